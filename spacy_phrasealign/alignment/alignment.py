@@ -1,0 +1,246 @@
+"""The `Alignment` class."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from spacy.tokens import Doc, Span, Token
+from spacy.vocab import Vocab
+
+from ..tree import chains_by_links
+from .edits import flat_edits, uncovered
+from .index import AlignmentIndex
+from .plain import SIDES, from_plain, to_plain
+from .projection import project_range
+from .rows import Edit, LinkRow, PairRow, PhrasePair
+from .sentences import sentence_groups
+from .text import AlignedText
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Alignment:
+    """Which phrase of `source` became which of `target`. Offsets refer to those Docs."""
+
+    def __init__(
+        self,
+        texts: tuple[AlignedText, AlignedText],
+        pairs: Iterable[PairRow],
+        links: Iterable[LinkRow],
+    ):
+        self.texts = texts
+        self._pairs = sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
+        self._links = sorted(links)
+
+    @property
+    def source(self) -> Doc:
+        return self.texts[0].doc
+
+    @property
+    def target(self) -> Doc:
+        return self.texts[1].doc
+
+    @property
+    def pairs(self) -> list[PhrasePair]:
+        """Nested, words included, one to one, in source order, outer first."""
+        self._check_tokens()
+        return list(self._phrase_pairs)
+
+    @property
+    def links(self) -> list[tuple[int, int]]:
+        """Sorted pairs of token indices, many to many."""
+        return [link.tokens for link in self._links]
+
+    @property
+    def link_scores(self) -> list[float]:
+        return [link.score for link in self._links]
+
+    @property
+    def unaligned_source(self) -> list[Span]:
+        """The maximal spans that have no counterpart."""
+        return self._unaligned(0)
+
+    @property
+    def unaligned_target(self) -> list[Span]:
+        return self._unaligned(1)
+
+    @property
+    def sentences(self) -> list[tuple[tuple[Span, ...], tuple[Span, ...]]]:
+        """The groups of sentences that correspond, in source order."""
+        source, target = self.texts
+        return [
+            (tuple(map(source.span, left)), tuple(map(target.span, right)))
+            for left, right in sentence_groups(self.index)
+        ]
+
+    def project(self, span: Span) -> PhrasePair | None:
+        """Pair any span of either Doc with its counterpart; None if that is gone or scattered.
+
+        `.source` of the result is always in the source Doc, whichever Doc `span` is in. The
+        counterpart keeps the span's label, `kb_id` and `id`.
+        """
+        return self._project(span, set())
+
+    def project_spans(self, spans: Iterable[Span]) -> list[PhrasePair | None]:
+        """One result for each span. Counterparts never overlap: the surest chooses first."""
+        spans = list(spans)
+        scores = [pair.score if (pair := self.project(span)) else 0.0 for span in spans]
+        results: list[PhrasePair | None] = [None] * len(spans)
+        taken: list[set[int]] = [set(), set()]
+        for number in sorted(range(len(spans)), key=lambda n: -scores[n]):
+            side = self._side_of(spans[number])
+            if pair := self._project(spans[number], taken[side]):
+                counterpart = pair.source if side else pair.target
+                taken[side].update(range(counterpart.start, counterpart.end))
+                results[number] = pair
+        return results
+
+    def counterpart(self, span: Span) -> Span | None:
+        """The other side of `project(span)`."""
+        pair = self.project(span)
+        return pair and (pair.source if self._side_of(span) else pair.target)
+
+    def linked_tokens(self, token: Token) -> list[Token]:
+        side = self._side_of(token.doc[token.i : token.i + 1])
+        return [self.texts[1 - side].doc[i] for i in self.index.partners(side, token.i)]
+
+    def edits(self) -> list[Edit]:
+        """The flat reading, in source order. Every non-space token is in exactly one edit."""
+        self._check_tokens()
+        return list(self._edits)
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data with both texts, and token and character offsets."""
+        return to_plain(self.texts, self._pairs, self._links)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], vocab: Vocab) -> "Alignment":
+        return cls(*from_plain(data, vocab, (None, None)))
+
+    @classmethod
+    def from_links(
+        cls,
+        source: Doc | Span,
+        target: Doc | Span,
+        links: Iterable[Sequence[int]],
+        *,
+        spans_key: str = "phrases",
+    ) -> "Alignment":
+        """Wrap another aligner's links, given as pairs of token indices in the Docs.
+
+        `pairs` holds the smallest nodes that the links join, in whatever trees the Docs have.
+        """
+        texts = AlignedText.of(source, spans_key), AlignedText.of(target, spans_key)
+        given = sorted({(int(i), int(j)) for i, j in links})
+        for link in given:
+            for name, text, token in zip(SIDES, texts, link, strict=True):
+                if token not in text.folded:
+                    raise ValueError(
+                        f"The link {link} is not to a word of the {name}, whose tokens are "
+                        f"{text.extent[0]}:{text.extent[1]}. Links count the Doc's tokens "
+                        "from 0, and whitespace tokens cannot be linked."
+                    )
+        link_rows = [LinkRow(link, 1.0, False) for link in given]
+        index = AlignmentIndex(texts, [], link_rows)
+        positions = [
+            np.searchsorted(list(text.folded), [link[side] for link in given]).tolist()
+            for side, text in enumerate(texts)
+        ]
+        trees = texts[0].aligned_tree, texts[1].aligned_tree
+        pairs = []
+        for left, right in chains_by_links(*trees, zip(*positions, strict=True)):
+            s, t = texts[0].nodes[left[0]], texts[1].nodes[right[0]]
+            ranges = s[:2], t[:2]
+            pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, index.relation(ranges)))
+        return cls(texts, pairs, link_rows)
+
+    def to_networkx(self) -> "nx.DiGraph":
+        """Both trees and what joins them.
+
+        Nodes are ("source" or "target", number), with `start`, `end`, `label` and `text`.
+        An edge's `kind` is "child", "pair" (with `score`, `relation`, `compositional`), or
+        "link" for linked words that are not a pair. Every linked edge has `link_score`.
+        """
+        import networkx as nx
+
+        graph = nx.DiGraph()
+        outermost: list[dict[tuple[int, int, str], tuple[str, int]]] = [{}, {}]
+        leaves: list[dict[int, tuple[str, int]]] = [{}, {}]
+        for side, (name, text) in enumerate(zip(SIDES, self.texts, strict=True)):
+            for number, (start, end, label) in enumerate(text.nodes):
+                node = outermost[side][start, end, label] = name, number
+                leaves[side].setdefault(start, node)
+                words = text.span((start, end)).text
+                graph.add_node(node, start=start, end=end, label=label, text=words)
+                if (parent := int(text.aligned_tree.parents[number])) >= 0:
+                    graph.add_edge((name, parent), node, kind="child")
+        for (i, j), score, _ in self._links:
+            graph.add_edge(leaves[0][i], leaves[1][j], kind="link", link_score=score)
+        for row in self._pairs:
+            graph.add_edge(
+                *(outermost[side][(*row.ranges[side], row.labels[side])] for side in (0, 1)),
+                kind="pair",
+                score=row.score,
+                relation=row.relation,
+                compositional=row.compositional,
+            )
+        return graph
+
+    def __repr__(self) -> str:
+        return f"<Alignment: {len(self._pairs)} pairs, {len(self._links)} links>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Not the cached properties: Spans cannot be pickled.
+        return {name: self.__dict__[name] for name in ("texts", "_pairs", "_links")}
+
+    @cached_property
+    def index(self) -> AlignmentIndex:
+        return AlignmentIndex(self.texts, self._pairs, self._links)
+
+    @cached_property
+    def _edits(self) -> list[Edit]:
+        return flat_edits(self.index)
+
+    @cached_property
+    def _phrase_pairs(self) -> list[PhrasePair]:
+        source, target = self.texts
+        return [
+            PhrasePair(source.span(ranges[0], labels[0]), target.span(ranges[1], labels[1]), *rest)
+            for ranges, labels, *rest in self._pairs
+        ]
+
+    def _check_tokens(self) -> None:
+        for text in self.texts:
+            text.check_tokens()
+
+    def _side_of(self, span: Span) -> int:
+        if not isinstance(span, Span):
+            raise TypeError(f"Expected a Span, such as doc[2:4], and got {type(span).__name__}.")
+        self._check_tokens()
+        sides = [side for side, text in enumerate(self.texts) if text.doc is span.doc]
+        if not sides:
+            raise ValueError(
+                f"The span {span.text!r} is in neither of the aligned Docs. "
+                "Take it from alignment.source or alignment.target."
+            )
+        extent = span.start, span.end
+        return max(sides, key=lambda side: len(self.texts[side].words_in(extent)))
+
+    def _project(self, span: Span, taken: set[int]) -> PhrasePair | None:
+        side = self._side_of(span)
+        row = project_range(self.index, side, (span.start, span.end), taken)
+        if row is None:
+            return None
+        doc = self.texts[1 - side].doc
+        other = Span(doc, *row.ranges[1 - side], span.label_, kb_id=span.kb_id_)
+        other.id = doc.vocab.strings.add(span.id_) if span.id in span.vocab.strings else span.id
+        source, target = (other, span) if side else (span, other)
+        return PhrasePair(source, target, row.score, row.compositional, row.relation)
+
+    def _unaligned(self, side: int) -> list[Span]:
+        paired = [(e.source, e.target)[side] for e in self.edits() if e.relation]
+        covered = {token.i for span in paired if span is not None for token in span}
+        text = self.texts[side]
+        return [text.span(gap) for gap in uncovered(text, covered | {*self.index.links_at[side]})]

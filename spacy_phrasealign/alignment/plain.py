@@ -1,0 +1,105 @@
+"""An alignment as plain data, and back. docs/formats.md describes the format."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+from ..errors import FormatError
+from ..words import Words
+from .rows import LinkRow, PairRow, Range
+from .text import AlignedText, tree_from_spans
+
+FORMAT_VERSION = 1
+SIDES = ("source", "target")
+
+Parts = tuple[tuple[AlignedText, AlignedText], list[PairRow], list[LinkRow]]
+
+
+def to_plain(
+    texts: Sequence[AlignedText], pairs: Sequence[PairRow], links: Sequence[LinkRow]
+) -> dict[str, Any]:
+    strings = [text.doc.text for text in texts]
+    offsets = [text.offsets.tolist() for text in texts]
+
+    def phrase(side: int, tokens: Range, label: str) -> dict[str, Any]:
+        start_char, end_char = offsets[side][tokens[0]][0], offsets[side][tokens[1] - 1][1]
+        return {
+            "text": strings[side][start_char:end_char],
+            "label": label,
+            "start": tokens[0],
+            "end": tokens[1],
+            "start_char": start_char,
+            "end_char": end_char,
+        }
+
+    data: dict[str, Any] = {"format_version": FORMAT_VERSION}
+    data |= zip(SIDES, strings, strict=True)
+    data["pairs"] = [
+        {name: phrase(side, row.ranges[side], row.labels[side]) for side, name in enumerate(SIDES)}
+        | {"score": row.score, "relation": row.relation, "compositional": row.compositional}
+        for row in pairs
+    ]
+    data["links"] = [list(link.tokens) for link in links]
+    data["link_scores"] = [link.score for link in links]
+    data["related_links"] = [list(link.tokens) for link in links if link.related]
+    for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
+        data[f"{name}_tokens"] = tokens
+        data[f"{name}_extent"] = list(text.extent)
+        data[f"{name}_sentences"] = [list(sentence) for sentence in text.sentences]
+        data[f"{name}_tree"] = [list(b) for b in text.in_tokens(text.aligned_tree.brackets())]
+    return data
+
+
+def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]) -> Parts:
+    """`docs` holds, for each side, the Doc to use, or None to have one built."""
+    version = data.get("format_version") if isinstance(data, Mapping) else None
+    FormatError.check_version("This alignment has", version, FORMAT_VERSION)
+    try:
+        source, target = (_text(data, n, vocab, d) for n, d in zip(SIDES, docs, strict=True))
+        pairs = [
+            PairRow(
+                ((s["start"], s["end"]), (t["start"], t["end"])),
+                (s["label"], t["label"]),
+                pair["score"],
+                pair["compositional"],
+                pair["relation"],
+            )
+            for pair in data["pairs"]
+            for s, t in [(pair["source"], pair["target"])]
+        ]
+        related = {(i, j) for i, j in data["related_links"]}
+        links = [
+            LinkRow((i, j), score, (i, j) in related)
+            for (i, j), score in zip(data["links"], data["link_scores"], strict=True)
+        ]
+        ends = [link.tokens for link in links]
+        ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
+        if not all(i in source.folded and j in target.folded for i, j in ends):
+            raise ValueError("an offset is not that of a word")
+    except (KeyError, IndexError, TypeError, ValueError) as error:
+        raise FormatError(
+            f"This is not a whole alignment ({type(error).__name__}: {error}). "
+            "Pass the output of Alignment.to_json() unchanged."
+        ) from error
+    return (source, target), pairs, links
+
+
+def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AlignedText:
+    string, tokens = data[name], data[f"{name}_tokens"]
+    following = [start for start, _ in tokens[1:]] + [len(string)]
+    starts = {0} | {start for start, _ in data[f"{name}_sentences"]}
+    doc = Doc(
+        vocab,
+        [string[start:end] for start, end in tokens],
+        [end < after for (_, end), after in zip(tokens, following, strict=False)],
+        sent_starts=[index in starts for index in range(len(tokens))],
+    )
+    spans = doc.spans["phrases"] = [Span(doc, *bracket) for bracket in data[f"{name}_tree"]]
+    words = Words.of(doc)
+    offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
+    start, end = data[f"{name}_extent"]
+    tree = tree_from_spans(doc, words, spans, keep_unary=True)
+    return AlignedText(doc if own is None else own, words, tree, offsets, (start, end))

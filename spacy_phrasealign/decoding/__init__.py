@@ -1,0 +1,1 @@
+"""From scores to aligned nodes: arrays in, index pairs out. No torch, no spaCy."""

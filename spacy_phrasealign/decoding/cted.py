@@ -1,0 +1,170 @@
+"""Constrained tree edit distance (Zhang 1996), compiled, as a maximisation of gains.
+
+With `w[u,v] = 2*null - cost(u,v)`, the gain of pairing two nodes over leaving both null:
+
+    F[u,v] = max(best matching of the children by T, F[child of u, v], F[u, child of v])
+    T[u,v] = max(F[u,v] + max(w[u,v], 0), T[child of u, v], T[u, child of v])
+
+and the distance is `null * (|S| + |T|) - T[roots]`. Unlike Appendix B of Arase and Tsujii
+(2020), `max(w, 0)` lets two parents stay null while their children are matched, which the
+optimum of their Definition 3.1 can require.
+"""
+
+import numpy as np
+from numba import njit
+
+from .assignment import best_assignment
+
+# A backpointer is 0 for the first term above, child + 1 for a step down in the source,
+# and -(child + 1) for a step down in the target. Ties go to the earliest term.
+_TREE, _FOREST = 0, 1
+
+
+class CompiledMapping:
+    """The best mappings between all subtrees of two forests, given as post-order parents."""
+
+    def __init__(self, source_parents: np.ndarray, target_parents: np.ndarray, gains: np.ndarray):
+        if gains.shape != (len(source_parents), len(target_parents)):
+            raise ValueError(f"Gains of shape {gains.shape} do not fit these trees.")
+        self._gains = np.ascontiguousarray(gains, dtype=np.float64)
+        self.pairs, *self._tables = _solve(source_parents, target_parents, self._gains)
+
+    @property
+    def subtree_gains(self) -> np.ndarray:
+        return self._tables[0][:-1, :-1]
+
+    def subtree_pairs(self, source_node: int, target_node: int) -> np.ndarray:
+        return _trace(source_node, target_node, self._gains, *self._tables)
+
+
+@njit(cache=True, nogil=True)
+def _children(parents: np.ndarray) -> np.ndarray:
+    """Offsets, then children: those of u are `out[out[u]:out[u + 1]]`.
+
+    One more node, the last, is the parent of all roots.
+    """
+    n = len(parents)
+    out = np.zeros(2 * n + 2, np.int64)
+    for node in range(n):
+        if not (parents[node] == -1 or node < parents[node] < n):
+            raise ValueError("Nodes must be numbered in post-order, with -1 above a root.")
+        out[parents[node] if parents[node] >= 0 else n] += 1
+    out[0] += n + 2
+    for node in range(1, n + 2):
+        out[node] += out[node - 1]
+    for node in range(n - 1, -1, -1):
+        parent = parents[node] if parents[node] >= 0 else n
+        out[parent] -= 1
+        out[out[parent]] = node
+    return out
+
+
+@njit(cache=True, nogil=True)
+def _scratch(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    a = np.diff(source[: source[0]]).max()
+    b = np.diff(target[: target[0]]).max()
+    size = max(a, b) + 1
+    return np.empty((min(a, b), size)), np.empty((3, size)), np.empty((3, size), np.int64)
+
+
+@njit(cache=True, nogil=True)
+def _match_children(
+    u: int,
+    v: int,
+    best: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+    weights: np.ndarray,
+    reals: np.ndarray,
+    integers: np.ndarray,
+) -> float:
+    """Solve the assignment, with the side that has fewer children as its rows."""
+    a, b = source[u + 1] - source[u], target[v + 1] - target[v]
+    for i in range(a):
+        for j in range(b):
+            value = best[source[source[u] + i], target[target[v] + j]]
+            if a <= b:
+                weights[i, j] = value
+            else:
+                weights[j, i] = value
+    return best_assignment(weights, min(a, b), max(a, b), reals, integers)
+
+
+@njit(cache=True, nogil=True)
+def _solve(
+    source_parents: np.ndarray, target_parents: np.ndarray, gains: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    n, m = gains.shape
+    source, target = _children(source_parents), _children(target_parents)
+    weights, reals, integers = _scratch(source, target)
+    best = np.empty((n + 1, m + 1))
+    forest = np.empty((n + 1, m + 1))
+    back = np.empty((2, n + 1, m + 1), np.int32)
+    for u in range(n + 1):
+        a0, a1 = source[u], source[u + 1]
+        for v in range(m + 1):
+            b0, b1 = target[v], target[v + 1]
+            value, pointer = 0.0, 0
+            if a1 > a0 and b1 > b0:
+                if a1 - a0 == 2 and b1 - b0 == 2:  # by far the commonest case
+                    p, q, r, s = source[a0], source[a0 + 1], target[b0], target[b0 + 1]
+                    value = max(best[p, r] + best[q, s], best[p, s] + best[q, r])
+                else:
+                    value = _match_children(u, v, best, source, target, weights, reals, integers)
+                for k in range(a0, a1):
+                    if forest[source[k], v] > value:
+                        value, pointer = forest[source[k], v], source[k] + 1
+                for k in range(b0, b1):
+                    if forest[u, target[k]] > value:
+                        value, pointer = forest[u, target[k]], -target[k] - 1
+            forest[u, v], back[_FOREST, u, v] = value, pointer
+            if u < n and v < m and gains[u, v] > 0:
+                if gains[u, v] == np.inf:
+                    raise ValueError("Gains must be finite.")
+                value += gains[u, v]
+            pointer = 0
+            for k in range(a0, a1):
+                if best[source[k], v] > value:
+                    value, pointer = best[source[k], v], source[k] + 1
+            for k in range(b0, b1):
+                if best[u, target[k]] > value:
+                    value, pointer = best[u, target[k]], -target[k] - 1
+            best[u, v], back[_TREE, u, v] = value, pointer
+    return _trace(n, m, gains, best, back, source, target), best, back, source, target
+
+
+@njit(cache=True, nogil=True)
+def _trace(
+    u: int,
+    v: int,
+    gains: np.ndarray,
+    best: np.ndarray,
+    back: np.ndarray,
+    source: np.ndarray,
+    target: np.ndarray,
+) -> np.ndarray:
+    n, m = gains.shape
+    weights, reals, integers = _scratch(source, target)
+    pairs = np.empty((min(n, m), 2), np.int64)
+    count = 0
+    todo = [(u, v)]
+    while todo:
+        u, v = todo.pop()
+        if best[u, v] <= 0:
+            continue
+        for table in (_TREE, _FOREST):
+            while back[table, u, v] != 0:
+                pointer = back[table, u, v]
+                u, v = (pointer - 1, v) if pointer > 0 else (u, -pointer - 1)
+            if table == _TREE and u < n and v < m and gains[u, v] > 0:
+                pairs[count, 0], pairs[count, 1] = u, v
+                count += 1
+        a, b = source[u + 1] - source[u], target[v + 1] - target[v]
+        if a and b:
+            _match_children(u, v, best, source, target, weights, reals, integers)
+            for column in range(max(a, b)):
+                row = integers[0, column + 1] - 1
+                if row >= 0:
+                    i, j = (row, column) if a <= b else (column, row)
+                    todo.append((source[source[u] + i], target[target[v] + j]))
+    return pairs[:count]

@@ -1,0 +1,179 @@
+"""Find the groups of sentences that correspond in two documents.
+
+Sentence vectors propose a few partners for each sentence. Partners are then joined, best
+first, as long as they explain words on both sides that nothing has explained yet. That
+finds splits, merges and moved clauses, in any order, and leaves the rest alone.
+"""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+_CANDIDATES = 4
+_ROWS_AT_ONCE = 512
+# Word cosines are stretched from this range to 0..1: below it lie unrelated words.
+_COSINE_RANGE = (0.25, 0.75)
+# A partner must explain this share of one sentence, or this many words' worth in both.
+_MIN_SHARE = 0.3
+_MIN_WORDS = 3.0
+_MAX_GROUP_CELLS = 140 * 140
+_POSITION_WEIGHT = 0.02
+
+
+class Passage(NamedTuple):
+    """A document's words, which are content words, their vectors, and its sentence bounds."""
+
+    words: tuple[str, ...]
+    is_content: np.ndarray
+    vectors: np.ndarray
+    bounds: np.ndarray
+
+
+Group = tuple[list[int], list[int]]
+
+
+class _Sentences:
+    def __init__(self, passage: Passage, centre: np.ndarray, frequency: Counter[str]):
+        self.passage, self.centre = passage, centre
+        self.slices = [slice(a, b) for a, b in pairwise(passage.bounds.tolist())]
+        counts = np.array([frequency[word] for word in passage.words])
+        rarity = 1 / (1 + 0.1 * np.log(counts) + counts / max(0.01 * frequency.total(), 20))
+        weights = (np.where(passage.is_content, 1.0, 0.15) * rarity).astype(np.float32)
+        self.weights = [weights[part] for part in self.slices]
+        self.explained = [np.zeros_like(part) for part in self.weights]
+        self.summaries = _unit(np.stack([w @ self.units(n) for n, w in enumerate(self.weights)]))
+
+    def __len__(self) -> int:
+        return len(self.slices)
+
+    def units(self, number: int) -> np.ndarray:
+        return _unit(self.passage.vectors[self.slices[number]].astype(np.float32) - self.centre)
+
+    def news(self, number: int, matches: np.ndarray) -> tuple[float, float]:
+        """How much these matches add: in words, and as a share of the sentence."""
+        added = float(self.weights[number] @ (matches - self.explained[number] * 1.5).clip(min=0))
+        return added, added / float(self.weights[number].sum())
+
+
+@dataclass(eq=False)
+class _Candidate:
+    numbers: tuple[int, int]
+    matches: tuple[np.ndarray, np.ndarray]  # each word's best match in the other sentence
+    similarity: float
+
+
+def group_sentences(source: Passage, target: Passage) -> list[Group]:
+    """Groups of source and target sentence numbers, each of a size that can be scored.
+
+    Where sentences chain into something larger, groups share a sentence, the surer first.
+    """
+    frequency = Counter(source.words + target.words)
+    total = sum(passage.vectors.sum(0, dtype=np.float32) for passage in (source, target))
+    centre = total / np.float32(frequency.total())
+    sides = _Sentences(source, centre, frequency), _Sentences(target, centre, frequency)
+    expected = _expected_positions(*sides)
+    proposed = set(_nearest(*sides, expected))
+    proposed |= {(i, j) for j, i in _nearest(*sides[::-1], _expected_positions(*sides[::-1]))}
+    candidates = [_compare(sides, numbers) for numbers in sorted(proposed)]
+    return _join(sides, _choose(sides, candidates, expected))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6)
+
+
+def _similarities(own: _Sentences, other: _Sentences) -> Iterator[tuple[int, np.ndarray]]:
+    for start in range(0, len(own), _ROWS_AT_ONCE):
+        yield start, own.summaries[start : start + _ROWS_AT_ONCE] @ other.summaries.T
+
+
+def _expected_positions(own: _Sentences, other: _Sentences) -> np.ndarray:
+    """Where each sentence would lie in the other text, going by its unambiguous neighbours."""
+    anchors = [(-1, -1)]
+    for start, rows in _similarities(own, other):
+        best = rows.max(1)
+        clear = (best > 0.7) & ((rows > best[:, None] - 0.05).sum(1) == 1)
+        anchors += zip(np.flatnonzero(clear) + start, rows.argmax(1)[clear], strict=True)
+    here, there = np.array([*anchors, (len(own), len(other))]).T
+    return np.interp(np.arange(len(own)), here, there)
+
+
+def _distance_penalty(distance: np.ndarray) -> np.ndarray:
+    """Small enough to settle only between sentences that are as good as equal."""
+    return _POSITION_WEIGHT * np.abs(distance) / (np.abs(distance) + 5)
+
+
+def _nearest(own: _Sentences, other: _Sentences, expected: np.ndarray) -> Iterator[tuple[int, int]]:
+    count = min(_CANDIDATES, len(other))
+    for start, rows in _similarities(own, other):
+        rows -= _distance_penalty(expected[start : start + len(rows), None] - np.arange(len(other)))
+        best = np.argpartition(-rows, count - 1, axis=1)[:, :count]
+        for number, (partners, first) in enumerate(zip(best, rows.argmax(1), strict=True), start):
+            # The neighbours of the best partner are where the rest of a split sentence lies.
+            beside = range(max(first - 1, 0), min(first + 2, len(other)))
+            yield from ((number, int(partner)) for partner in (*partners, *beside))
+
+
+def _compare(sides: tuple[_Sentences, _Sentences], numbers: tuple[int, int]) -> _Candidate:
+    low, high = _COSINE_RANGE
+    cosines = sides[0].units(numbers[0]) @ sides[1].units(numbers[1]).T
+    stretched = ((cosines - low) / (high - low)).clip(0, 1)
+    similarity = sides[0].summaries[numbers[0]] @ sides[1].summaries[numbers[1]]
+    return _Candidate(numbers, (stretched.max(1), stretched.max(0)), float(similarity))
+
+
+def _choose(
+    sides: tuple[_Sentences, _Sentences], candidates: list[_Candidate], expected: np.ndarray
+) -> Iterator[tuple[int, int]]:
+    def worth(candidate: _Candidate) -> float:
+        (a, share_a), (b, share_b) = map(
+            _Sentences.news, sides, candidate.numbers, candidate.matches
+        )
+        enough = max(share_a, share_b) >= _MIN_SHARE and 0.4 <= (a + 1e-3) / (b + 1e-3) <= 2.5
+        if not (enough or min(a, b) >= _MIN_WORDS):
+            return -np.inf
+        i, j = candidate.numbers
+        value = share_a + share_b + candidate.similarity
+        return value - 3 * float(_distance_penalty(expected[i] - j))
+
+    # Worth only falls as words get explained, so a stale entry is simply put back.
+    queue = sorted((-worth(candidate), n) for n, candidate in enumerate(candidates))
+    while queue and queue[0][0] < np.inf:
+        stored, number = heapq.heappop(queue)
+        candidate = candidates[number]
+        if (current := -worth(candidate)) > stored:
+            heapq.heappush(queue, (current, number))
+            continue
+        for side, sentence, matches in zip(
+            sides, candidate.numbers, candidate.matches, strict=True
+        ):
+            side.explained[sentence] = np.maximum(side.explained[sentence], matches)
+        yield candidate.numbers
+
+
+def _join(sides: tuple[_Sentences, _Sentences], edges: Iterator[tuple[int, int]]) -> list[Group]:
+    groups: dict[int, Group] = {}
+    homes: list[dict[int, int]] = [{}, {}]
+    for number, edge in enumerate(edges):
+        touched = {homes[side][edge[side]] for side in (0, 1) if edge[side] in homes[side]}
+        left, right = (
+            sorted({edge[side], *(n for key in touched for n in groups[key][side])})
+            for side in (0, 1)
+        )
+        n, m = (
+            sum(len(s.weights[k]) for k in own) for s, own in zip(sides, (left, right), strict=True)
+        )
+        if n * m > _MAX_GROUP_CELLS:
+            touched, left, right = set(), [edge[0]], [edge[1]]
+        key = min(touched, default=number)
+        for other in touched - {key}:
+            del groups[other]
+        groups[key] = left, right
+        for home, members in zip(homes, (left, right), strict=True):
+            home.update({k: key for k in members if k not in home or home[k] in touched})
+    return list(groups.values())

@@ -1,0 +1,53 @@
+"""Small English word lists: function words, number words and contrasts."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from .text import is_punctuation
+
+# Negations, quantifiers and particles such as "up" are left out: they carry content.
+FUNCTION_WORDS = frozenset(
+    """a an the this that these those of to in on at by for with from as into onto upon about
+    and or but so than then there here which who whom whose what when where while whether if
+    be am is are was were been being have has had having do does did will would shall
+    's 're 've 'd 'll 'm i me my we us our you your he him his she her it its they them their
+    also""".split()
+)
+NEGATIONS = frozenset("no not n't never none neither nor nobody nothing without cannot".split())
+
+_NUMBER_WORDS = {
+    word: float(value)
+    for words, values in [
+        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
+        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
+        ("twenty thirty forty fifty sixty seventy eighty ninety hundred", range(20, 101, 10)),
+        ("first second third fourth fifth sixth seventh eighth ninth tenth", range(1, 11)),
+        ("thousand million billion trillion", (10**3, 10**6, 10**9, 10**12)),
+    ]
+    for word, value in zip(words.split(), values, strict=True)
+}
+_NUMERAL = re.compile(r"([0-9][0-9,]{0,30}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
+
+
+def is_content_word(folded: str) -> bool:
+    return folded not in FUNCTION_WORDS and not is_punctuation(folded)
+
+
+def number_value(folded: str) -> float | None:
+    """5.0 for "5", "five" and "fifth"; None for a word that is no number."""
+    numeral = _NUMERAL.fullmatch(folded)
+    return float(numeral[1].replace(",", "")) if numeral else _NUMBER_WORDS.get(folded)
+
+
+@cache
+def contrasts() -> dict[str, frozenset[str]]:
+    """For each listed word, those that can take its place and mean something else."""
+    found: dict[str, set[str]] = {}
+    for line in (Path(__file__).parent / "contrasts.txt").read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            senses = [set(sense.split()) for sense in line.split("|")]
+            for sense in senses:
+                for word in sense:
+                    found.setdefault(word, set()).update(set().union(*senses) - sense)
+    return {word: frozenset(others) for word, others in found.items()}
