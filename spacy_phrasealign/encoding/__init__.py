@@ -1,0 +1,1 @@
+"""From a Doc to one vector a word."""

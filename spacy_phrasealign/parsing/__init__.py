@@ -1,0 +1,1 @@
+"""From word vectors, or words, to labelled brackets."""

@@ -1,0 +1,133 @@
+import logging
+
+import pytest
+import spacy
+import torch
+from helpers import BERT, MINILM, SOURCE, TARGET, summary
+from transformers import AutoModel, AutoTokenizer
+from transformers.models.bert.modeling_bert import BertEmbeddings
+
+from spacy_phrasealign.encoding import transformer
+from spacy_phrasealign.encoding.encoder import Encoder
+from spacy_phrasealign.encoding.pieces import piece_windows
+from spacy_phrasealign.errors import ModelError
+from spacy_phrasealign.words import Segment, Words
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The number of texts in each run of any BERT."""
+    rows, forward = [], BertEmbeddings.forward
+
+    def counting(self, *args, **kwargs):
+        output = forward(self, *args, **kwargs)
+        rows.append(len(output))
+        return output
+
+    monkeypatch.setattr(BertEmbeddings, "forward", counting)
+    return rows
+
+
+def after_transformer(name, initialize_first=True):
+    nlp = spacy.blank("en")
+    upstream = nlp.add_pipe("transformer", config={"model": {"name": name}})
+    if initialize_first:
+        upstream.model.initialize()
+    aligner = nlp.add_pipe("phrase_aligner")
+    if not initialize_first:
+        upstream.model.initialize()
+    return nlp, aligner
+
+
+def test_vectors_are_the_means_of_the_full_models_pieces(aligner, nlp):
+    doc = nlp("The antivirus works.")
+    encoder = aligner.analyzer.encoder
+    (vectors,) = encoder([doc], [Words.of(doc)])
+    inputs = AutoTokenizer.from_pretrained(BERT)(doc.text, return_tensors="pt")
+    with torch.no_grad():
+        hidden = AutoModel.from_pretrained(BERT)(**inputs, output_hidden_states=True).hidden_states
+    pieces = [i for i, word in enumerate(inputs.word_ids()) if word == 1]
+    expected = torch.stack([hidden[layer][0, pieces].mean(0) for layer in encoder.layers])
+    assert len(pieces) > 1
+    torch.testing.assert_close(vectors[1].float(), expected, atol=5e-3, rtol=2e-3)
+    assert len(encoder.model().transformer.encoder.layer) == 8
+    assert vectors.untyped_storage().nbytes() == len(doc) * 4 * 768 * 2
+
+
+def test_docs_are_encoded_once_and_together(nlp, aligner, passes):
+    nlp("Load the model.")
+    passes.clear()
+    one, *many = nlp.pipe([SOURCE, TARGET, "Cats sleep.", "Dogs bark."])
+    assert len(list(aligner.align_pairs((one, other) for other in many))) == 3
+    assert passes == [4]
+
+
+@pytest.mark.parametrize("initialize_first", [True, False])
+def test_bert_runs_once_after_an_upstream_transformer(aligner, passes, initialize_first):
+    expected = summary(aligner.align(SOURCE, TARGET))
+    nlp, listening = after_transformer(BERT, initialize_first)
+    passes.clear()
+    source, target = nlp(SOURCE), nlp(TARGET)
+    assert summary(listening.align(source, target)) == expected
+    assert source[7:9]._.aligned_span.text == "vaccines against the virus"
+    assert passes == [1, 1]
+
+
+def test_a_saved_pipeline_shares_one_bert_too(passes, tmp_path):
+    after_transformer(BERT)[0].to_disk(tmp_path)
+    assert (tmp_path / "phrase_aligner" / "encoder.bin").stat().st_size == 0
+    nlp = spacy.load(tmp_path)
+    passes.clear()
+    assert nlp.get_pipe("phrase_aligner").align(SOURCE, TARGET).links
+    assert passes == [2]
+
+
+def test_foreign_activations_never_reach_the_heads(aligner, caplog):
+    expected = aligner.align(SOURCE, TARGET).link_scores
+    nlp, listening = after_transformer(BERT)
+    weight = nlp.get_pipe("transformer").model.transformer.encoder.layer[3].output.dense.weight
+    original = weight.detach().clone()
+    with torch.no_grad():
+        weight.mul_(3)
+    tuned = [nlp.get_pipe("transformer")(nlp.make_doc(text)) for text in (SOURCE, TARGET)]
+    with caplog.at_level(logging.WARNING):
+        for _ in range(2):
+            assert listening.align(SOURCE, TARGET).link_scores == pytest.approx(expected, abs=1e-4)
+    assert sum("its own copy" in message for message in caplog.messages) == 1
+    with torch.no_grad():  # the pipe is the right model again, but did not make these
+        weight.copy_(original)
+    assert listening.align(*tuned).link_scores == pytest.approx(expected, abs=1e-4)
+
+
+def test_another_upstream_model_is_left_alone(aligner):
+    nlp, listening = after_transformer(MINILM)
+    alignment = listening.align(SOURCE, TARGET)
+    assert summary(alignment) == summary(aligner.align(SOURCE, TARGET))
+    assert "hidden_states" not in alignment.source._.trf_data.model_output
+
+
+@pytest.mark.parametrize("length", [1, 16, 17, 100])
+def test_windows_keep_every_piece_once(length):
+    pieces = list(range(length))
+    windows = list(piece_windows(length, 16))
+    assert [piece for window, kept in windows for piece in pieces[window][kept]] == pieces
+    assert all(len(pieces[window]) <= 16 for window, _ in windows)
+
+
+def test_the_cache_spares_a_second_run(tmp_path, passes):
+    segments = [Segment(("Cats", "sleep"), (True, False))]
+    first, second = (Encoder(MINILM, [0, 2], cache=tmp_path / "cache.sqlite") for _ in range(2))
+    assert torch.equal(first.encode_segments(segments)[0], second.encode_segments(segments)[0])
+    assert passes == [1]
+
+
+def test_other_weights_under_the_same_name_are_refused():
+    with pytest.raises(ModelError, match="fingerprint"):
+        Encoder(MINILM, [0, 2], expected="0" * 16).model()
+
+
+def test_without_network_or_cache_the_error_says_what_to_download(monkeypatch, tmp_path):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(ModelError, match=f"hf download {BERT}"):
+        transformer.load_pretrained(transformer.new_transformer(BERT, 8))
