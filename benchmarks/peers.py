@@ -1,0 +1,26 @@
+"""The word aligners that we are compared with, as functions from two word lists to links."""
+
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from functools import cache
+
+Peer = Callable[[list[str], list[str]], list[tuple[int, int]]]
+
+
+def difflib_links(source: list[str], target: list[str]) -> list[tuple[int, int]]:
+    lowered = ([word.lower() for word in words] for words in (source, target))
+    blocks = SequenceMatcher(None, *lowered, autojunk=False).get_matching_blocks()
+    return [(i + k, j + k) for i, j, size in blocks for k in range(size)]
+
+
+def load_simalign() -> Peer:
+    """SimAlign on our encoder, bert-base-uncased, with its argmax matching."""
+    from simalign import SentenceAligner
+
+    aligner = SentenceAligner("google-bert/bert-base-uncased", "bpe", matching_methods="a")
+
+    @cache  # some splits are parts of others
+    def links(source: tuple[str, ...], target: tuple[str, ...]) -> list[tuple[int, int]]:
+        return aligner.get_word_aligns(list(source), list(target))["inter"]
+
+    return lambda source, target: links(tuple(source), tuple(target))

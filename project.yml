@@ -1,0 +1,227 @@
+title: spacy-phrasealign
+description: >
+  Train, evaluate and package the aligner's models. Run the steps in the environment that
+  `make setup` builds. docs/training.md explains each workflow.
+
+vars:
+  # A folder that already has the corpora takes the place of all downloads.
+  corpora: assets/corpora
+  gpu_id: -1
+  cache: cache/vectors.sqlite
+  # The corpus that `generalisation` leaves out.
+  without: edinburgh
+
+directories: [assets, cache, configs, corpus, metrics, packages, training]
+
+workflows:
+  train-parser: [verify-treebanks, fit-parser, evaluate-parser]
+  train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
+  generalisation: [verify-corpora, convert-without, fit-without, evaluate-without]
+
+commands:
+  - name: fetch-treebanks
+    help: Download the treebank files that assets/treebanks.tsv lists
+    script:
+      - python -m spacy_phrasealign.training verify assets/treebanks.tsv ${vars.corpora} --fetch
+    no_skip: true
+
+  - name: verify-treebanks
+    help: Check the treebanks against their checksums
+    script:
+      - python -m spacy_phrasealign.training verify assets/treebanks.tsv ${vars.corpora}
+    no_skip: true
+
+  - name: fit-parser
+    help: Train benepar's network on frozen BERT activations
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} train-parser
+        configs/parser.cfg ${vars.corpora} training/parser.safetensors --cache ${vars.cache}
+    deps: [configs/parser.cfg, assets/treebanks.tsv]
+    outputs: [training/parser.safetensors]
+
+  - name: evaluate-parser
+    help: Report bracket F1 on MCTB
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} evaluate-parser
+        training/parser.safetensors ${vars.corpora} metrics/parser.json
+    deps: [training/parser.safetensors]
+    outputs: [metrics/parser.json]
+
+  - name: verify-corpora
+    help: Check the alignment corpora against their checksums
+    script:
+      - python -m spacy_phrasealign.training verify project.yml ${vars.corpora}
+    no_skip: true
+
+  - name: convert-default
+    help: Write the training mix, the dev pairs and the test splits
+    script:
+      - python -m spacy_phrasealign.training convert ${vars.corpora} corpus/default
+    deps:
+      - spacy_phrasealign/training/mixture.py
+      - spacy_phrasealign/training/unrelated.py
+      - spacy_phrasealign/training/variants.py
+    outputs: [corpus/default]
+
+  - name: fit-default
+    help: Train the default scorer
+    script:
+      - >-
+        python -m spacy train configs/default.cfg --output training/default
+        --paths.train corpus/default/train.spacy --paths.dev corpus/default/dev.spacy
+        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
+    deps: [configs/default.cfg, corpus/default/train.spacy, corpus/default/dev.spacy]
+    outputs: [training/default/model-best]
+
+  - name: calibrate-default
+    help: Calibrate the scores and tune the thresholds on the dev pairs, and export the weights
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
+        training/default/model-best corpus/default/dev.spacy training/default/default
+        --weights training/default.safetensors --curve metrics/thresholds.json
+        --cache ${vars.cache}
+    deps: [training/default/model-best, corpus/default/dev.spacy]
+    outputs: [training/default/default, training/default.safetensors, metrics/thresholds.json]
+
+  - name: evaluate-default
+    help: Score the new model on the test splits
+    script:
+      - >-
+        python benchmarks/accuracy.py corpus/default/test metrics/trained
+        --system training/default/default --cache ${vars.cache}
+    deps: [training/default/default, corpus/default/test]
+    outputs: [metrics/trained]
+
+  - name: results
+    help: Score the bundled presets, SimAlign and difflib on the test splits
+    script:
+      - python benchmarks/accuracy.py corpus/default/test metrics/accuracy --cache ${vars.cache}
+    deps: [corpus/default/test, spacy_phrasealign/weights]
+    outputs: [metrics/accuracy]
+
+  - name: convert-without
+    help: Write the training mix without one corpus
+    script:
+      - >-
+        python -m spacy_phrasealign.training convert ${vars.corpora} corpus/without
+        --without ${vars.without}
+    outputs: [corpus/without]
+
+  - name: fit-without
+    help: Train on that mix, with a shorter schedule
+    script:
+      - >-
+        python -m spacy train configs/default.cfg --output training/without
+        --paths.train corpus/without/train.spacy --paths.dev corpus/without/dev.spacy
+        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
+        --training.max_steps 1200 --training.eval_frequency 1200
+    deps: [configs/default.cfg, corpus/without/train.spacy]
+    outputs: [training/without/model-best]
+
+  - name: evaluate-without
+    help: Score that model on the corpus that it never saw
+    script:
+      - >-
+        python -m spacy_phrasealign evaluate corpus/without/unseen.spacy
+        --model training/without/model-best --output metrics/without.json
+    deps: [training/without/model-best]
+    outputs: [metrics/without.json]
+
+# The treebanks are 533 files, so assets/treebanks.tsv lists them: see `fetch-treebanks`.
+assets:
+  - dest: assets/corpora/edinburgh/edinburgh-meteor.macacc.json
+    checksum: "8f74897f4e8ee70028dc158ba6091dc9"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/baselines/meteor/edinburgh-meteor.macacc.json
+  - dest: assets/corpora/edinburgh/edinburgh.test.mst.gz
+    checksum: "3915bf29cf2003eafdfe250151ffb60d"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/parse/edinburgh.test.mst.gz
+  - dest: assets/corpora/edinburgh/edinburgh.train.mst.gz
+    checksum: "a94fa8ff58eab486d363bdfe2175e86b"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/parse/edinburgh.train.mst.gz
+  - dest: assets/corpora/edinburgh/gold.test.sure+poss.json
+    checksum: "7d131a352e4e709bfa49358e9937ebe0"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.test.sure%2Bposs.json
+  - dest: assets/corpora/edinburgh/gold.test.sure.json
+    checksum: "4420f29752187bf4c6bbfd89f98892ff"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.test.sure.json
+  - dest: assets/corpora/edinburgh/gold.train.sure+poss.json
+    checksum: "3b69b9d3ed40a019a4623bfd15fe7ffb"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.train.sure%2Bposs.json
+  - dest: assets/corpora/edinburgh/gold.train.sure.json
+    checksum: "567e18ee3ef2fd7341f1f154de2ed9de"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.train.sure.json
+  - dest: assets/corpora/ists/test/STSint.testinput.headlines.sent1.chunk.txt
+    checksum: "b9cfe6cf2709cd58ef186ac24381f8b5"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.sent1.chunk.txt
+  - dest: assets/corpora/ists/test/STSint.testinput.headlines.sent2.chunk.txt
+    checksum: "e2a93060f8d575c8ea0ec09318c2b2ab"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.sent2.chunk.txt
+  - dest: assets/corpora/ists/test/STSint.testinput.headlines.wa
+    checksum: "bb4878c7057240451fb6cabe84f62d85"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.wa
+  - dest: assets/corpora/ists/test/STSint.testinput.images.sent1.chunk.txt
+    checksum: "a0ab33ffb08d7334a24e0838d7829706"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.sent1.chunk.txt
+  - dest: assets/corpora/ists/test/STSint.testinput.images.sent2.chunk.txt
+    checksum: "dc1b6cdea329fba7c87a015b657312d3"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.sent2.chunk.txt
+  - dest: assets/corpora/ists/test/STSint.testinput.images.wa
+    checksum: "639c201fa4c96371d163d0d2e70f648c"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.wa
+  - dest: assets/corpora/ists/train/STSint.input.answers-students.sent1.chunk.txt
+    checksum: "a94c85f721a8f6dfb3c28b0c58223351"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent1.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.answers-students.sent2.chunk.txt
+    checksum: "f4e4286b99269595a1f475d795eb17b6"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent2.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.answers-students.wa
+    checksum: "a3b9481df826d632fb6712efc3849d58"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.wa
+  - dest: assets/corpora/ists/train/STSint.input.headlines.sent1.chunk.txt
+    checksum: "34552af68e7068dc1afba079e03b6c9f"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.sent1.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.headlines.sent2.chunk.txt
+    checksum: "3822bbf1189f440d53bee4b08ec59ac2"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.sent2.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.headlines.wa
+    checksum: "1f827c3a8485bf608c8e80c299ea7870"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.wa
+  - dest: assets/corpora/ists/train/STSint.input.images.sent1.chunk.txt
+    checksum: "cba3be8a266e53d95f2f7bdd3da2b9d9"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.sent1.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.images.sent2.chunk.txt
+    checksum: "996eb646e747527d56f6caf12bd81252"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.sent2.chunk.txt
+  - dest: assets/corpora/ists/train/STSint.input.images.wa
+    checksum: "a1d0bc83a6bd1099d487ad24141a257b"
+    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.wa
+  - dest: assets/corpora/msr-rte/RTE2_dev_M.align.json
+    checksum: "525d7ac6a53c6ac972c799969401d9a9"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/msr/converted/RTE2_dev_M.align.json
+  - dest: assets/corpora/msr-rte/RTE2_dev_M.align.sure+poss.json
+    checksum: "265dc9f5aed7d904b931c3e5f47b13b2"
+    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/msr/converted/RTE2_dev_M.align.sure%2Bposs.json
+  - dest: assets/corpora/multimwa/arxiv-test.tsv
+    checksum: "5427c8bc464b951a5f397e0a6dea8cf9"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-arXiv/arxiv-test.tsv
+  - dest: assets/corpora/multimwa/mtref-dev.tsv
+    checksum: "d236b5093ed3446c7f043dcd4fdd008a"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-dev.tsv
+  - dest: assets/corpora/multimwa/mtref-test.tsv
+    checksum: "78bee9fb95dba6fe19234c4ee39210d8"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-test.tsv
+  - dest: assets/corpora/multimwa/mtref-train.tsv
+    checksum: "6959f2d4595d584dc7ca949e5ec3191a"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-train.tsv
+  - dest: assets/corpora/multimwa/wiki-dev.tsv
+    checksum: "1b3485e8eac147a009c3c164f0c2a720"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-dev.tsv
+  - dest: assets/corpora/multimwa/wiki-test.tsv
+    checksum: "66bd78bfcef74eecadbc855587462f5c"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-test.tsv
+  - dest: assets/corpora/multimwa/wiki-train.tsv
+    checksum: "e78b0e17cc78c2bcfa79cd28c54e2e44"
+    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-train.tsv

@@ -1,0 +1,49 @@
+"""`phrasealign evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from . import options
+
+
+def evaluate(
+    gold: Annotated[Path, typer.Argument(help="A file of labelled pairs.")],
+    predictions: Annotated[
+        Path | None,
+        typer.Option(help="Score another aligner: one line of i-j links for each pair."),
+    ] = None,
+    format: options.Format = None,
+    links: options.Links = None,
+    output: Annotated[
+        Path | None, typer.Option(help="Also write the scores here, as JSON.")
+    ] = None,
+    threshold: options.Threshold = None,
+    preset: options.Preset = None,
+    parser: options.Parser = None,
+    model: options.Model = None,
+    gpu_id: options.GpuId = -1,
+) -> None:
+    """Score an aligner on labelled pairs, with 95% bootstrap intervals."""
+    from ..corpora.formats import read_pairs, read_predictions
+    from ..evaluation.metrics import report
+    from ..pipeline.gold import count_aligner, count_links
+
+    pairs = read_pairs(gold, format, links)
+    given = None if predictions is None else read_predictions(predictions, pairs)
+    aligner = options.load_aligner(model, preset, parser, gpu_id)
+    if given is None:
+        scores = report(count_aligner(aligner, pairs, threshold))
+    else:
+        scores = report(count_links(aligner, pairs, given))
+    typer.echo(f"{len(pairs)} pairs\n{'':25} score  95% interval")
+    for name, score in scores.items():
+        value, low, high = (100 * score[key] for key in ("value", "low", "high"))
+        typer.echo(f"{name:25} {value:5.1f}  {low:5.1f} to {high:5.1f}")
+    if "phrase_f" in scores:
+        typer.echo("The gold of phrase_* is derived from the word links, and depends on the trees.")
+    if output is not None:
+        record = {"format_version": 1, "pairs": len(pairs), "scores": scores}
+        output.write_text(json.dumps(record, indent=2))

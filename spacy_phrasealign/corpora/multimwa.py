@@ -1,0 +1,23 @@
+"""MultiMWA (Lan, Jiang and Xu 2021): one pair a line, in tab-separated columns."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import FormatError
+from .files import read_lines
+from .gold import GoldPair
+from .pharaoh import linked_pair
+
+
+def read_multimwa(path: Path) -> Iterator[GoldPair]:
+    for number, line in enumerate(read_lines(path), 1):
+        if not line.strip():
+            continue
+        where = f"{path}, line {number}"
+        columns = line.split("\t")
+        if len(columns) < 8:
+            raise FormatError(
+                f"{where}: found {len(columns)} tab-separated columns, and MultiMWA has at least "
+                "8. If the file is in another format, name it with --format."
+            )
+        yield linked_pair(columns[1], columns[3], columns[7], "".join(columns[8:9]), where)

@@ -1,0 +1,65 @@
+"""Pharaoh links: `i-j` is sure, and `i?j` or `ipj` possible, counting tokens from 0."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import FormatError
+from .files import read_lines
+from .gold import GoldPair, GoldText, Link
+from .treebank import unescape
+
+_LINK = re.compile(r"([0-9]+)([-?p])([0-9]+)")
+
+
+def parse_links(text: str, n_source: int, n_target: int, where: str) -> dict[Link, str]:
+    links: dict[Link, str] = {}
+    for item in text.split():
+        if not (match := _LINK.fullmatch(item)):
+            raise FormatError(f"{where}: {item!r} is not a link. Write links as 0-0 1-2 2?3.")
+        i, j = int(match[1]), int(match[3])
+        if i >= n_source or j >= n_target:
+            raise FormatError(
+                f"{where}: the link {item} points past the texts, which have {n_source} and "
+                f"{n_target} tokens. Links count space-separated tokens from 0, source first."
+            )
+        if links.get((i, j)) != "sure":
+            links[i, j] = "sure" if match[2] == "-" else "possible"
+    return links
+
+
+def linked_pair(source: str, target: str, sure: str, possible: str, where: str) -> GoldPair:
+    """A pair from space-separated tokens and links."""
+    texts = [GoldText([unescape(word) for word in text.split()]) for text in (source, target)]
+    sizes = len(texts[0].words), len(texts[1].words)
+    links = dict.fromkeys(parse_links(possible, *sizes, where), "possible")
+    return GoldPair(texts[0], texts[1], links | parse_links(sure, *sizes, where))
+
+
+def read_pharaoh(path: Path, links_path: Path | None = None) -> Iterator[GoldPair]:
+    """Lines of `source ||| target ||| links`, or with tabs between the three.
+
+    With `links_path`, the lines are `source ||| target`, and that file has the links.
+    """
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()]
+    links = None if links_path is None else read_link_lines(links_path, len(lines))
+    for index, (number, line) in enumerate(lines):
+        fields = line.split("|||" if "|||" in line else "\t")
+        fields += [] if links is None else [links[index]]
+        if len(fields) < 3 or any(field.strip() for field in fields[3:]):
+            raise FormatError(
+                f"{path}, line {number}: expected `source ||| target ||| links`, or "
+                "`source ||| target` with the links in a second file (--links)."
+            )
+        yield linked_pair(fields[0], fields[1], fields[2], "", f"{path}, line {number}")
+
+
+def read_link_lines(path: Path, n_pairs: int) -> list[str]:
+    """One line of links for each pair. An empty line is a pair without links."""
+    lines = read_lines(path)
+    if len(lines) < n_pairs or any(line.strip() for line in lines[n_pairs:]):
+        raise FormatError(
+            f"{path} has {len(lines)} lines for {n_pairs} pairs. Give one line of links for "
+            "each pair, in order, with an empty line for a pair that has none."
+        )
+    return lines[:n_pairs]

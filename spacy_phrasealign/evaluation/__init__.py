@@ -1,0 +1,1 @@
+"""Metrics: counts for each pair or sentence, aggregated later."""

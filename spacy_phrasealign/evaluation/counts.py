@@ -1,0 +1,127 @@
+"""What one pair contributes to each metric. docs/results.md defines the metrics."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import product
+
+import numpy as np
+
+from ..alignment import Alignment
+from ..alignment.rows import PairRow, Range
+from ..corpora.gold import GoldPair, GoldText, Link
+from ..tree import chains_by_links
+
+Counts = dict[str, np.ndarray]
+
+_BINS = 10
+_ISTS_PUNCTUATION = frozenset(".,:'`?;\"-")
+
+
+def count_pair(alignment: Alignment, gold: GoldPair) -> Counts:
+    counts = (
+        _chunk_counts(alignment, gold) if gold.kind == "chunks" else _link_counts(alignment, gold)
+    )
+    return {name: np.asarray(values, dtype=np.float64) for name, values in counts.items()}
+
+
+def precision_and_recall(predicted: set, gold: set) -> tuple[float, float, int]:
+    """For one pair, and 1 to count it. To find nothing is right only if there is nothing."""
+    if not predicted or not gold:
+        return float(predicted == gold), float(predicted == gold), 1
+    hits = len(predicted & gold)
+    return hits / len(predicted), hits / len(gold), 1
+
+
+def right_pairs(alignment: Alignment, gold: GoldPair) -> tuple[dict[tuple[Range, Range], int], set]:
+    """The node pairs that the gold links allow, each with a number for its set of links.
+
+    Also the numbers of the sets that no one-word or identical pair covers.
+    """
+    source, target = alignment.texts
+    left, right = ({token: n for n, token in enumerate(text.folded)} for text in (source, target))
+    links = [(left[i], right[j]) for i, j in gold.links if i in left and j in right]
+    allowed, wanted = {}, set()
+    for number, chains in enumerate(
+        chains_by_links(source.aligned_tree, target.aligned_tree, links)
+    ):
+        ranges = [(source.nodes[u][:2], target.nodes[v][:2]) for u, v in product(*chains)]
+        allowed |= dict.fromkeys(ranges, number)
+        if all(_counts_as_phrase(alignment, pair) for pair in ranges):
+            wanted.add(number)
+    return allowed, wanted
+
+
+def _counts_as_phrase(alignment: Alignment, ranges: tuple[Range, Range]) -> bool:
+    return max(b - a for a, b in ranges) > 1 and not alignment.index.same_words(ranges)
+
+
+def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
+    links = set(alignment.links)
+    allowed, wanted = right_pairs(alignment, gold)
+    phrases = [row for row in alignment.index.pairs if _counts_as_phrase(alignment, row.ranges)]
+    found = [allowed[row.ranges] for row in phrases if row.ranges in allowed]
+    linked = len({i for i, _ in links}) + len({j for _, j in links})
+    return {
+        "word": precision_and_recall(links, set(gold.links)),
+        "sure": precision_and_recall(links, {k for k, v in gold.links.items() if v != "possible"}),
+        "phrase": (len(found), len(phrases), len(wanted.intersection(found)), len(wanted)),
+        "linked": (linked, len(gold.source.words) + len(gold.target.words), len(gold.links)),
+        "link_bins": _bins(alignment.link_scores, [link in gold.links for link in alignment.links]),
+        "phrase_bins": _bins([r.score for r in phrases], [r.ranges in allowed for r in phrases]),
+    }
+
+
+def _bins(scores: list[float], right: list[bool]) -> np.ndarray:
+    """For each tenth of the scale, the sum of score less outcome; then the total count."""
+    bins = np.minimum(np.multiply(scores, _BINS).astype(np.int64), _BINS - 1)
+    return np.append(np.bincount(bins, np.subtract(scores, right, dtype=float), _BINS), len(scores))
+
+
+def _chunk_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
+    chunk_pairs = list(_chunk_pairs(alignment, gold))
+    predicted = {link for row in chunk_pairs for link in product(*(range(*r) for r in row.ranges))}
+    ours, theirs = _fan_out_weights(predicted, gold), _fan_out_weights(gold.links, gold)
+    shared = ours.keys() & theirs.keys()
+    relations = {(phrases.source, phrases.target): phrases.relation for phrases in gold.phrases}
+    judged = [
+        (row.relation == "related", relations[row.ranges] == "related")
+        for row in chunk_pairs
+        if row.ranges in relations
+    ]
+    return {
+        "chunk": [sum(side[k] for k in keys) for side in (ours, theirs) for keys in (shared, side)],
+        "relation": (sum(a == b for a, b in judged), sum(b for _, b in judged), len(judged)),
+    }
+
+
+def _chunks(text: GoldText) -> set[Range]:
+    return {(start, end) for start, end, label in text.tree or () if label == "CHUNK"}
+
+
+def _chunk_pairs(alignment: Alignment, gold: GoldPair) -> Iterator[PairRow]:
+    left, right = _chunks(gold.source), _chunks(gold.target)
+    return (r for r in alignment.index.pairs if r.ranges[0] in left and r.ranges[1] in right)
+
+
+def chunks_from_links(alignment: Alignment, gold: GoldPair) -> Alignment:
+    """A word aligner's answer for chunks: one to one, those with the most links first."""
+    left, right = (
+        {token: chunk for chunk in _chunks(text) for token in range(*chunk)}
+        for text in (gold.source, gold.target)
+    )
+    votes = Counter((left[i], right[j]) for i, j in alignment.links if i in left and j in right)
+    rows: list[PairRow] = []
+    for ranges, _ in votes.most_common():
+        if not any(row.ranges[side] == ranges[side] for row in rows for side in (0, 1)):
+            rows.append(PairRow(ranges, ("", ""), 1.0, True, alignment.index.relation(ranges)))
+    return Alignment(alignment.texts, rows, alignment.index.links)
+
+
+def _fan_out_weights(links: Iterable[Link], gold: GoldPair) -> dict[Link, float]:
+    kept = [
+        (i, j)
+        for i, j in links
+        if _ISTS_PUNCTUATION.isdisjoint((gold.source.words[i], gold.target.words[j]))
+    ]
+    left, right = Counter(i for i, _ in kept), Counter(j for _, j in kept)
+    return {(i, j): 1 / max(left[i], right[j]) for i, j in kept}

@@ -1,0 +1,71 @@
+"""Metrics from the counts of many pairs, with bootstrap intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .counts import Counts
+
+
+def compute_metrics(rows: Sequence[Counts]) -> dict[str, float]:
+    return _from_totals({name: table.sum(0) for name, table in _tables(rows).items()})
+
+
+def bootstrap_intervals(
+    rows: Sequence[Counts], samples: int = 1000, seed: int = 0
+) -> dict[str, tuple[float, float]]:
+    """95% intervals, from resampling the pairs."""
+    tables, rng = _tables(rows), np.random.default_rng(seed)
+    values: dict[str, list[float]] = {}
+    for _ in range(samples):
+        times = np.bincount(rng.integers(len(rows), size=len(rows)), minlength=len(rows))
+        for name, value in _from_totals({n: times @ t for n, t in tables.items()}).items():
+            values.setdefault(name, []).append(value)
+    return {
+        name: (float(np.quantile(drawn, 0.025)), float(np.quantile(drawn, 0.975)))
+        for name, drawn in values.items()
+    }
+
+
+def report(rows: Sequence[Counts]) -> dict[str, dict[str, float]]:
+    """Each metric's `value`, with the `low` and `high` end of its interval."""
+    intervals = bootstrap_intervals(rows)
+    return {
+        name: {"value": value, "low": intervals[name][0], "high": intervals[name][1]}
+        for name, value in compute_metrics(rows).items()
+    }
+
+
+def _tables(rows: Sequence[Counts]) -> dict[str, np.ndarray]:
+    zeros = {name: np.zeros_like(values) for row in rows for name, values in row.items()}
+    return {name: np.stack([row.get(name, zero) for row in rows]) for name, zero in zeros.items()}
+
+
+def _ratio(part: float, whole: float) -> float:
+    return float(part / whole) if whole else 0.0
+
+
+def _prf(name: str, precision: float, recall: float) -> dict[str, float]:
+    f1 = _ratio(2 * precision * recall, precision + recall)
+    return {f"{name}_p": precision, f"{name}_r": recall, f"{name}_f": f1}
+
+
+def _from_totals(totals: Counts) -> dict[str, float]:
+    metrics: dict[str, float] = {}
+    if "linked" in totals and not totals["linked"][2]:  # no gold links: unrelated pairs
+        return {"words_linked": _ratio(*totals["linked"][:2])}
+    for name in ("word", "sure"):
+        if name in totals:
+            precision, recall, pairs = totals[name]
+            metrics |= _prf(name, _ratio(precision, pairs), _ratio(recall, pairs))
+    for name in ("phrase", "chunk"):
+        if name in totals:
+            metrics |= _prf(name, _ratio(*totals[name][:2]), _ratio(*totals[name][2:]))
+    if "relation" in totals:
+        right, related, judged = totals["relation"]
+        metrics["relation_accuracy"] = _ratio(right, judged)
+        metrics["relation_majority"] = _ratio(max(related, judged - related), judged)
+    for name in ("link", "phrase"):
+        if (bins := totals.get(f"{name}_bins")) is not None:
+            metrics[f"{name}_calibration_error"] = _ratio(np.abs(bins[:-1]).sum(), bins[-1])
+    return metrics

@@ -1,0 +1,1 @@
+"""Phrase scorers: tensors in, tensors out. No spaCy."""

@@ -1,0 +1,66 @@
+"""Blocks as padded tensors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from .surface import cell_features, identical_nodes, node_features, word_features
+from .types import Block, Side
+
+
+def pad(arrays: Sequence[np.ndarray], device: torch.device, fill: float = 0) -> torch.Tensor:
+    """Stack arrays as floats, padding every dimension to its largest size."""
+    padded = np.full((len(arrays), *np.max([a.shape for a in arrays], 0)), fill, np.float32)
+    for row, array in zip(padded, arrays, strict=True):
+        row[tuple(map(slice, array.shape))] = array
+    return torch.from_numpy(padded).to(device)
+
+
+@dataclass
+class SideBatch:
+    vectors: torch.Tensor  # batch, words, layers, width
+    words: torch.Tensor  # batch, words, features
+    word_mask: torch.Tensor  # batch, words
+    nodes: torch.Tensor  # batch, nodes, features
+    node_mask: torch.Tensor  # batch, nodes
+    membership: torch.Tensor  # batch, nodes, words
+
+    @classmethod
+    def of(cls, sides: Sequence[Side], device: torch.device) -> "SideBatch":
+        membership = pad([side.membership for side in sides], device)
+        vectors = torch.nn.utils.rnn.pad_sequence([side.vectors for side in sides], True)
+        return cls(
+            vectors.to(device).float(),
+            pad([word_features(side.words) for side in sides], device),
+            membership.amax(1),
+            pad([node_features(side) for side in sides], device),
+            membership.amax(2),
+            membership,
+        )
+
+
+@dataclass
+class BlockBatch:
+    source: SideBatch
+    target: SideBatch
+    cells: torch.Tensor  # batch, source words, target words, features
+    identical: torch.Tensor  # batch, source nodes, target nodes
+
+    @classmethod
+    def of(cls, blocks: Sequence[Block], device: torch.device) -> "BlockBatch":
+        return cls(
+            SideBatch.of([block.source for block in blocks], device),
+            SideBatch.of([block.target for block in blocks], device),
+            pad([cell_features(source.words, target.words) for source, target in blocks], device),
+            pad([identical_nodes(*block) for block in blocks], device),
+        )
+
+    @property
+    def word_mask(self) -> torch.Tensor:
+        return (self.source.word_mask[:, :, None] * self.target.word_mask[:, None])[..., None]
+
+    @property
+    def node_mask(self) -> torch.Tensor:
+        return (self.source.node_mask[:, :, None] * self.target.node_mask[:, None])[..., None]

@@ -1,0 +1,37 @@
+"""The paper's untrained variant: the cosine of pooled word vectors."""
+
+from collections.abc import Sequence
+
+import torch
+from torch.nn.functional import normalize
+
+from .types import Block, Scorer, Scores, Side
+
+
+def pool_phrases(vectors: torch.Tensor, side: Side, pooling: str) -> torch.Tensor:
+    """One vector for each node, from one for each word."""
+    nodes, words = torch.from_numpy(side.membership).to(vectors.device).nonzero().T
+    return vectors.new_zeros(len(side.tree), vectors.shape[1]).scatter_reduce(
+        0,
+        nodes[:, None].expand(-1, vectors.shape[1]),
+        vectors[words],
+        "amax" if pooling == "max" else "mean",
+        include_self=False,
+    )
+
+
+class PooledScorer(Scorer):
+    """Reads the last of the encoder's layers."""
+
+    def __init__(self, pooling: str):
+        super().__init__()
+        self.pooling = pooling
+
+    def score(self, blocks: Sequence[Block]) -> list[Scores]:
+        return [
+            Scores((self._phrases(source) @ self._phrases(target).T).clamp(0, 1).cpu().numpy())
+            for source, target in blocks
+        ]
+
+    def _phrases(self, side: Side) -> torch.Tensor:
+        return normalize(pool_phrases(side.vectors[:, -1].float(), side, self.pooling))

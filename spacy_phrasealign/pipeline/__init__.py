@@ -1,0 +1,1 @@
+"""The spaCy components: the only place that joins the parts."""

@@ -1,0 +1,104 @@
+"""Cut a pair of texts into the blocks that are scored, and remember where they came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from ..alignment.rows import Range
+from ..lexicon import is_content_word
+from ..models.types import Block, Side
+from ..words import MAX_SEGMENT_WORDS
+from .analysis import Analysis
+from .base import Prepared
+
+# Up to this many word pairs, two texts are compared whole.
+_MAX_UNGROUPED_CELLS = 70 * 70
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A side of a block, with the numbers that its words and nodes have in their Doc."""
+
+    side: Side
+    words: np.ndarray
+    nodes: np.ndarray
+
+    @classmethod
+    def of(cls, analysis: Analysis, ranges: Sequence[Range]) -> "Placement":
+        folded = analysis.words.folded
+        words = np.concatenate([np.arange(*part) for part in ranges])
+        if len(words) == len(folded):
+            whole = Side(folded, analysis.vectors, analysis.tree)
+            return cls(whole, words, np.arange(len(analysis.tree)))
+        tree, nodes = analysis.tree.select(ranges)
+        vectors = torch.cat([analysis.vectors[a:b] for a, b in ranges])
+        return cls(Side(tuple(folded[i] for i in words), vectors, tree), words, nodes)
+
+
+@dataclass(frozen=True)
+class PlacedBlock:
+    sides: tuple[Placement, Placement]
+
+    @property
+    def block(self) -> Block:
+        return Block(self.sides[0].side, self.sides[1].side)
+
+
+def in_canonical_order(source: Prepared, target: Prepared) -> bool:
+    """Pairs are always worked in one direction, so that swapping mirrors even the ties."""
+
+    def key(item: Prepared) -> tuple[int, tuple[str, ...], bytes]:
+        words = item.text.words.folded[slice(*item.text.word_range)]
+        return len(words), words, item.text.tree.parents.tobytes()
+
+    return key(source) >= key(target)
+
+
+def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], list[Range]]]:
+    """The word ranges to compare with each other. A range in two groups is surer in the first."""
+    from ..decoding.grouping import Passage, group_sentences
+
+    (a, b), (c, d) = source.text.word_range, target.text.word_range
+    if a == b or c == d:
+        return []
+    units = _units(source), _units(target)
+    if (b - a) * (d - c) <= _MAX_UNGROUPED_CELLS or len(units[0]) == len(units[1]) == 1:
+        return [([(a, b)], [(c, d)])]
+    passages = [
+        Passage(
+            item.text.words.folded[start:end],
+            np.array([is_content_word(word) for word in item.text.words.folded[start:end]]),
+            item.analysis.vectors[start:end, len(item.analysis.vectors[0]) // 2 - 1].cpu().numpy(),
+            np.array([*(unit[0] for unit in own), end]) - start,
+        )
+        for item, own, (start, end) in zip((source, target), units, ((a, b), (c, d)), strict=True)
+    ]
+    return [
+        (_joined([units[0][i] for i in left]), _joined([units[1][j] for j in right]))
+        for left, right in group_sentences(*passages)
+    ]
+
+
+def _units(item: Prepared) -> list[Range]:
+    """The tree's roots, which are sentences. One too large to score is cut into segments."""
+    tree, (start, end) = item.text.tree, item.text.word_range
+    segments = np.array(item.text.words.segment_bounds)
+    bounds = {start, end}
+    for root in tree.roots:
+        bounds.add(int(tree.starts[root]))
+        if tree.widths[root] > 2 * MAX_SEGMENT_WORDS:
+            bounds.update(segments[(tree.starts[root] < segments) & (segments < tree.ends[root])])
+    return list(pairwise(sorted(int(bound) for bound in bounds if start <= bound <= end)))
+
+
+def _joined(ranges: list[Range]) -> list[Range]:
+    joined = ranges[:1]
+    for start, end in ranges[1:]:
+        if start == joined[-1][1]:
+            joined[-1] = joined[-1][0], end
+        else:
+            joined.append((start, end))
+    return joined

@@ -1,0 +1,129 @@
+"""All that a config can name. spaCy imports this with every pipeline, so imports come late."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model, Optimizer
+
+from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
+
+
+@Language.factory(
+    "phrase_aligner",
+    assigns=["doc.spans"],
+    requires=[],
+    default_config={
+        "preset": "default",
+        "parser": "bundled",
+        "threshold": None,
+        "spans_key": "phrases",
+        "model": None,
+        "decoder": None,
+        "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
+    },
+    default_score_weights={
+        "align_score": 1.0,
+        "align_word_f": 0.0,
+        "align_phrase_f": 0.0,
+        "align_chunk_f": 0.0,
+        "align_per_corpus": None,
+    },
+)
+def make_phrase_aligner(
+    nlp: Language,
+    name: str,
+    preset: str,
+    parser: str,
+    threshold: float | None,
+    spans_key: str,
+    model: Model | None,
+    decoder: Callable | None,
+    scorer: Callable | None,
+) -> Any:
+    from .phrase_aligner import PhraseAligner
+
+    return PhraseAligner(
+        nlp,
+        name,
+        preset=preset,
+        parser=parser,
+        threshold=threshold,
+        spans_key=spans_key,
+        model=model,
+        decoder=decoder,
+        scorer=scorer,
+    )
+
+
+@registry.architectures("spacy-phrasealign.PooledCosine.v1")
+def make_pooled_cosine(
+    encoder: str = "google-bert/bert-base-uncased",
+    layers: list[int] = [0, 4, 6, 8],  # noqa: B006  (configs hold lists)
+    pooling: str = "mean",
+) -> Model:
+    """The cosine of phrase vectors pooled from the last of `layers`. It needs no training."""
+    from ..encoding.encoder import Encoder
+    from .scorer_model import ScorerModel
+
+    if pooling not in ("mean", "max"):
+        raise ValueError(f"Unknown pooling {pooling!r}. Choose 'mean' or 'max'.")
+    # The paper's best lambda, 0.80, pays off above this cosine.
+    return ScorerModel("pooled", Encoder(encoder, layers), {"pooling": pooling}, threshold=0.6)
+
+
+@registry.architectures("spacy-phrasealign.LinkPhraseScorer.v1")
+def make_link_phrase_scorer(
+    encoder: str,
+    layers: list[int],
+    hidden: int,
+    link_channels: int,
+    link_depth: int,
+    phrase_channels: int,
+    phrase_depth: int,
+) -> Model:
+    """The default preset's network, untrained."""
+    from ..encoding.encoder import Encoder
+    from .scorer_model import ScorerModel
+
+    if link_channels % 2 or phrase_channels % 2:
+        raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
+    settings = {
+        "layers": len(layers),
+        "hidden": hidden,
+        "link_channels": link_channels,
+        "link_depth": link_depth,
+        "phrase_channels": phrase_channels,
+        "phrase_depth": phrase_depth,
+    }
+    return ScorerModel("link_phrase", Encoder(encoder, layers), settings)
+
+
+@registry.misc("spacy-phrasealign.cted_decoder.v1")
+def make_cted_decoder(postprocess: bool = True, complete: bool = False) -> Decoder:
+    return TreeDecoder(postprocess, complete)
+
+
+@registry.misc("spacy-phrasealign.networkx_decoder.v1")
+def make_networkx_decoder(postprocess: bool = True, complete: bool = False) -> Decoder:
+    return TreeDecoder(postprocess, complete, reference=True)
+
+
+@registry.misc("spacy-phrasealign.threshold_decoder.v1")
+def make_threshold_decoder() -> Decoder:
+    return ThresholdDecoder()
+
+
+@registry.scorers("spacy-phrasealign.alignment_scorer.v1")
+def make_alignment_scorer() -> Callable:
+    from .examples import score_examples
+
+    return score_examples
+
+
+@registry.optimizers("spacy-phrasealign.Muon.v1")
+def make_muon(learn_rate: Any, L2: float = 0.0) -> Optimizer:
+    from .muon import Muon
+
+    return Muon(learn_rate, L2=L2, beta2=0.98, grad_clip=0.0, use_averages=False)

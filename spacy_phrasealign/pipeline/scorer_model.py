@@ -1,0 +1,130 @@
+"""The Thinc model around a torch scorer, with its encoder and its thresholds."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import torch
+from thinc.api import Model, PyTorchShim, get_torch_default_device
+
+from ..encoding.encoder import Encoder
+from ..errors import ModelError
+from ..models.default import LinkPhraseScorer
+from ..models.pooled import PooledScorer
+from ..models.types import Block, Scorer, Scores, Targets
+from ..weights import dump_weights, load_weights
+
+_NETWORKS: dict[str, Callable[..., Scorer]] = {
+    "pooled": PooledScorer,
+    "link_phrase": LinkPhraseScorer,
+}
+
+
+class Thresholds(NamedTuple):
+    pairs: float
+    links: float
+
+
+class ScorerModel(Model[list[Block], list[Scores]]):
+    """Holds no network until it is initialized, or first used with `weights`.
+
+    settings: the network's arguments. A "width" of None is read off the encoder.
+    """
+
+    def __init__(
+        self,
+        kind: str,
+        encoder: Encoder,
+        settings: dict[str, Any],
+        threshold: float = 0.5,
+        weights: Path | None = None,
+    ):
+        super().__init__(kind, _forward, init=_init)
+        self.encoder, self.settings, self.weights = encoder, settings, weights
+        self.trained_thresholds = Thresholds(threshold, threshold)
+
+    @property
+    def is_trainable(self) -> bool:
+        return self.name != "pooled"
+
+    @property
+    def network(self) -> Scorer:
+        if not self.shims and self.weights is not None:
+            self.load(self.weights.read_bytes())
+        elif not self.shims and not self.is_trainable:
+            self.build()
+        elif not self.shims:
+            raise ModelError(
+                "This aligner's model has no weights. Train it with `spacy train`, or leave "
+                "`model` out of its config to use a preset."
+            )
+        return self.shims[0]._model.to(get_torch_default_device())
+
+    @property
+    def thresholds(self) -> Thresholds:
+        self.network  # noqa: B018  (they come with the weights)
+        return self.trained_thresholds
+
+    def build(self) -> None:
+        self._install(_NETWORKS[self.name](**self.settings))
+
+    def add_gradients(
+        self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float
+    ) -> float:
+        """Backpropagate the loss, and return it. `finish_update` then takes the step."""
+        network = self.network.train()
+        total = 0.0
+        try:
+            for loss in network.losses(blocks, targets, dropout):
+                loss.backward()
+                total += loss.item()
+        finally:
+            network.eval()
+        return total
+
+    def dump(self, *, half: bool = False) -> bytes:
+        network = self.network
+        info = {
+            "kind": self.name,
+            "network": self.settings,
+            "encoder": self.encoder.description,
+            "thresholds": self.thresholds._asdict(),
+        }
+        return dump_weights(network, info, half=half)
+
+    def load(self, data: bytes) -> None:
+        tensors, info = load_weights(data)
+        if info.get("kind") != self.name:
+            raise ModelError(
+                f"These weights are for a {info.get('kind')!r} scorer, and the config asks for "
+                f"{self.name!r}. Use the config that they were trained with."
+            )
+        self.encoder.require(info["encoder"], "This scorer")
+        with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
+            network = _NETWORKS[self.name](**info["network"])
+        network.load_state_dict(tensors)
+        self.settings, self.trained_thresholds = info["network"], Thresholds(**info["thresholds"])
+        self._install(network)
+
+    def _install(self, network: Scorer) -> None:
+        self.shims[:] = [PyTorchShim(network.eval())]
+
+
+def _forward(model: Any, blocks: list[Block], is_train: bool) -> tuple[list[Scores], Callable]:
+    def backprop(_: Any) -> NoReturn:
+        raise NotImplementedError("Scorers have their own losses: use add_gradients().")
+
+    with torch.no_grad():
+        return model.network.score(blocks), backprop
+
+
+def _init(model: Any, X: list[Block] | None = None, Y: Any = None) -> None:
+    """Start from scratch, unless there are weights already: `nlp.initialize` wipes none."""
+    if model.shims or model.weights is not None or not model.is_trainable:
+        return
+    if not X:
+        raise ModelError("A new model needs examples: call nlp.initialize(lambda: examples).")
+    vectors = torch.cat([side.vectors for block in X for side in block])
+    model.settings = {**model.settings, "width": vectors.shape[-1]}
+    model.build()
+    model.network.adapt_to(vectors)

@@ -1,0 +1,121 @@
+"""What a scorer should say about a labelled pair."""
+
+import numpy as np
+
+from ..corpora.gold import GoldPair
+from ..errors import LimitError
+from ..lexicon import is_content_word, number_value
+from ..models.types import UNKNOWN, Block, Side, Targets
+from ..tree import chains_by_links
+from .analysis import Analysis
+
+MAX_TRAINING_WORDS = 300
+# People's own phrase labels are few, and worth more than those derived from links.
+_CHUNK_WEIGHT = 5.0
+
+WordLinks = dict[tuple[int, int], str]
+
+
+def training_block(
+    gold: GoldPair, source: Analysis, target: Analysis
+) -> tuple[Block, Targets] | None:
+    """The pair with its longer text first, or None if a text is empty."""
+    sizes = len(source.words), len(target.words)
+    if max(sizes) > MAX_TRAINING_WORDS:
+        raise LimitError(
+            f"A training text has {max(sizes)} words, and the limit is {MAX_TRAINING_WORDS}. "
+            "Split the pair into corresponding sentences."
+        )
+    if not min(sizes):
+        return None
+    block = Block(*(Side(a.words.folded, a.vectors, a.tree) for a in (source, target)))
+    left, right = ({int(t): w for w, t in enumerate(a.words.tokens)} for a in (source, target))
+    links = {
+        (left[i], right[j]): label
+        for (i, j), label in gold.links.items()
+        if i in left and j in right
+    }
+    if gold.kind == "links":
+        targets = _from_links(block, links)
+    else:
+        targets = _from_chunks(block, links, gold, source, target)
+    if sizes[0] >= sizes[1]:
+        return block, targets
+    transposed = [matrix.T for matrix in targets[:4]]
+    return Block(block.target, block.source), Targets(*transposed, targets.pair_weight)
+
+
+def _matrices(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """Nothing aligned, and no relation known."""
+    return np.zeros((rows, columns), np.int8), np.full((rows, columns), UNKNOWN, np.int8)
+
+
+def _from_links(block: Block, links: WordLinks) -> Targets:
+    """A node pair is right if a link lies inside it and none crosses its border."""
+    source, target = block
+    linked, related_links = _matrices(len(source.words), len(target.words))
+    for (i, j), label in links.items():
+        linked[i, j] = 1
+        related_links[i, j] = label == "related"
+    one_to_one = (linked.sum(1)[:, None] == 1) & (linked.sum(0) == 1)
+    for i, j in links:
+        values = number_value(source.words[i]), number_value(target.words[j])
+        if one_to_one[i, j] and None not in values and values[0] != values[1]:
+            related_links[i, j] = 1
+    # Content differs where a link says so, or where a content word has no link.
+    differs = [
+        side.membership @ ((related_links == 1).any(axis) | (content & ~linked.any(axis)))
+        for side, axis in ((source, 1), (target, 0))
+        for content in [np.array([is_content_word(word) for word in side.words])]
+    ]
+    pairs, related_pairs = _matrices(len(source.tree), len(target.tree))
+    for left, right in chains_by_links(source.tree, target.tree, links):
+        pairs[np.ix_(left, right)] = 1
+        related_pairs[np.ix_(left, right)] = differs[0][left, None] | differs[1][right]
+    return Targets(pairs, related_pairs, linked, related_links)
+
+
+def _from_chunks(
+    block: Block, links: WordLinks, gold: GoldPair, source: Analysis, target: Analysis
+) -> Targets:
+    """Chunks pair as labelled. Words pair as far as the chunks tell."""
+    linked, related_links = _links_within_chunks(block, links)
+    trees = source.tree, target.tree
+    pairs, related_pairs = _matrices(*map(len, trees))
+    pairs[np.ix_(trees[0].roots, trees[1].roots)] = UNKNOWN if links else 0
+    inner = [np.flatnonzero((t.widths == 1) & ~np.isin(t.parents, t.roots)) for t in trees]
+    cells = np.ix_(trees[0].starts[inner[0]], trees[1].starts[inner[1]])
+    pairs[np.ix_(*inner)], related_pairs[np.ix_(*inner)] = linked[cells], related_links[cells]
+    nodes = [
+        {
+            a.words.token_range(*extent): n
+            for n, extent in enumerate(zip(t.starts, t.ends, strict=True))
+        }
+        for a, t in zip((source, target), trees, strict=True)
+    ]
+    for phrases in gold.phrases:
+        if phrases.source in nodes[0] and phrases.target in nodes[1]:
+            cell = nodes[0][phrases.source], nodes[1][phrases.target]
+            pairs[cell], related_pairs[cell] = 1, phrases.relation == "related"
+    return Targets(pairs, related_pairs, linked, related_links, _CHUNK_WEIGHT)
+
+
+def _links_within_chunks(block: Block, links: WordLinks) -> tuple[np.ndarray, np.ndarray]:
+    """Equal words are linked, and so are two words that are all that is left. Others may be."""
+    source, target = block.source.words, block.target.words
+    linked, related = _matrices(len(source), len(target))
+    open_cells = np.zeros(linked.shape, bool)
+    for i, j in links:
+        open_cells[i, j] = True
+    same = open_cells & np.equal.outer(np.array(source, object), np.array(target, object))
+    linked[same] = UNKNOWN
+    linked[same & (same.sum(1)[:, None] == 1) & (same.sum(0) == 1)] = 1
+    open_cells &= ~same.any(1)[:, None] & ~same.any(0)
+    linked[open_cells] = UNKNOWN
+    for i, j in np.argwhere(open_cells).tolist():
+        alone = open_cells[i].sum() == open_cells[:, j].sum() == 1
+        if alone and is_content_word(source[i]) and is_content_word(target[j]):
+            linked[i, j], related[i, j] = 1, links[i, j] == "related"
+        elif links[i, j] == "paraphrase":
+            related[i, j] = 0
+    return linked, related

@@ -1,0 +1,65 @@
+"""An alignment as lines for a terminal. Users' text never reaches it as control codes."""
+
+import re
+import unicodedata
+
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+from spacy.tokens import Span
+
+from ..alignment import Alignment, PhrasePair
+
+_STYLES = {"identical": "", "paraphrase": "green", "related": "yellow"}
+_MAX_INDENT = 10
+
+
+def printable(text: str) -> str:
+    """One line, with control and direction characters spelt out."""
+    return "".join(
+        ascii(char)[1:-1]
+        if unicodedata.category(char) in ("Cc", "Cf", "Cs") and char != "\u200d"
+        else char
+        for char in re.sub(r"\s+", " ", text)
+    )
+
+
+def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Table:
+    """The pairs, indented by nesting. The parts of an identical pair are left out by default."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in ("score", "relation", "source", "target"):
+        table.add_column(heading, overflow="fold", no_wrap=heading in ("score", "relation"))
+    around: list[PhrasePair] = []
+    for pair in alignment.pairs:
+        while around and around[-1].source.end <= pair.source.start:
+            around.pop()
+        if within_identical or not any(outer.relation == "identical" for outer in around):
+            depth = min(len(around), _MAX_INDENT)
+            table.add_row(
+                f"{pair.score:.2f}",
+                pair.relation,
+                *(
+                    Padding(Text(printable(s.text)), (0, 0, 0, depth))
+                    for s in (pair.source, pair.target)
+                ),
+                style=_STYLES[pair.relation],
+            )
+        around.append(pair)
+    return table
+
+
+def summary_lines(alignment: Alignment) -> list[Text]:
+    """What moved, and what has no counterpart."""
+    moved = [edit.source for edit in alignment.edits() if edit.moved and edit.source]
+    rows: list[tuple[str, list[Span], str]] = [
+        ("moved", moved, "cyan"),
+        ("dropped", alignment.unaligned_source, "red"),
+        ("added", alignment.unaligned_target, "blue"),
+    ]
+    return [
+        Text.assemble(
+            (f"{name + ':':9}", "bold"), (" | ".join(printable(s.text) for s in spans), style)
+        )
+        for name, spans, style in rows
+        if spans
+    ]

@@ -1,0 +1,1 @@
+"""The steps behind project.yml: preparing corpora, training, calibrating and exporting."""

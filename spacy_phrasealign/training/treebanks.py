@@ -1,0 +1,41 @@
+"""Which trees the bundled parser is trained, chosen and tested on."""
+
+import zlib
+from pathlib import Path
+
+from ..corpora.treebank import GoldTree, read_treebank
+from ..text import plain_form
+from ..words import Segment
+
+_MAX_WORDS = 80
+_DEV_SHARE = 25  # one document in 25
+MCTB_DOMAINS = ("dialogue", "law", "literature")
+
+
+def training_trees(corpora: Path, craft_documents: int) -> tuple[list[GoldTree], list[GoldTree]]:
+    """Train and dev trees, split by document. Dev has manual trees only."""
+    masc = sorted(corpora.glob("masc/*/*.mrg*"))
+    gum = sorted(corpora.glob("gum/const/*.ptb"))
+    craft = sorted(corpora.glob("craft/penn/*.tree"))[:craft_documents]
+    train: list[GoldTree] = []
+    dev: list[GoldTree] = []
+    seen = set()
+    for path in masc + gum + craft:
+        draw = zlib.crc32(path.name.encode())
+        held_out = path in masc and draw % _DEV_SHARE == 0
+        # spaCy splits hyphens and older treebanks do not: the parser must know both.
+        for tree in read_treebank(path, join_hyphens=draw // _DEV_SHARE % 2 == 0):
+            segment = segment_of(tree)
+            if len(tree.words) <= _MAX_WORDS and tree.brackets and segment not in seen:
+                seen.add(segment)
+                (dev if held_out else train).append(tree)
+    return train, dev
+
+
+def mctb_trees(corpora: Path, domain: str) -> list[GoldTree]:
+    return list(read_treebank(corpora / "mctb" / f"{domain}.cleaned.txt"))
+
+
+def segment_of(tree: GoldTree) -> Segment:
+    words = tuple(plain_form(word) or "_" for word in tree.words)
+    return Segment(words, (True,) * len(words))

@@ -1,0 +1,102 @@
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+from helpers import SOURCE, TARGET, pipeline, summary
+from spacy.tokens import Doc, DocBin
+
+from spacy_phrasealign import Alignment
+from spacy_phrasealign.errors import FormatError
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture(scope="module")
+def expected(aligner):
+    return summary(aligner.align(SOURCE, TARGET))
+
+
+def test_a_saved_pipeline_loads_with_no_network_no_cache_and_no_import(nlp, tmp_path):
+    nlp.to_disk(tmp_path / "saved")
+    script = (
+        "import spacy, sys; nlp = spacy.load(sys.argv[1]); a, b = nlp.pipe(sys.argv[2:]);"
+        "nlp.get_pipe('phrase_aligner').align(a, b); print(a[7:9]._.aligned_span)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "saved", SOURCE, TARGET],
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "empty")},
+        capture_output=True,
+        text=True,
+    )
+    assert result.stdout == "vaccines against the virus\n", result.stderr
+
+
+def test_bytes(nlp, expected):
+    fresh, aligner = pipeline()
+    fresh.from_bytes(nlp.to_bytes())
+    assert aligner.analyzer.encoder._own is not None
+    assert summary(aligner.align(SOURCE, TARGET)) == expected
+
+
+def test_exclude_and_later_formats(aligner, tmp_path):
+    aligner.to_disk(tmp_path, exclude=["encoder"])
+    assert {file.name for file in tmp_path.iterdir()} == {"cfg", "model.safetensors", "parser.bin"}
+    assert "encoder.bin" not in srsly.msgpack_loads(aligner.to_bytes(exclude=["encoder"]))
+    srsly.write_json(tmp_path / "cfg", {"format_version": 99})
+    with pytest.raises(FormatError, match="upgrade"):
+        pipeline()[1].from_disk(tmp_path)
+
+
+def test_pickled_pipeline(nlp, expected):
+    aligner = pickle.loads(pickle.dumps(nlp)).get_pipe("phrase_aligner")
+    assert summary(aligner.align(SOURCE, TARGET)) == expected
+
+
+def test_two_processes(nlp, aligner, expected):
+    docs = list(nlp.pipe([SOURCE, TARGET] * 2, n_process=2, batch_size=1))
+    assert all(len(doc.spans["phrases"]) > 3 for doc in docs)
+    assert summary(aligner.align(*docs[2:])) == expected
+
+
+def through_docbin(doc):
+    data = DocBin(store_user_data=True, docs=[doc]).to_bytes()
+    return next(DocBin().from_bytes(data).get_docs(spacy.blank("en").vocab))
+
+
+@pytest.mark.parametrize(
+    "reload",
+    [
+        through_docbin,
+        lambda doc: through_docbin(through_docbin(doc)),
+        lambda doc: Doc(doc.vocab).from_bytes(doc.to_bytes()),
+        lambda doc: pickle.loads(pickle.dumps(doc)),
+        Doc.copy,
+    ],
+)
+def test_a_reloaded_doc_still_answers(nlp, aligner, expected, reload):
+    alignment = aligner.align(SOURCE, TARGET)
+    source, target = reload(alignment.source), reload(alignment.target)
+    assert source[7:9]._.aligned_span.text == "vaccines against the virus"
+    assert target[4:8]._.aligned_span.text == "antivirus vaccines"
+    assert source._.alignment.source is source
+    assert source._.alignment.to_json() == alignment.to_json()
+    assert summary(aligner.align(source, target)) == expected
+
+
+def test_an_alignment_pickles(aligner, expected):
+    alignment = aligner.align(SOURCE, TARGET)
+    alignment.edits()
+    assert summary(pickle.loads(pickle.dumps(alignment))) == expected
+
+
+def test_what_format_version_1_stored_still_opens(nlp):
+    (doc,) = DocBin().from_disk(STORED / "v1.spacy").get_docs(nlp.vocab)
+    from_json = Alignment.from_json(srsly.read_json(STORED / "v1.json"), nlp.vocab)
+    for alignment in (doc._.alignment, from_json):
+        assert alignment.project(alignment.source[7:9]).target.text == "vaccines against the virus"
+        assert len(alignment.pairs) == len(srsly.read_json(STORED / "v1.json")["pairs"])
