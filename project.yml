@@ -10,6 +10,20 @@ vars:
   cache: cache/vectors.sqlite
   # The corpus that `generalisation` leaves out.
   without: edinburgh
+  # `all` and `smoke`. MTRef has 135 batches an epoch.
+  small_encoder: sentence-transformers/all-MiniLM-L6-v2
+  seeds: 3
+  steps: 135
+  bert_steps: 68
+  vectors: en_core_web_md
+  # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
+  spade: assets/corpora/spade
+  encoder: google-bert/bert-base-uncased
+  paper_seeds: 10
+  paper_steps: 20000
+  # The paper's full grid is "0.2,0.4,0.6,0.8,1.0" and "1e-5,3e-5,5e-5".
+  margins: "1.0"
+  learn_rates: "5e-5"
 
 directories: [assets, cache, configs, corpus, metrics, packages, training]
 
@@ -17,6 +31,9 @@ workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
   generalisation: [verify-corpora, convert-without, fit-without, evaluate-without]
+  all: [verify-mtref, convert-mtref, grid-mtref, bert-mtref, baselines-mtref, report-mtref, package-mtref]
+  paper: [convert-spade, grid-spade, baselines-spade, report-spade, package-spade]
+  smoke: [verify-sample, convert-sample, fit-sample, package-sample]
 
 commands:
   - name: fetch-treebanks
@@ -130,8 +147,256 @@ commands:
     deps: [training/without/model-best]
     outputs: [metrics/without.json]
 
+  - name: verify-mtref
+    help: Check MultiMWA against its checksums
+    script:
+      - >-
+        python -m spacy_phrasealign.training verify project.yml ${vars.corpora} --prefix
+        multimwa/mtref
+    no_skip: true
+
+  - name: convert-mtref
+    help: Parse MTRef, and derive phrase pairs from its word links
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} convert-linked
+        ${vars.corpora}/multimwa/mtref-train.tsv ${vars.corpora}/multimwa/mtref-dev.tsv
+        ${vars.corpora}/multimwa/mtref-test.tsv corpus/mtref --cache ${vars.cache}
+    deps:
+      - spacy_phrasealign/weights/parser.safetensors
+    outputs:
+      - corpus/mtref
+
+  - name: grid-mtref
+    help: Train the paper's three models on the small encoder, tune lambda, and score them
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/pooling.cfg corpus/mtref training/mtref --seeds ${vars.seeds} --cache
+        ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
+        --override training.max_steps=${vars.steps} --override
+        training.eval_frequency=${vars.steps}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment configs/cls.cfg
+        corpus/mtref training/mtref --seeds ${vars.seeds} --cache ${vars.cache} --override
+        components.phrase_aligner.model.encoder=${vars.small_encoder} --override
+        training.max_steps=${vars.steps} --override training.eval_frequency=${vars.steps}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/simmatrix.cfg corpus/mtref training/mtref --seeds ${vars.seeds} --cache
+        ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
+        --override training.max_steps=${vars.steps} --override
+        training.eval_frequency=${vars.steps}
+    deps:
+      - configs/pooling.cfg
+      - configs/cls.cfg
+      - configs/simmatrix.cfg
+      - corpus/mtref
+    outputs:
+      - training/mtref/pooling.json
+      - training/mtref/cls.json
+      - training/mtref/simmatrix.json
+
+  - name: bert-mtref
+    help: The same for BERT+SimMatrix on bert-base-uncased, once
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/simmatrix.cfg corpus/mtref training/mtref --name simmatrix-bert --cache
+        ${vars.cache} --override training.max_steps=${vars.bert_steps} --override
+        training.eval_frequency=${vars.bert_steps}
+    deps:
+      - configs/simmatrix.cfg
+      - corpus/mtref
+    outputs:
+      - training/mtref/simmatrix-bert.json
+
+  - name: baselines-mtref
+    help: Score the untrained encoders and the default preset
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained
+        corpus/mtref training/mtref --encoder ${vars.small_encoder} --cache ${vars.cache}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained-bert
+        corpus/mtref training/mtref --encoder google-bert/bert-base-uncased --cache ${vars.cache}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline default corpus/mtref
+        training/mtref --cache ${vars.cache}
+    deps:
+      - corpus/mtref
+      - spacy_phrasealign/weights
+    outputs:
+      - training/mtref/untrained.json
+      - training/mtref/untrained-bert.json
+      - training/mtref/default.json
+
+  - name: static-mtref
+    help: Score static vectors. It needs the pipeline in vars.vectors, so no workflow has it
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline static corpus/mtref
+        training/mtref --vectors ${vars.vectors} --cache ${vars.cache}
+    deps:
+      - corpus/mtref
+    outputs:
+      - training/mtref/static.json
+
+  - name: report-mtref
+    help: Write the tables and the curve
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/mtref
+        corpus/mtref
+    no_skip: true
+
+  - name: package-mtref
+    help: Store the tuned threshold in the SimMatrix pipeline, and build its wheel
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/mtref
+        training/mtref/pipeline
+      - >-
+        python -m spacy package training/mtref/pipeline packages --name simmatrix_mtref --version
+        0.1.0 --build wheel --force
+    deps:
+      - training/mtref/simmatrix.json
+    outputs:
+      - packages/en_simmatrix_mtref-0.1.0
+
+  - name: convert-spade
+    help: Convert the licensed corpora in vars.spade; ESPADA is split 90/10
+    script:
+      - python -m spacy_phrasealign.training convert-licensed ${vars.spade} corpus/spade
+    deps:
+      - ${vars.spade}
+    outputs:
+      - corpus/spade
+
+  - name: grid-spade
+    help: Train the paper's three models, tune on SPADE dev, and score on SPADE test
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/pooling.cfg corpus/spade training/spade --seeds ${vars.paper_seeds} --margins
+        ${vars.margins} --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
+        components.phrase_aligner.model.encoder=${vars.encoder} --override
+        training.max_steps=${vars.paper_steps}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment configs/cls.cfg
+        corpus/spade training/spade --seeds ${vars.paper_seeds} --margins ${vars.margins}
+        --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
+        components.phrase_aligner.model.encoder=${vars.encoder} --override
+        training.max_steps=${vars.paper_steps}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/simmatrix.cfg corpus/spade training/spade --seeds ${vars.paper_seeds} --margins
+        ${vars.margins} --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
+        components.phrase_aligner.model.encoder=${vars.encoder} --override
+        training.max_steps=${vars.paper_steps}
+    deps:
+      - configs/pooling.cfg
+      - configs/cls.cfg
+      - configs/simmatrix.cfg
+      - corpus/spade
+    outputs:
+      - training/spade/pooling.json
+      - training/spade/cls.json
+      - training/spade/simmatrix.json
+
+  - name: baselines-spade
+    help: Score the untrained encoder and the default preset
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained
+        corpus/spade training/spade --encoder ${vars.encoder} --cache ${vars.cache}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline default corpus/spade
+        training/spade --cache ${vars.cache}
+    deps:
+      - corpus/spade
+      - spacy_phrasealign/weights
+    outputs:
+      - training/spade/untrained.json
+      - training/spade/default.json
+
+  - name: report-spade
+    help: Write the tables and the curve, with human agreement
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/spade
+        corpus/spade
+    no_skip: true
+
+  - name: package-spade
+    help: Store the tuned threshold in the SimMatrix pipeline, and build its wheel
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/spade
+        training/spade/pipeline
+      - >-
+        python -m spacy package training/spade/pipeline packages --name simmatrix_espada --version
+        0.1.0 --build wheel --force
+    deps:
+      - training/spade/simmatrix.json
+    outputs:
+      - packages/en_simmatrix_espada-0.1.0
+
+  - name: verify-sample
+    help: Check the sample against its checksums
+    script:
+      - python -m spacy_phrasealign.training verify project.yml assets --within assets/ --prefix sample
+    no_skip: true
+
+  - name: convert-sample
+    help: Parse the sample, and derive phrase pairs from its word links
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} convert-linked
+        assets/sample-train.txt assets/sample-dev.txt assets/sample-dev.txt corpus/sample
+    deps:
+      - assets/sample-train.txt
+      - assets/sample-dev.txt
+    outputs:
+      - corpus/sample
+
+  - name: fit-sample
+    help: Train SimMatrix for a few steps on the small encoder, tune lambda, and score it
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
+        configs/simmatrix.cfg corpus/sample training/sample --override
+        components.phrase_aligner.model.encoder=${vars.small_encoder} --override
+        training.max_steps=10 --override training.eval_frequency=10
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/sample
+        corpus/sample
+    deps:
+      - configs/simmatrix.cfg
+      - corpus/sample
+    outputs:
+      - training/sample/simmatrix.json
+
+  - name: package-sample
+    help: Store the tuned threshold, and build the wheel
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/sample
+        training/sample/pipeline
+      - >-
+        python -m spacy package training/sample/pipeline packages --name smoke --version 0.1.0
+        --build wheel --force
+    deps:
+      - training/sample/simmatrix.json
+    outputs:
+      - packages/en_smoke-0.1.0
+
 # The treebanks are 533 files, so assets/treebanks.tsv lists them: see `fetch-treebanks`.
 assets:
+  - dest: assets/sample-train.txt
+    checksum: "3d16d17bc5a02d7adb6fc29e2b172182"
+  - dest: assets/sample-dev.txt
+    checksum: "549337e3180bfd0d3448a1f6c2eb0be2"
   - dest: assets/corpora/edinburgh/edinburgh-meteor.macacc.json
     checksum: "8f74897f4e8ee70028dc158ba6091dc9"
     url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/baselines/meteor/edinburgh-meteor.macacc.json

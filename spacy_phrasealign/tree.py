@@ -43,7 +43,7 @@ class Tree:
             ordered = [b for i, b in enumerate(ordered) if not i or ordered[i - 1][:2] != b[:2]]
         labelled = {start for start, end, _ in ordered if end - start == 1}
         ordered += [(i, i + 1, "") for i in range(n_words) if i not in labelled]
-        nodes = sorted(ordered[::-1], key=lambda b: (b[1], -b[0]))
+        nodes = sorted(reversed(ordered), key=lambda b: (b[1], -b[0]))
         parents = np.full(len(nodes), -1, dtype=np.int64)
         orphans: list[int] = []
         for index, (start, _, _) in enumerate(nodes):
@@ -86,7 +86,7 @@ class Tree:
         """Every node but the bare words, in text order, outer first."""
         nodes = zip(self.starts.tolist(), self.ends.tolist(), self.labels, strict=True)
         kept = [node for node in nodes if node[2] or node[1] - node[0] > 1]
-        return sorted(kept[::-1], key=lambda b: (b[0], -b[1]))
+        return sorted(reversed(kept), key=lambda b: (b[0], -b[1]))
 
     def select(self, ranges: Sequence[tuple[int, int]]) -> tuple["Tree", np.ndarray]:
         """The forest of the nodes inside the given word ranges, and their numbers here."""

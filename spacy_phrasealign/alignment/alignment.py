@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
@@ -15,7 +14,7 @@ from .plain import SIDES, from_plain, to_plain
 from .projection import project_range
 from .rows import Edit, LinkRow, PairRow, PhrasePair
 from .sentences import sentence_groups
-from .text import AlignedText
+from .text import AlignedText, word_links
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -144,13 +143,9 @@ class Alignment:
                     )
         link_rows = [LinkRow(link, 1.0, False) for link in given]
         index = AlignmentIndex(texts, [], link_rows)
-        positions = [
-            np.searchsorted(list(text.folded), [link[side] for link in given]).tolist()
-            for side, text in enumerate(texts)
-        ]
         trees = texts[0].aligned_tree, texts[1].aligned_tree
         pairs = []
-        for left, right in chains_by_links(*trees, zip(*positions, strict=True)):
+        for left, right in chains_by_links(*trees, word_links(*texts, given)):
             s, t = texts[0].nodes[left[0]], texts[1].nodes[right[0]]
             ranges = s[:2], t[:2]
             pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, index.relation(ranges)))

@@ -20,14 +20,14 @@ def project_range(
     The counterpart holds none of the `taken` tokens.
     """
     text = index.texts[side]
-    words = text.words_in(tokens)
+    words = set(text.words_in(tokens))
     if not words:
         return None
-    tokens = words[0], words[-1] + 1
+    tokens = min(words), max(words) + 1
     pair = index.pair_at[side].get(tokens)
     if pair and not any(token in taken for token in range(*pair.ranges[1 - side])):
         return pair
-    telling = {word for word in words if text.is_content(word)} or set(words)
+    telling = {word for word in words if text.is_content(word)} or words
     linked = telling & index.links_at[side].keys()
     if not linked:
         return None

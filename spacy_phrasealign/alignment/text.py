@@ -114,3 +114,11 @@ class AlignedText:
 
 def extent_of(text: Doc | Span) -> Range:
     return (0, len(text)) if isinstance(text, Doc) else (text.start, text.end)
+
+
+def word_links(
+    source: AlignedText, target: AlignedText, links: Iterable[tuple[int, int]]
+) -> list[tuple[int, int]]:
+    """Links between tokens, as links between the leaves of the two `aligned_tree`s."""
+    left, right = ({token: n for n, token in enumerate(text.folded)} for text in (source, target))
+    return [(left[i], right[j]) for i, j in links if i in left and j in right]

@@ -21,7 +21,7 @@ Threshold = Annotated[
 GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 Format = Annotated[
     str | None,
-    typer.Option(help="pharaoh, multimwa, jacana, ists or docbin. By default the suffix decides."),
+    typer.Option(help="pharaoh, multimwa, jacana, ists, enju or docbin. Default: by suffix."),
 ]
 Links = Annotated[
     Path | None, typer.Option(help="Gold links in a file of their own (pharaoh, jacana).")

@@ -7,6 +7,7 @@ from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 
 from ..errors import FormatError
+from .enju import read_enju
 from .gold import GoldPair, Link
 from .ists import read_ists
 from .jacana import read_jacana
@@ -32,9 +33,14 @@ def write_docbin(pairs: Iterable[GoldPair], path: Path) -> None:
 
 def read_pairs(path: Path, format: str | None = None, links: Path | None = None) -> list[GoldPair]:
     """Read labelled pairs. Without `format` the suffix decides, and Pharaoh is the fallback."""
-    format = format or _BY_SUFFIX.get(path.suffix.lower(), "pharaoh")
+    format = format or _BY_SUFFIX.get(path.suffix.lower(), "enju" if path.is_dir() else "pharaoh")
     two_files = {"pharaoh": read_pharaoh, "jacana": read_jacana}
-    one_file = {"multimwa": read_multimwa, "ists": read_ists, "docbin": read_docbin}
+    one_file = {
+        "multimwa": read_multimwa,
+        "ists": read_ists,
+        "docbin": read_docbin,
+        "enju": read_enju,
+    }
     if format in two_files:
         pairs = list(two_files[format](path, links))
     elif format not in one_file:

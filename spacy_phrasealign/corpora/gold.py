@@ -16,6 +16,8 @@ from ..tree import Bracket
 SEPARATOR = "␞␞␞"
 FORMAT_VERSION = 1
 
+NULL = (0, 0)  # in the place of a range: the other phrase has no counterpart
+
 Link = tuple[int, int]
 
 

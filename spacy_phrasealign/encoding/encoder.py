@@ -1,7 +1,6 @@
 """The frozen encoder that parser and aligner share: one pass for each Doc."""
 
 import logging
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,14 @@ from ..errors import ModelError
 from ..words import Segment, Words
 from .cache import encode_cached
 from .fingerprint import fingerprint
-from .transformer import encode_segments, load_pretrained, new_transformer, quiet_transformers
+from .transformer import (
+    LOCK,
+    encode_segments,
+    load_pretrained,
+    new_transformer,
+    transformer_from_bytes,
+    transformer_to_bytes,
+)
 from .upstream import Upstream
 
 logger = logging.getLogger("spacy_phrasealign")
@@ -31,15 +37,13 @@ class _Encoded:
 # Beside the Docs and not in them, so that vectors are freed with a Doc and never stored.
 # Keyed by encoder, so that all components of a pipeline share a pass.
 _ENCODED: WeakKeyDictionary[Doc, dict[str, _Encoded]] = WeakKeyDictionary()
-# Tokenizers are not thread-safe, and torch uses every core as it is.
-_LOCK = threading.RLock()
 
 
 class Encoder:
     """Gives each word a vector from each of some layers of a frozen transformer.
 
     name: a Hugging Face model or a folder.
-    layers: the hidden states to keep; 0 is the embeddings. No higher layer is loaded.
+    layers: the hidden states to keep; 0 is the embeddings, -1 the last. None above is loaded.
     expected: the fingerprint that the weights must have. If it is None, any will do.
     cache: an SQLite file that keeps activations between runs, for training.
     """
@@ -52,7 +56,7 @@ class Encoder:
         cache: Path | None = None,
     ):
         self.name, self.layers, self.expected, self.cache = name, tuple(layers), expected, cache
-        self.depth = max(self.layers)
+        self.depth = None if -1 in self.layers else max(self.layers)
         self.upstreams: list[Upstream] = []
         self._own: Any = None
         self._explained = False
@@ -86,7 +90,7 @@ class Encoder:
 
     def __call__(self, docs: Sequence[Doc], words: Sequence[Words]) -> list[torch.Tensor]:
         """Half-precision vectors (words, layers, width) for each Doc, computed once."""
-        with _LOCK:
+        with LOCK:
             key = self._key
             segments = {doc: item.segments for doc, item in zip(docs, words, strict=True)}
             todo = {
@@ -104,7 +108,7 @@ class Encoder:
 
         if not segments:
             return []
-        with _LOCK:
+        with LOCK:
             if self.cache is None:
                 distinct = list(dict.fromkeys(segments))
                 found = dict(zip(distinct, encode(distinct), strict=True))
@@ -114,7 +118,7 @@ class Encoder:
 
     def model(self) -> Any:
         """The spacy-transformers model to run: ours, or an upstream pipe's if it is the same."""
-        with _LOCK:
+        with LOCK:
             if self._own is None:
                 if upstream := self._matching_upstream():
                     return upstream.model
@@ -126,17 +130,12 @@ class Encoder:
 
     def to_bytes(self) -> bytes:
         """The transformer with its tokenizer, or nothing if an upstream pipe holds them."""
-        if self._matching_upstream():
-            return b""
-        with quiet_transformers():
-            return bytes(self.model().layers[0].shims[0].to_bytes())
+        return b"" if self._matching_upstream() else transformer_to_bytes(self.model())
 
     def from_bytes(self, data: bytes) -> "Encoder":
         if data:
             model = new_transformer(self.name, self.depth)
-            with quiet_transformers():
-                model.layers[0].shims[0].from_bytes(data)
-            model.attrs["has_transformer"] = True
+            transformer_from_bytes(model, data)
             self._adopt(model)
         return self
 

@@ -11,7 +11,7 @@ _LAYER_NUMBER = re.compile(r"\.layers?\.(\d+)\.")
 _PROBE = "Zoë's 3 TEAMS didn't re-tokenize naïvely!"
 
 
-def fingerprint(module: torch.nn.Module, tokenizer: Any, depth: int) -> str:
+def fingerprint(module: torch.nn.Module, tokenizer: Any, depth: int | None) -> str:
     """A digest of all that decides the activations up to layer `depth`."""
     digest = hashlib.sha256(repr(tokenizer(_PROBE)["input_ids"]).encode())
     for parameter in _parameters_below(module, depth):
@@ -26,8 +26,8 @@ def weights_state(module: torch.nn.Module) -> tuple[Any, ...]:
     return (*((p.data_ptr(), p._version) for p in parameters), *samples.tolist())
 
 
-def _parameters_below(module: torch.nn.Module, depth: int) -> Iterator[torch.Tensor]:
+def _parameters_below(module: torch.nn.Module, depth: int | None) -> Iterator[torch.Tensor]:
     for name, parameter in sorted(module.named_parameters(), key=lambda item: item[0]):
         layer = _LAYER_NUMBER.search(name)
-        if not name.startswith("pooler") and (not layer or int(layer[1]) < depth):
+        if not name.startswith("pooler") and (not layer or depth is None or int(layer[1]) < depth):
             yield parameter

@@ -18,11 +18,15 @@ class Pieces:
     first: np.ndarray
     last: np.ndarray
 
+    @property
+    def of_words(self) -> np.ndarray:
+        """(words, pieces): whether the piece belongs to the word."""
+        positions = np.arange(len(self.ids))
+        return (self.first[:, None] <= positions) & (positions < self.last[:, None])
+
     def pool(self, vectors: torch.Tensor) -> torch.Tensor:
         """Average piece vectors (pieces, ...) into word vectors (words, ...)."""
-        positions = np.arange(len(self.ids))
-        inside = (self.first[:, None] <= positions) & (positions < self.last[:, None])
-        weights = torch.from_numpy(inside / inside.sum(1, keepdims=True)).to(vectors)
+        weights = torch.from_numpy(self.of_words / (self.last - self.first)[:, None]).to(vectors)
         return (weights @ vectors.flatten(1)).unflatten(1, vectors.shape[1:])
 
 

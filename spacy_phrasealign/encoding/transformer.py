@@ -1,5 +1,6 @@
 """Load a spacy-transformers model, and run segments through it."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,9 @@ from ..words import Segment
 from .pieces import piece_windows, split_into_pieces
 
 _BATCH_PIECES = 1024
+
+# Tokenizers are not thread-safe, and torch uses every core as it is.
+LOCK = threading.RLock()
 
 
 def new_transformer(name: str, depth: int | None) -> Any:
@@ -31,7 +35,7 @@ def load_pretrained(model: Any) -> None:
 
     name = model.attrs["name"]
     try:
-        with quiet_transformers():
+        with _quiet_transformers():
             loaded = huggingface_from_pretrained(
                 _cached_folder(name) or name,
                 dict(model._init_tokenizer_config),
@@ -44,6 +48,18 @@ def load_pretrained(model: Any) -> None:
             f"saved with nlp.to_disk(), which includes its encoder. The cause: {error}"
         ) from error
     model.attrs["set_transformer"](model, loaded)
+
+
+def transformer_to_bytes(model: Any) -> bytes:
+    """Configuration, tokenizer and safetensors weights."""
+    with _quiet_transformers():
+        return bytes(model.layers[0].shims[0].to_bytes())
+
+
+def transformer_from_bytes(model: Any, data: bytes) -> None:
+    with _quiet_transformers():
+        model.layers[0].shims[0].from_bytes(data)
+    model.attrs["has_transformer"] = True
 
 
 def _cached_folder(name: str) -> str | None:
@@ -60,7 +76,7 @@ def _cached_folder(name: str) -> str | None:
 
 
 @contextmanager
-def quiet_transformers() -> Iterator[None]:
+def _quiet_transformers() -> Iterator[None]:
     """Silence the load report, which lists the layers that we leave out on purpose."""
     from transformers.utils import logging
 

@@ -36,7 +36,7 @@ class Upstream:
 
     def __init__(self, pipe: Any):
         self.pipe = pipe
-        self._fingerprints: dict[tuple[int, int], str] = {}
+        self._fingerprints: dict[tuple[int, int | None], str] = {}
         if not isinstance(pipe.set_extra_annotations, _MarkProducer):
             pipe.set_extra_annotations = _MarkProducer(pipe, pipe.set_extra_annotations)
 
@@ -48,7 +48,7 @@ class Upstream:
     def is_loaded(self) -> bool:
         return self.model.transformer is not None
 
-    def fingerprint(self, depth: int) -> str:
+    def fingerprint(self, depth: int | None) -> str:
         key = (_identity(self.model), depth)
         if key not in self._fingerprints:
             found = fingerprint(self.model.transformer, self.model.tokenizer, depth)

@@ -8,8 +8,10 @@ import numpy as np
 
 from ..alignment import Alignment
 from ..alignment.rows import PairRow, Range
+from ..alignment.text import word_links
 from ..corpora.gold import GoldPair, GoldText, Link
 from ..tree import chains_by_links
+from .phrases import alif_counts, annotations, with_nulls
 
 Counts = dict[str, np.ndarray]
 
@@ -18,9 +20,8 @@ _ISTS_PUNCTUATION = frozenset(".,:'`?;\"-")
 
 
 def count_pair(alignment: Alignment, gold: GoldPair) -> Counts:
-    counts = (
-        _chunk_counts(alignment, gold) if gold.kind == "chunks" else _link_counts(alignment, gold)
-    )
+    count = {"links": _link_counts, "chunks": _chunk_counts, "phrases": _phrase_counts}[gold.kind]
+    counts = count(alignment, gold)
     return {name: np.asarray(values, dtype=np.float64) for name, values in counts.items()}
 
 
@@ -38,8 +39,7 @@ def right_pairs(alignment: Alignment, gold: GoldPair) -> tuple[dict[tuple[Range,
     Also the numbers of the sets that no one-word or identical pair covers.
     """
     source, target = alignment.texts
-    left, right = ({token: n for n, token in enumerate(text.folded)} for text in (source, target))
-    links = [(left[i], right[j]) for i, j in gold.links if i in left and j in right]
+    links = word_links(source, target, gold.links)
     allowed, wanted = {}, set()
     for number, chains in enumerate(
         chains_by_links(source.aligned_tree, target.aligned_tree, links)
@@ -69,6 +69,12 @@ def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
         "link_bins": _bins(alignment.link_scores, [link in gold.links for link in alignment.links]),
         "phrase_bins": _bins([r.score for r in phrases], [r.ranges in allowed for r in phrases]),
     }
+
+
+def _phrase_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
+    nodes = ([node[:2] for node in text.nodes] for text in alignment.texts)
+    found = with_nulls([row.ranges for row in alignment.index.pairs], *nodes)
+    return {"alif": alif_counts(found, annotations(gold), gold)}
 
 
 def _bins(scores: list[float], right: list[bool]) -> np.ndarray:

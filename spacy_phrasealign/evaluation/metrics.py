@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .counts import Counts
+from .phrases import alif
 
 
 def compute_metrics(rows: Sequence[Counts]) -> dict[str, float]:
@@ -61,6 +62,8 @@ def _from_totals(totals: Counts) -> dict[str, float]:
     for name in ("phrase", "chunk"):
         if name in totals:
             metrics |= _prf(name, _ratio(*totals[name][:2]), _ratio(*totals[name][2:]))
+    if "alif" in totals:
+        metrics |= alif(totals["alif"])
     if "relation" in totals:
         right, related, judged = totals["relation"]
         metrics["relation_accuracy"] = _ratio(right, judged)

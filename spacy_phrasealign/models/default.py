@@ -9,11 +9,12 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from .batch import BlockBatch, pad
 from .links import LinkNetwork
 from .phrases import PhraseNetwork
+from .surface import CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
 _BATCH_CELLS = 9000
 _MAX_PADDING_CELLS = 900
-_LOSS_WEIGHTS = {"pairs": 0.25, "related_pairs": 0.25, "links": 1.0, "related_links": 0.3}
+_LOSS_WEIGHTS = {"pairs": 0.25, "related_pairs": 0.25, "links": 1.0, "related_links": 0.6}
 
 
 class LinkPhraseScorer(Scorer):
@@ -48,9 +49,12 @@ class LinkPhraseScorer(Scorer):
             phrases = self.phrases(batch, words)
             pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
             nodes = torch.stack([pairs, phrases.related.sigmoid(), phrases.tightness], 1)
-            cells = torch.stack([words.links * link_slope + link_offset, words.related], 1)
+            links = (words.links * link_slope + link_offset).sigmoid()
+            # A listed contrast or another number differs, whatever the network makes of it.
+            known = batch.cells[..., [CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL]].amax(-1)
+            cells = torch.stack([links, words.related.sigmoid().maximum(known)], 1)
             for index, node_rows, cell_rows in zip(
-                indices, nodes.cpu().numpy(), cells.sigmoid().cpu().numpy(), strict=True
+                indices, nodes.cpu().numpy(), cells.cpu().numpy(), strict=True
             ):
                 source, target = blocks[index]
                 result[index] = Scores(

@@ -75,11 +75,12 @@ class LinkNetwork(nn.Module):
             cells = cells.clone()
             cells[torch.rand(len(cells)) < 0.5, :, :, CONTRAST_CHANNEL] = 0
         masked = cosines.masked_fill(mask == 0, -1.0)
+        sharpened = (cosines * 12).masked_fill(mask == 0, -1e4)
         sided = [
             torch.cat(
                 [
                     head_products(left, right, _SIDED_HEADS),
-                    (masked * 12).softmax(dim) * 2,
+                    sharpened.softmax(dim) * 2,
                     (masked - masked.amax(dim, keepdim=True)) * 2,
                 ],
                 -1,

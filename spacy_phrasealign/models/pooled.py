@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch.nn.functional import normalize
 
 from .types import Block, Scorer, Scores, Side
 
 
-def pool_phrases(vectors: torch.Tensor, side: Side, pooling: str) -> torch.Tensor:
-    """One vector for each node, from one for each word."""
-    nodes, words = torch.from_numpy(side.membership).to(vectors.device).nonzero().T
-    return vectors.new_zeros(len(side.tree), vectors.shape[1]).scatter_reduce(
+def pool_phrases(vectors: torch.Tensor, membership: np.ndarray, pooling: str) -> torch.Tensor:
+    """One vector for each node, from those of the tokens that it covers."""
+    nodes, words = torch.from_numpy(membership).to(vectors.device).nonzero().T
+    return vectors.new_zeros(len(membership), vectors.shape[1]).scatter_reduce(
         0,
         nodes[:, None].expand(-1, vectors.shape[1]),
         vectors[words],
@@ -34,4 +35,4 @@ class PooledScorer(Scorer):
         ]
 
     def _phrases(self, side: Side) -> torch.Tensor:
-        return normalize(pool_phrases(side.vectors[:, -1].float(), side, self.pooling))
+        return normalize(pool_phrases(side.vectors[:, -1].float(), side.membership, self.pooling))

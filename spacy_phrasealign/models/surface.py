@@ -15,6 +15,7 @@ N_WORD_FEATURES = 7
 N_CELL_FEATURES = 13
 N_NODE_FEATURES = 9
 CONTRAST_CHANNEL = 0
+OTHER_NUMBER_CHANNEL = 7
 CONTENT_FEATURE = 0
 NEGATION_FEATURE = 1
 
@@ -45,7 +46,7 @@ def cell_features(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarra
     features[..., 4:6] = (left @ right.transpose(0, 2, 1)).transpose(1, 2, 0)
     a, b = (np.array([number_value(w) for w in side], dtype=float) for side in (source, target))
     features[..., 6] = a[:, None] == b
-    features[..., 7] = (a[:, None] < b) | (a[:, None] > b)
+    features[..., OTHER_NUMBER_CHANNEL] = (a[:, None] < b) | (a[:, None] > b)
     features[..., 8] = np.abs((np.arange(n)[:, None] + 0.5) / n - (np.arange(m) + 0.5) / m)
     _add_sequence_features(same, features[..., 9:])
     return features

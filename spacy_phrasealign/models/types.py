@@ -33,6 +33,16 @@ class Block(NamedTuple):
     target: Side
 
 
+class PairStates(NamedTuple):
+    """A block's token vectors (tokens, width), and which words they belong to (words, tokens)."""
+
+    source: torch.Tensor
+    target: torch.Tensor
+    source_words: np.ndarray
+    target_words: np.ndarray
+    first: torch.Tensor | None  # the vector of [CLS]
+
+
 class Scores(NamedTuple):
     """A block's scores from 0 to 1. A scorer gives None for what it does not predict.
 
@@ -49,7 +59,7 @@ class Scores(NamedTuple):
 
 
 class Targets(NamedTuple):
-    """What `Scores` should be: 1, 0, or UNKNOWN."""
+    """What `Scores` should be: 1, 0, or UNKNOWN. `pairs` may hold shares of annotators."""
 
     pairs: np.ndarray
     related_pairs: np.ndarray

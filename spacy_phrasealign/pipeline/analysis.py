@@ -37,10 +37,12 @@ class Analysis:
 class Analyzer:
     """Writes the tree to `doc.spans[spans_key]`, unless the user's own is there."""
 
-    def __init__(self, encoder: Encoder, parser: Parser, parser_name: str, spans_key: str):
+    def __init__(
+        self, encoder: Encoder, parser: Parser, parser_name: str, spans_key: str, keep_unary: bool
+    ):
         self.encoder, self.parser, self.spans_key = encoder, parser, spans_key
         self.parser_name = parser_name
-        self.keep_unary = False
+        self.keep_unary = keep_unary
         self._known: WeakKeyDictionary[Doc, tuple[Any, Analysis]] = WeakKeyDictionary()
 
     def __call__(self, docs: Sequence[Doc]) -> list[Analysis]:

@@ -32,12 +32,7 @@ class Assembly:
     ) -> None:
         block, (left, right) = placed.block, placed.sides
         free = np.outer(~self._used_nodes[0][left.nodes], ~self._used_nodes[1][right.nodes])
-        preference = scores.pairs * free
-        if scores.tightness is not None:
-            weight = _LOOSE_GAIN + (1 - _LOOSE_GAIN) * scores.tightness.astype(np.float64).clip(
-                0, 1
-            )
-            preference = thresholds.pairs + (preference - np.float64(thresholds.pairs)) * weight
+        preference = preferences(scores, thresholds.pairs) * free
         decoded = decoder(block.source.tree, block.target.tree, preference, thresholds.pairs)
         if scores.links is None:
             link_scores = _links_of_lowest_pairs(block, decoded, scores.pairs)
@@ -88,6 +83,14 @@ class Assembly:
             decoded.compositional.tolist(),
             _relations(placed.block, decoded.pairs, scores, related_links),
         )
+
+
+def preferences(scores: Scores, threshold: float) -> np.ndarray:
+    """What the decoder maximises. It is above the threshold exactly where the score is."""
+    if scores.tightness is None:
+        return scores.pairs
+    weight = _LOOSE_GAIN + (1 - _LOOSE_GAIN) * scores.tightness.clip(0, 1)
+    return threshold + (scores.pairs.astype(np.float64) - threshold) * weight
 
 
 def _extents(block: Block, pairs: np.ndarray) -> np.ndarray:

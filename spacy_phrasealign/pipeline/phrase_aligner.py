@@ -23,17 +23,18 @@ from ..parsing.chunks import ChunkParser
 from ..parsing.parser import Parser
 from ..weights import FOLDER
 from .analysis import Analyzer
+from .architectures import make_pooled_cosine
 from .assembly import Assembly
 from .base import Aligner, Prepared, Stored, check_threshold
 from .blocks import PlacedBlock, Placement, group_ranges, in_canonical_order
 from .examples import set_prediction
 from .presets import Preset, get_preset
-from .registered import make_pooled_cosine
 from .scorer_model import ScorerModel, Thresholds
 from .targets import training_block
 
 _BLOCKS_AT_ONCE = 128
 _SAMPLE_PAIRS = 500
+_MIN_LOSS_CHANGE = 0.005
 
 # Training sees each reference Doc once an epoch, and prepares it the first time.
 _TRAINING_BLOCKS: WeakKeyDictionary[Doc, dict[int, tuple[Block, Targets] | None]]
@@ -54,6 +55,7 @@ class PhraseAligner(Aligner):
         parser: str = "bundled",
         threshold: float | None = None,
         spans_key: str = "phrases",
+        unary_chains: bool = False,
         model: Any = None,
         decoder: Decoder | None = None,
         scorer: Callable | None = None,
@@ -71,7 +73,11 @@ class PhraseAligner(Aligner):
             self.model.encoder = encoder
         parser_id = f"{parser}:{bundle.parser}" if parser in ("bundled", "chunks") else parser
         self.analyzer = Analyzer(
-            self.model.encoder, _make_parser(parser, bundle, encoder), parser_id, spans_key
+            self.model.encoder,
+            _make_parser(parser, bundle, encoder),
+            parser_id,
+            spans_key,
+            unary_chains,
         )
         self._find_transformers()
 
@@ -122,7 +128,11 @@ class PhraseAligner(Aligner):
         examples = list(examples)
         given = [eg for eg in examples if self.analyzer.spans_key in eg.reference.spans]
         self._align_pair_docs([eg.reference for eg in given], [eg.predicted for eg in given])
-        return self.scorer(examples, **kwargs) if self.scorer else {}
+        scores = dict(self.scorer(examples, **kwargs)) if self.scorer else {}
+        if self.model.name == "triplet":  # the paper stops early on the validation loss
+            loss = self.model.mean_loss(*self._training_blocks(examples))
+            scores["align_fit"] = -round(loss / _MIN_LOSS_CHANGE) * _MIN_LOSS_CHANGE
+        return scores
 
     def _process(self, docs: list[Doc]) -> list[Doc]:
         labelled = dict.fromkeys(doc for doc in docs if split_texts(doc))
@@ -194,6 +204,8 @@ class PhraseAligner(Aligner):
         for name, encoder in zip(("encoder", "parser_encoder"), self._encoders(), strict=False):
             identity = f"{encoder.name}:{encoder.depth}"
             parts[f"{name}.bin"] = Stored(encoder.to_bytes, encoder.from_bytes, identity)
+        if own := model.pair_encoder:
+            parts["model_encoder.bin"] = Stored(own.to_bytes, own.from_bytes, own.name)
         return parts
 
 

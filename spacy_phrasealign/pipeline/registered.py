@@ -1,4 +1,7 @@
-"""All that a config can name. spaCy imports this with every pipeline, so imports come late."""
+"""The factory, and the functions that a config can name.
+
+spaCy imports this with every pipeline, so imports come late.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,6 +22,7 @@ from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
         "parser": "bundled",
         "threshold": None,
         "spans_key": "phrases",
+        "unary_chains": False,
         "model": None,
         "decoder": None,
         "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
@@ -38,6 +42,7 @@ def make_phrase_aligner(
     parser: str,
     threshold: float | None,
     spans_key: str,
+    unary_chains: bool,
     model: Model | None,
     decoder: Callable | None,
     scorer: Callable | None,
@@ -51,53 +56,11 @@ def make_phrase_aligner(
         parser=parser,
         threshold=threshold,
         spans_key=spans_key,
+        unary_chains=unary_chains,
         model=model,
         decoder=decoder,
         scorer=scorer,
     )
-
-
-@registry.architectures("spacy-phrasealign.PooledCosine.v1")
-def make_pooled_cosine(
-    encoder: str = "google-bert/bert-base-uncased",
-    layers: list[int] = [0, 4, 6, 8],  # noqa: B006  (configs hold lists)
-    pooling: str = "mean",
-) -> Model:
-    """The cosine of phrase vectors pooled from the last of `layers`. It needs no training."""
-    from ..encoding.encoder import Encoder
-    from .scorer_model import ScorerModel
-
-    if pooling not in ("mean", "max"):
-        raise ValueError(f"Unknown pooling {pooling!r}. Choose 'mean' or 'max'.")
-    # The paper's best lambda, 0.80, pays off above this cosine.
-    return ScorerModel("pooled", Encoder(encoder, layers), {"pooling": pooling}, threshold=0.6)
-
-
-@registry.architectures("spacy-phrasealign.LinkPhraseScorer.v1")
-def make_link_phrase_scorer(
-    encoder: str,
-    layers: list[int],
-    hidden: int,
-    link_channels: int,
-    link_depth: int,
-    phrase_channels: int,
-    phrase_depth: int,
-) -> Model:
-    """The default preset's network, untrained."""
-    from ..encoding.encoder import Encoder
-    from .scorer_model import ScorerModel
-
-    if link_channels % 2 or phrase_channels % 2:
-        raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
-    settings = {
-        "layers": len(layers),
-        "hidden": hidden,
-        "link_channels": link_channels,
-        "link_depth": link_depth,
-        "phrase_channels": phrase_channels,
-        "phrase_depth": phrase_depth,
-    }
-    return ScorerModel("link_phrase", Encoder(encoder, layers), settings)
 
 
 @registry.misc("spacy-phrasealign.cted_decoder.v1")

@@ -8,16 +8,13 @@ import torch
 from thinc.api import Model, PyTorchShim, get_torch_default_device
 
 from ..encoding.encoder import Encoder
+from ..encoding.pairs import PairEncoder, frozen_word_states
 from ..errors import ModelError
 from ..models.default import LinkPhraseScorer
 from ..models.pooled import PooledScorer
+from ..models.simmatrix import TripletScorer
 from ..models.types import Block, Scorer, Scores, Targets
 from ..weights import dump_weights, load_weights
-
-_NETWORKS: dict[str, Callable[..., Scorer]] = {
-    "pooled": PooledScorer,
-    "link_phrase": LinkPhraseScorer,
-}
 
 
 class Thresholds(NamedTuple):
@@ -28,7 +25,8 @@ class Thresholds(NamedTuple):
 class ScorerModel(Model[list[Block], list[Scores]]):
     """Holds no network until it is initialized, or first used with `weights`.
 
-    settings: the network's arguments. A "width" of None is read off the encoder.
+    settings: the network's arguments, but for "width", which is read off the encoder.
+    pair_encoder: a transformer of the scorer's own, which is trained and saved with it.
     """
 
     def __init__(
@@ -38,8 +36,11 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         settings: dict[str, Any],
         threshold: float = 0.5,
         weights: Path | None = None,
+        pair_encoder: PairEncoder | None = None,
     ):
-        super().__init__(kind, _forward, init=_init)
+        layers = [pair_encoder.layer] if pair_encoder else []
+        super().__init__(kind, _forward, init=_init, layers=layers)
+        self.pair_encoder = pair_encoder
         self.encoder, self.settings, self.weights = encoder, settings, weights
         self.trained_thresholds = Thresholds(threshold, threshold)
 
@@ -66,7 +67,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         return self.trained_thresholds
 
     def build(self) -> None:
-        self._install(_NETWORKS[self.name](**self.settings))
+        self._install(self._new_network(self.settings))
 
     def add_gradients(
         self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float
@@ -82,7 +83,13 @@ class ScorerModel(Model[list[Block], list[Scores]]):
             network.eval()
         return total
 
-    def dump(self, *, half: bool = False) -> bytes:
+    def mean_loss(self, blocks: Sequence[Block], targets: Sequence[Targets]) -> float:
+        """The loss without dropout, and with the same random draws every time."""
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            return float(sum(self.network.losses(blocks, targets, 0.0)))
+
+    def dump(self) -> bytes:
         network = self.network
         info = {
             "kind": self.name,
@@ -90,7 +97,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
             "encoder": self.encoder.description,
             "thresholds": self.thresholds._asdict(),
         }
-        return dump_weights(network, info, half=half)
+        return dump_weights(network, info)
 
     def load(self, data: bytes) -> None:
         tensors, info = load_weights(data)
@@ -101,10 +108,15 @@ class ScorerModel(Model[list[Block], list[Scores]]):
             )
         self.encoder.require(info["encoder"], "This scorer")
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
-            network = _NETWORKS[self.name](**info["network"])
+            network = self._new_network(info["network"])
         network.load_state_dict(tensors)
         self.settings, self.trained_thresholds = info["network"], Thresholds(**info["thresholds"])
         self._install(network)
+
+    def _new_network(self, settings: dict[str, Any]) -> Scorer:
+        if self.name == "triplet":
+            return TripletScorer(self.pair_encoder or frozen_word_states, **settings)
+        return PooledScorer(**settings) if self.name == "pooled" else LinkPhraseScorer(**settings)
 
     def _install(self, network: Scorer) -> None:
         self.shims[:] = [PyTorchShim(network.eval())]
@@ -125,6 +137,7 @@ def _init(model: Any, X: list[Block] | None = None, Y: Any = None) -> None:
     if not X:
         raise ModelError("A new model needs examples: call nlp.initialize(lambda: examples).")
     vectors = torch.cat([side.vectors for block in X for side in block])
-    model.settings = {**model.settings, "width": vectors.shape[-1]}
+    width = model.pair_encoder.width if model.pair_encoder else vectors.shape[-1]
+    model.settings = {**model.settings, "width": width}
     model.build()
     model.network.adapt_to(vectors)

@@ -1,5 +1,7 @@
 """What a scorer should say about a labelled pair."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..corpora.gold import GoldPair
@@ -37,6 +39,8 @@ def training_block(
     }
     if gold.kind == "links":
         targets = _from_links(block, links)
+    elif gold.kind == "phrases":
+        targets = _from_phrases(gold, source, target)
     else:
         targets = _from_chunks(block, links, gold, source, target)
     if sizes[0] >= sizes[1]:
@@ -86,18 +90,32 @@ def _from_chunks(
     inner = [np.flatnonzero((t.widths == 1) & ~np.isin(t.parents, t.roots)) for t in trees]
     cells = np.ix_(trees[0].starts[inner[0]], trees[1].starts[inner[1]])
     pairs[np.ix_(*inner)], related_pairs[np.ix_(*inner)] = linked[cells], related_links[cells]
-    nodes = [
-        {
-            a.words.token_range(*extent): n
-            for n, extent in enumerate(zip(t.starts, t.ends, strict=True))
-        }
-        for a, t in zip((source, target), trees, strict=True)
-    ]
-    for phrases in gold.phrases:
-        if phrases.source in nodes[0] and phrases.target in nodes[1]:
-            cell = nodes[0][phrases.source], nodes[1][phrases.target]
-            pairs[cell], related_pairs[cell] = 1, phrases.relation == "related"
+    for cell, relation in _labelled_cells(gold, source, target):
+        pairs[cell], related_pairs[cell] = 1, relation == "related"
     return Targets(pairs, related_pairs, linked, related_links, _CHUNK_WEIGHT)
+
+
+def _from_phrases(gold: GoldPair, source: Analysis, target: Analysis) -> Targets:
+    """Each node pair gets the share of annotators who gave it. Nothing is known of links."""
+    pairs, related_pairs = _matrices(len(source.tree), len(target.tree))
+    for cell, _ in _labelled_cells(gold, source, target):
+        pairs[cell] += 1
+    annotators = len({phrases.annotator for phrases in gold.phrases}) or 1
+    unknown = _matrices(len(source.words), len(target.words))[1]
+    return Targets(pairs.clip(max=annotators) / annotators, related_pairs, unknown, unknown)
+
+
+def _labelled_cells(
+    gold: GoldPair, source: Analysis, target: Analysis
+) -> Iterator[tuple[tuple[int, int], str]]:
+    """The node pairs that were labelled, with their relation. Of a chain, the outermost node."""
+    left, right = (
+        {a.words.token_range(a.tree.starts[n], a.tree.ends[n]): n for n in range(len(a.tree))}
+        for a in (source, target)
+    )
+    for phrases in gold.phrases:
+        if phrases.source in left and phrases.target in right:
+            yield (left[phrases.source], right[phrases.target]), phrases.relation
 
 
 def _links_within_chunks(block: Block, links: WordLinks) -> tuple[np.ndarray, np.ndarray]:

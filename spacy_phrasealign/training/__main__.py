@@ -2,10 +2,12 @@
 
 import logging
 from pathlib import Path
+from typing import Annotated, Any
 
 import spacy
 import srsly
 import typer
+from spacy.cli._util import parse_config_overrides
 from thinc.api import Config, require_gpu
 
 from ..corpora.formats import read_pairs, write_docbin
@@ -14,7 +16,10 @@ from ..parsing.bundled import load_network
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
-from .mixture import read_splits, training_mix
+from .experiment_report import write_report
+from .experiments import MODEL, Experiment, tuned_pipeline
+from .mixture import hold_out, read_splits, training_mix
+from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
 
@@ -22,7 +27,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
-def set_up(gpu_id: int = -1) -> None:
+def set_up(context: typer.Context, gpu_id: int = -1) -> None:
+    context.obj = gpu_id
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("spacy_phrasealign").setLevel(logging.INFO)
     if gpu_id >= 0:
@@ -30,9 +36,15 @@ def set_up(gpu_id: int = -1) -> None:
 
 
 @app.command("verify")
-def verify_step(listing: Path, corpora: Path, fetch: bool = False, prefix: str = "") -> None:
+def verify_step(
+    listing: Path,
+    corpora: Path,
+    fetch: bool = False,
+    prefix: str = "",
+    within: str = "assets/corpora/",
+) -> None:
     """Check corpus files against their checksums; with --fetch, download those that fail."""
-    assets = listed_assets(listing, prefix)
+    assets = listed_assets(listing, prefix, within)
     if fetch:
         fetch_assets(assets, corpora)
     verify_assets(assets, corpora)
@@ -97,6 +109,81 @@ def calibrate_step(
         weights.write_bytes(aligner.model.dump())
     if curve is not None:
         srsly.write_json(curve, {str(threshold): row for threshold, row in scores.items()})
+
+
+@app.command("convert-licensed")
+def convert_licensed_step(folder: Path, output: Path) -> None:
+    """Convert ESPADA/, SPADE/dev/ and SPADE/test/, with their gold trees."""
+    for name, pairs in licensed_splits(folder).items():
+        write_docbin(pairs, output / f"{name}.spacy")
+
+
+@app.command("convert-linked")
+def convert_linked_step(
+    train: Path, dev: Path, test: Path, output: Path, cache: Path | None = None
+) -> None:
+    """Parse link-labelled pairs, and derive phrase pairs from their links."""
+    aligner = PhraseAligner(spacy.blank("en"), preset="pooled")
+    aligner.initialize(cache=cache)
+    splits = split_for_validation(read_pairs(train))
+    # The paper tunes on 50 pairs. These are among those that the default model never saw.
+    splits |= {"dev": hold_out(read_pairs(dev), 200)[0], "test": read_pairs(test)}
+    for name, pairs in splits.items():
+        write_docbin(derive_phrases(aligner, pairs), output / f"{name}.spacy")
+
+
+@app.command("experiment")
+def experiment_step(
+    context: typer.Context,
+    config: Path,
+    corpus: Path,
+    output: Path,
+    name: str | None = None,
+    seeds: int = 1,
+    margins: str = "1.0",
+    learn_rates: str = "5e-5",
+    cache: Path | None = None,
+    override: Annotated[list[str] | None, typer.Option(help="A config value: key=value.")] = None,
+) -> None:
+    """Train a model with several seeds and score it. Commas in a setting make a grid."""
+    overrides = parse_config_overrides([f"--{item}" for item in override or ()], env_var=None)
+    grid = {
+        f"{MODEL}.margin": [float(value) for value in margins.split(",")],
+        "training.optimizer.learn_rate": [float(value) for value in learn_rates.split(",")],
+    }
+    experiment = Experiment(corpus, output, cache, context.obj, overrides)
+    experiment.run_trained(name or config.stem, config, seeds, grid)
+
+
+@app.command("baseline")
+def baseline_step(
+    name: str,
+    corpus: Path,
+    output: Path,
+    encoder: Annotated[str, typer.Option(help="Pool this frozen model's last layer.")] = "",
+    vectors: Annotated[str, typer.Option(help="Pool this spaCy pipeline's vectors.")] = "",
+    cache: Path | None = None,
+) -> None:
+    """Score a system that needs no training; with no option, the default preset."""
+    config: dict[str, Any] = {"unary_chains": True}
+    if encoder:
+        model = {"@architectures": "spacy-phrasealign.PooledCosine.v1"}
+        config["model"] = model | {"encoder": encoder, "layers": [-1]}
+    elif vectors:
+        config["model"] = {"@architectures": "spacy-phrasealign.StaticVectors.v1"}
+    Experiment(corpus, output, cache).run_untrained(name, config, vectors or None)
+
+
+@app.command("report")
+def report_step(results: Path, corpus: Path, curve_of: str = "simmatrix") -> None:
+    """Write the paper's tables and its Figure 4 for the systems in `results`."""
+    typer.echo(write_report(results, corpus, curve_of))
+
+
+@app.command("finish")
+def finish_step(results: Path, output: Path, name: str = "simmatrix") -> None:
+    """Save an experiment's first run as a pipeline, with its tuned threshold stored in it."""
+    tuned_pipeline(results, name).to_disk(output)
 
 
 if __name__ == "__main__":

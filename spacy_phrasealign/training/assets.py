@@ -11,8 +11,6 @@ import srsly
 
 from ..errors import FormatError
 
-_PROJECT_FOLDER = "assets/corpora/"
-
 
 class Asset(NamedTuple):
     file: str
@@ -20,17 +18,17 @@ class Asset(NamedTuple):
     url: str
 
 
-def listed_assets(listing: Path, prefix: str = "") -> list[Asset]:
-    """The corpus files in a project.yml, or in a table of file, md5 and url."""
+def listed_assets(listing: Path, prefix: str = "", folder: str = "assets/corpora/") -> list[Asset]:
+    """The files in a table of file, md5 and url, or those of a project.yml within `folder`."""
     if listing.suffix == ".tsv":
         with listing.open(encoding="utf-8", newline="") as table:
             assets = [Asset(**row) for row in csv.DictReader(table, delimiter="\t")]
     else:
         project: Any = srsly.read_yaml(listing)
         assets = [
-            Asset(item["dest"].removeprefix(_PROJECT_FOLDER), item["checksum"], item["url"])
+            Asset(item["dest"].removeprefix(folder), item["checksum"], item.get("url", ""))
             for item in project["assets"]
-            if item["dest"].startswith(_PROJECT_FOLDER)
+            if item["dest"].startswith(folder)
         ]
     return [asset for asset in assets if asset.file.startswith(prefix)]
 

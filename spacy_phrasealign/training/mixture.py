@@ -8,7 +8,7 @@ from pathlib import Path
 from ..corpora.formats import read_pairs
 from ..corpora.gold import GoldPair
 from .unrelated import unrelated_pairs
-from .variants import Variants, joined
+from .variants import Variants, joined, negated
 
 Corpora = dict[str, list[GoldPair]]
 
@@ -23,6 +23,8 @@ _SHARES = {
     "ists-images": (None, 0, 0, 0),
     "ists-answers-students": (None, 0, 0, 0),
 }
+# Small corpora whose kinds of text no other has.
+_SEEN_TWICE = ("rte", "ists-headlines")
 
 
 def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
@@ -43,19 +45,19 @@ def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
     test["edinburgh"] = edinburgh("test")
     mtref = multimwa("mtref-train")
     test["mtref-unseen"] = _without_sentences_of(mtref, test["mtref"])
-    dev["mtref"], spare = _hold_out(multimwa("mtref-dev"), 300)
+    dev["mtref"], spare = hold_out(multimwa("mtref-dev"), 300)
     spare = _without_sentences_of(test["mtref"], spare)
     train["mtref"] = _without_sentences_of(test["edinburgh"], mtref + spare)
     dev["wiki"], train["wiki"] = multimwa("wiki-dev"), multimwa("wiki-train")
-    dev["edinburgh"], train["edinburgh"] = _hold_out(edinburgh("train"), 90)
+    dev["edinburgh"], train["edinburgh"] = hold_out(edinburgh("train"), 90)
     rte = jacana("msr-rte/RTE2_dev_M.align.json", "msr-rte/RTE2_dev_M.align.sure+poss.json")
-    test["rte"], rte = _hold_out(rte, 150)
-    dev["rte"], train["rte"] = _hold_out(rte, 90)
+    test["rte"], rte = hold_out(rte, 150)
+    dev["rte"], train["rte"] = hold_out(rte, 90)
     for genre in ("headlines", "images"):
         name = f"ists-{genre}"
         test[name] = read_pairs(folder / f"ists/test/STSint.testinput.{genre}.wa")
         pairs = read_pairs(folder / f"ists/train/STSint.input.{genre}.wa")
-        dev[name], train[name] = _hold_out(pairs, 120)
+        dev[name], train[name] = hold_out(pairs, 120)
     train["ists-answers-students"] = read_pairs(
         folder / "ists/train/STSint.input.answers-students.wa"
     )
@@ -90,6 +92,12 @@ def training_mix(train: Corpora, seed: int = 0) -> list[GoldPair]:
         mix += unrelated_pairs(short, len(short) // 2, rng, same_topic=False)
         whole = [p for p in pairs[:varied] if _longest(p) <= 20 and p.source.words[-1] == "."]
         mix += [joined(a, b, rng) for a, b in zip(whole[::2], whole[1::2], strict=False)][:120]
+        if varied:
+            denials = [p for p in pairs if "not" in p.target.words and _longest(p) <= 25][:120]
+            mix += filter(
+                None, map(negated, denials + [p for p in pairs if _longest(p) <= 16][:120])
+            )
+        mix += pairs if name in _SEEN_TWICE else []
     random.Random(seed).shuffle(mix)
     return mix
 
@@ -110,11 +118,11 @@ def _without_sentences_of(others: Iterable[GoldPair], pairs: list[GoldPair]) -> 
     return [pair for pair in pairs if taken.isdisjoint(_sentences(pair))]
 
 
-def _hold_out(pairs: list[GoldPair], count: int) -> tuple[list[GoldPair], list[GoldPair]]:
+def hold_out(pairs: list[GoldPair], count: int) -> tuple[list[GoldPair], list[GoldPair]]:
     """`count` pairs at random, and the rest. Pairs with the same source stay together."""
     sources = list(dict.fromkeys(tuple(pair.source.words) for pair in pairs))
     rank = {source: n for n, source in enumerate(random.Random(0).sample(sources, len(sources)))}
     ordered = sorted(pairs, key=lambda pair: rank[tuple(pair.source.words)])
-    while ordered[count].source.words == ordered[count - 1].source.words:
+    while count < len(ordered) and ordered[count].source.words == ordered[count - 1].source.words:
         count += 1
     return ordered[:count], ordered[count:]

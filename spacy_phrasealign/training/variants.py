@@ -10,10 +10,11 @@ from itertools import accumulate, product
 from spacy.lang.en import English
 
 from ..corpora.gold import GoldPair, GoldText
-from ..lexicon import contrasts, is_content_word, number_value
+from ..lexicon import NEGATIONS, contrasts, is_content_word, number_value
 
 _NO_SPACE_BEFORE = frozenset(". , ; : ! ? ) ] % - 's 're 've 'd 'll 'm n't ''".split())
 _NO_SPACE_AFTER = frozenset("( [ $ - ``".split())
+_AUXILIARIES = frozenset("is are was were will would has have had can should".split())
 _PHRASE_OPENERS = frozenset(", in on at with for from during after which who when by".split())
 
 
@@ -154,6 +155,22 @@ def joined(first: GoldPair, second: GoldPair, rng: random.Random) -> GoldPair:
     return replace(first, source=source, target=target, links=links)
 
 
+def negated(pair: GoldPair) -> GoldPair | None:
+    """The pair with a "not" taken out of the target or put into it, if it has a place for one."""
+    words = pair.target.words
+    pieces = [[word] for word in words]
+    for n, word in enumerate(words[:-1]):
+        if word == "not" and n:
+            pieces[n] = []
+            pieces[n - 1] *= words[n - 1] not in ("do", "does", "did")
+            return _rewritten(pair, pieces)
+    for n, word in enumerate(words[:-1]):
+        if word in _AUXILIARIES and words[n + 1] not in NEGATIONS:
+            pieces[n].append("not")
+            return _rewritten(pair, pieces)
+    return None
+
+
 def _starts(pieces: Sequence[Sequence[str]]) -> list[int]:
     return [0, *accumulate(map(len, pieces))]
 
@@ -164,7 +181,7 @@ def _mirrored(pair: GoldPair) -> GoldPair:
 
 
 def _rewritten(pair: GoldPair, pieces: Sequence[Sequence[str]]) -> GoldPair:
-    """Put one word, or none, in the place of each word of the target."""
+    """Put words in the place of each word of the target. The first, if any, keeps its links."""
     starts = _starts(pieces)
     links = {(i, starts[j]): label for (i, j), label in pair.links.items() if pieces[j]}
     return replace(pair, target=GoldText([word for part in pieces for word in part]), links=links)

@@ -46,4 +46,6 @@ def test_pooling(blocks, pooling, reduce):
     expected = [
         reduce(vectors[a:b], 0) for a, b in zip(side.tree.starts, side.tree.ends, strict=True)
     ]
-    torch.testing.assert_close(pool_phrases(vectors, side, pooling), torch.stack(expected))
+    torch.testing.assert_close(
+        pool_phrases(vectors, side.membership, pooling), torch.stack(expected)
+    )

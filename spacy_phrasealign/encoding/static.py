@@ -1,0 +1,41 @@
+"""The vectors in a spaCy vocab, in the place of a transformer's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import get_torch_default_device, to_numpy
+
+from ..errors import ModelError
+from ..words import Words
+from .encoder import Encoder
+
+
+class StaticEncoder(Encoder):
+    """The vocab stores the vectors, so this stores nothing. An unknown word gets zeros."""
+
+    def __init__(self) -> None:
+        super().__init__("vocab", [0], expected="static")
+
+    def listen_to(self, pipes: Sequence[Any]) -> None:
+        pass
+
+    def to_bytes(self) -> bytes:
+        return b""
+
+    def __call__(self, docs: Sequence[Doc], words: Sequence[Words]) -> list[torch.Tensor]:
+        result = []
+        for doc, item in zip(docs, words, strict=True):
+            vocab = doc.vocab
+            if not vocab.vectors_length:
+                raise ModelError(
+                    "The pipeline has no word vectors. Load one that has, such as "
+                    "en_core_web_md, or make one with `spacy init vectors en VECTORS FOLDER`."
+                )
+            keys = [form if vocab.has_vector(form) else form.lower() for form in item.forms]
+            rows = np.array([to_numpy(vocab.get_vector(key)) for key in keys], np.float32)
+            vectors = torch.from_numpy(rows.reshape(-1, 1, vocab.vectors_length))
+            result.append(vectors.to(get_torch_default_device()))
+        return result

@@ -1,0 +1,103 @@
+"""The architectures that a config can name. Like the factory, they import torch late."""
+
+from collections.abc import Callable
+
+from spacy.util import registry
+from thinc.api import Model
+
+from .presets import PRESETS
+
+# The paper's best lambda, 0.80, pays off above this cosine.
+_PAPER_THRESHOLD = 0.6
+
+
+@registry.architectures("spacy-phrasealign.PooledCosine.v1")
+def make_pooled_cosine(
+    encoder: str = "google-bert/bert-base-uncased",
+    layers: list[int] = [0, 4, 6, 8],  # noqa: B006  (configs hold lists)
+    pooling: str = "mean",
+) -> Model:
+    """The cosine of phrase vectors pooled from the last of `layers`. It needs no training."""
+    from ..encoding.encoder import Encoder
+    from .scorer_model import ScorerModel
+
+    return ScorerModel("pooled", Encoder(encoder, layers), _pooling(pooling), _PAPER_THRESHOLD)
+
+
+@registry.architectures("spacy-phrasealign.LinkPhraseScorer.v1")
+def make_link_phrase_scorer(
+    encoder: str,
+    layers: list[int],
+    hidden: int,
+    link_channels: int,
+    link_depth: int,
+    phrase_channels: int,
+    phrase_depth: int,
+) -> Model:
+    """The default preset's network, untrained."""
+    from ..encoding.encoder import Encoder
+    from .scorer_model import ScorerModel
+
+    if link_channels % 2 or phrase_channels % 2:
+        raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
+    settings = {
+        "layers": len(layers),
+        "hidden": hidden,
+        "link_channels": link_channels,
+        "link_depth": link_depth,
+        "phrase_channels": phrase_channels,
+        "phrase_depth": phrase_depth,
+    }
+    return ScorerModel("link_phrase", Encoder(encoder, layers), settings)
+
+
+@registry.architectures("spacy-phrasealign.StaticVectors.v1")
+def make_static_vectors(pooling: str = "mean") -> Model:
+    """Pooled cosines of the vectors in the pipeline's vocab: Table 4's fastText baseline."""
+    from ..encoding.static import StaticEncoder
+    from .scorer_model import ScorerModel
+
+    return ScorerModel("pooled", StaticEncoder(), _pooling(pooling), _PAPER_THRESHOLD)
+
+
+def _triplet_architecture(context: str) -> Callable[..., Model]:
+    def make(
+        encoder: str = "google-bert/bert-base-uncased",
+        joint: bool = True,
+        fine_tune: bool = True,
+        pooling: str = "mean",
+        margin: float = 1.0,
+    ) -> Model:
+        from ..encoding.encoder import Encoder
+        from ..encoding.pairs import PairEncoder
+        from .scorer_model import ScorerModel
+
+        if context == "cls" and not joint:
+            raise ValueError("[CLS] stands for the pair only if both texts share it: set joint.")
+        if context == "none" and not fine_tune:
+            raise ValueError("Frozen pooling has nothing to train: use PooledCosine.v1.")
+        settings = {"context": context, "margin": margin, **_pooling(pooling)}
+        if not joint and not fine_tune:
+            return ScorerModel("triplet", Encoder(encoder, [-1]), settings, _PAPER_THRESHOLD)
+        # The preset's vectors still serve the parser, and the grouping of sentences.
+        shared = Encoder(**PRESETS["default"].encoder)
+        own = PairEncoder(encoder, joint, fine_tune)
+        return ScorerModel("triplet", shared, settings, _PAPER_THRESHOLD, pair_encoder=own)
+
+    return make
+
+
+make_fine_tuned_pooling = _triplet_architecture("none")
+make_cls_context = _triplet_architecture("cls")
+make_simmatrix = _triplet_architecture("simmatrix")
+registry.architectures.register(
+    "spacy-phrasealign.FineTunedPooling.v1", func=make_fine_tuned_pooling
+)
+registry.architectures.register("spacy-phrasealign.ClsContext.v1", func=make_cls_context)
+registry.architectures.register("spacy-phrasealign.SimMatrix.v1", func=make_simmatrix)
+
+
+def _pooling(pooling: str) -> dict[str, str]:
+    if pooling not in ("mean", "max"):
+        raise ValueError(f"Unknown pooling {pooling!r}. Choose 'mean' or 'max'.")
+    return {"pooling": pooling}

@@ -1,0 +1,159 @@
+import random
+
+import pytest
+import spacy
+import torch
+from helpers import MINILM, ROOT, SOURCE, TARGET, pipeline, summary
+from spacy.cli.train import train
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Adam, fix_random_seed
+
+from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
+from spacy_phrasealign.corpora.gold import GoldPair, GoldText
+from spacy_phrasealign.errors import FormatError, ModelError
+from spacy_phrasealign.pipeline.registered import make_muon
+from spacy_phrasealign.training.calibration import _fit, calibrate, tune_thresholds
+from spacy_phrasealign.training.paper_data import derive_phrases
+from spacy_phrasealign.training.variants import Variants, joined
+
+PAIRS = read_pairs(ROOT / "assets" / "sample-train.txt")
+SMALL = {
+    "@architectures": "spacy-phrasealign.LinkPhraseScorer.v1", "encoder": MINILM, "layers": [0, 2],
+    "hidden": 32, "link_channels": 32, "link_depth": 2, "phrase_channels": 8, "phrase_depth": 1,
+}  # fmt: skip
+
+
+def examples_of(nlp, pairs):
+    docs = [pair.to_doc(nlp.vocab) for pair in pairs]
+    return [Example(Doc(nlp.vocab, [token.text for token in doc]), doc) for doc in docs]
+
+
+def started(model, pairs):
+    fix_random_seed(0)
+    nlp, aligner = pipeline(model=model)
+    examples = examples_of(nlp, pairs)
+    nlp.initialize(lambda: examples)
+    return nlp, aligner, examples
+
+
+def paper_model(name, **settings):
+    return {"@architectures": f"spacy-phrasealign.{name}.v1", "encoder": MINILM, **settings}
+
+
+@pytest.fixture(scope="module")
+def phrase_pairs(aligner):
+    return derive_phrases(aligner, PAIRS[:4])
+
+
+def test_the_default_architecture_overfits_and_is_calibrated():
+    nlp, aligner, examples = started(SMALL, PAIRS[:6])
+    assert nlp.evaluate(examples)["align_word_f"] < 0.5
+    optimizer = make_muon(0.01)
+    for _ in range(80):
+        nlp.update(examples, sgd=optimizer)
+    assert nlp.evaluate(examples)["align_score"] > 0.97
+    calibrate(aligner, PAIRS)
+    curve = tune_thresholds(aligner, PAIRS, grid=(0.0, 0.5, 1.0))
+    assert aligner.model.thresholds.links == 0.5 and curve[1.0][""]["word_f"] < 0.2
+
+
+def test_platt_scaling_recovers_a_known_distortion():
+    torch.manual_seed(0)
+    logits = torch.randn(20_000) * 2
+    outcomes = torch.rand(20_000) < (logits * 0.5 - 1).sigmoid()
+    fitted = _fit(list(zip(logits.sigmoid().tolist(), outcomes.tolist(), strict=True)))
+    assert fitted.tolist() == pytest.approx([0.5, -1], abs=0.06)
+
+
+def test_fine_tuning_through_spacy_train_starts_from_the_bundled_weights(aligner, tmp_path):
+    corpus = str(tmp_path / "pairs.spacy")
+    write_docbin(PAIRS, tmp_path / "pairs.spacy")
+    settings = {"training.max_steps": 3, "training.eval_frequency": 3}
+    settings |= {"paths.train": corpus, "paths.dev": corpus}
+    train(ROOT / "configs" / "finetune.cfg", tmp_path, overrides=settings)
+    nlp = spacy.load(tmp_path / "model-last")
+    assert nlp.meta["performance"]["align_word_f"] > 0.85
+    tuned = nlp.get_pipe("phrase_aligner").align(SOURCE, TARGET)
+    assert tuned.link_scores != aligner.align(SOURCE, TARGET).link_scores
+
+
+def test_an_untrained_model_and_a_plain_doc_get_clear_errors(nlp, aligner):
+    with pytest.raises(ModelError, match="no weights"):
+        pipeline(model=SMALL)[1].align("a", "b")
+    with pytest.raises(FormatError, match="phrasealign convert"):
+        aligner.update([Example(nlp.make_doc("a b"), nlp.make_doc("a b"))])
+
+
+def test_variants_keep_their_links_true():
+    text = "the firm did n't hire 12 workers in rome , and the town lost money on friday ."
+    words = text.split()
+    base = GoldPair(GoldText(words), GoldText(words))
+    base.links = {(i, i): "sure" for i in range(len(words))}
+    variants, rng = Variants(0), random.Random(0)
+    made = [variants(base) for _ in range(60)]
+    for pair in made + [joined(a, b, rng) for a, b in zip(made, made[1:], strict=False)]:
+        for (i, j), label in pair.links.items():
+            a, b = pair.source.words[i].lower(), pair.target.words[j].lower()
+            assert a != b if label == "related" else len(set(a) ^ set(b)) <= 2
+    assert any("related" in pair.links.values() for pair in made)
+    assert any("didn't" in pair.source.to_doc(spacy.blank("en").vocab).text for pair in made)
+
+
+def test_gradients_reach_the_cnn_the_attention_and_the_encoder(phrase_pairs):
+    _, aligner, examples = started(paper_model("SimMatrix", margin=50.0), phrase_pairs)
+    aligner.update(examples)
+    network, encoder = aligner.model.network, aligner.model.pair_encoder.model().transformer
+    for weight in (
+        network.simmatrix.conv.weight,
+        network.transform.attention.in_proj_weight,
+        encoder.embeddings.word_embeddings.weight,
+    ):
+        assert weight.grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize("joint", [True, False])
+def test_a_frozen_encoder_stays_unchanged(phrase_pairs, joint):
+    model = paper_model("SimMatrix", fine_tune=False, joint=joint, margin=50.0)
+    nlp, aligner, examples = started(model, phrase_pairs)
+    encoder = (aligner.model.pair_encoder or aligner.model.encoder).model().transformer
+    watched = [*encoder.parameters(), aligner.model.network.simmatrix.linear.weight]
+    before = [weight.detach().clone() for weight in watched]
+    nlp.update(examples, sgd=Adam(0.01))
+    same = [torch.equal(a, b) for a, b in zip(before, watched, strict=True)]
+    assert all(same[:-1]) and not same[-1]
+
+
+@pytest.mark.parametrize("name", ["FineTunedPooling", "ClsContext", "SimMatrix"])
+def test_the_papers_models_overfit_and_survive_saving(phrase_pairs, name):
+    nlp, aligner, examples = started(paper_model(name, margin=4.0), phrase_pairs)
+    before = nlp.evaluate(examples)["align_fit"]
+    optimizer = Adam(3e-4, use_averages=False)
+    for _ in range(15):
+        nlp.update(examples, sgd=optimizer)
+    assert before / 5 < nlp.evaluate(examples)["align_fit"] <= 0
+    loaded = pipeline(model=paper_model(name))[1].from_bytes(aligner.to_bytes(exclude=["encoder"]))
+    first, second = (a.align(SOURCE, TARGET, threshold=0.2) for a in (aligner, loaded))
+    assert first.pairs and summary(first) == summary(second)
+    assert first.link_scores == pytest.approx(second.link_scores, abs=1e-5)
+
+
+def test_a_pair_past_128_and_past_512_pieces_is_scored(phrase_pairs):
+    _, aligner, _ = started(paper_model("SimMatrix"), phrase_pairs)
+    text = "qzxqzxqzxqzx " * 40 + "ends here"
+    alignment = aligner.align(text, text, threshold=0.0)
+    assert any(pair.source.text == "here" for pair in alignment.pairs)
+
+
+def test_static_vectors():
+    nlp, aligner = pipeline(model={"@architectures": "spacy-phrasealign.StaticVectors.v1"})
+    with pytest.raises(ModelError, match="init vectors"):
+        aligner.align("cats sleep", "kittens nap")
+    for word, vector in {
+        "cats": [1, 0],
+        "kittens": [1, 0.1],
+        "sleep": [0, 1],
+        "nap": [0.1, 1],
+    }.items():
+        nlp.vocab.set_vector(word, torch.tensor(vector).float().numpy())
+    assert aligner.align("Cats sleep", "nap kittens").links == [(0, 1), (1, 0)]
