@@ -8,7 +8,7 @@ vars:
   corpora: assets/corpora
   gpu_id: -1
   cache: cache/vectors.sqlite
-  # The corpus that `generalisation` leaves out.
+  # The corpus that `generalisation` leaves out. `joint` needs it to be edinburgh.
   without: edinburgh
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
@@ -30,7 +30,17 @@ directories: [assets, cache, configs, corpus, metrics, packages, training]
 workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
-  generalisation: [verify-corpora, convert-without, fit-without, evaluate-without]
+  train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
+  generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
+  joint:
+    - verify-corpora
+    - convert-without
+    - fit-without
+    - calibrate-without
+    - convert-joint
+    - fit-joint-classic
+    - fit-joint-neural
+    - evaluate-joint
   all: [verify-mtref, convert-mtref, grid-mtref, bert-mtref, baselines-mtref, report-mtref, package-mtref]
   paper: [convert-spade, grid-spade, baselines-spade, report-spade, package-spade]
   smoke: [verify-sample, convert-sample, fit-sample, package-sample]
@@ -112,6 +122,34 @@ commands:
     deps: [training/default/default, corpus/default/test]
     outputs: [metrics/trained]
 
+  - name: fit-fast-parser
+    help: Train the fast preset's parser, and put it into the package for `fit-fast` to use
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} train-parser
+        configs/fast-parser.cfg ${vars.corpora} training/fast-parser.safetensors
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} evaluate-parser
+        training/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
+      - cp training/fast-parser.safetensors spacy_phrasealign/weights/
+    deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
+    outputs: [training/fast-parser.safetensors, metrics/fast-parser.json]
+
+  - name: fit-fast
+    help: Train and calibrate the fast preset's scorer
+    script:
+      - >-
+        python -m spacy train configs/fast.cfg --output training/fast
+        --paths.train corpus/default/train.spacy --paths.dev corpus/default/dev.spacy
+        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
+        training/fast/model-best corpus/default/dev.spacy training/fast/fast
+        --weights training/fast.safetensors --curve metrics/fast-thresholds.json
+        --cache ${vars.cache}
+    deps: [configs/fast.cfg, corpus/default/train.spacy, training/fast-parser.safetensors]
+    outputs: [training/fast/fast, training/fast.safetensors]
+
   - name: results
     help: Score the bundled presets, SimAlign and difflib on the test splits
     script:
@@ -134,18 +172,90 @@ commands:
         python -m spacy train configs/default.cfg --output training/without
         --paths.train corpus/without/train.spacy --paths.dev corpus/without/dev.spacy
         --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
-        --training.max_steps 1200 --training.eval_frequency 1200
+        --training.max_steps 900 --training.eval_frequency 900
     deps: [configs/default.cfg, corpus/without/train.spacy]
     outputs: [training/without/model-best]
+
+  - name: calibrate-without
+    help: Calibrate that model, and export its weights
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
+        training/without/model-best corpus/without/dev.spacy training/without/calibrated
+        --weights training/without.safetensors --cache ${vars.cache}
+    deps: [training/without/model-best]
+    outputs: [training/without/calibrated, training/without.safetensors]
 
   - name: evaluate-without
     help: Score that model on the corpus that it never saw
     script:
       - >-
         python -m spacy_phrasealign evaluate corpus/without/unseen.spacy
-        --model training/without/model-best --output metrics/without.json
-    deps: [training/without/model-best]
+        --model training/without/calibrated --output metrics/without.json --force
+    deps: [training/without/calibrated]
     outputs: [metrics/without.json]
+
+  - name: convert-joint
+    help: Write Edinburgh with its dependency parses
+    script:
+      - python -m spacy_phrasealign.training convert-joint ${vars.corpora} corpus/joint
+    outputs: [corpus/joint]
+
+  - name: fit-joint-classic
+    help: Train the poster's phrase-only and phrase+arc aligners, on both kinds of links
+    script:
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/classic-phrases-sure
+        --paths.train corpus/joint/sure/train.spacy --paths.dev corpus/joint/sure/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
+        --components.joint_aligner.model.features classic
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/classic-arcs-sure
+        --paths.train corpus/joint/sure/train.spacy --paths.dev corpus/joint/sure/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
+        --components.joint_aligner.model.features classic
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/classic-phrases-possible
+        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
+        --components.joint_aligner.model.features classic
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/classic-arcs-possible
+        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
+        --components.joint_aligner.model.features classic
+    deps: [configs/joint.cfg, corpus/joint]
+    outputs:
+      - training/joint/classic-phrases-sure/model-last
+      - training/joint/classic-arcs-sure/model-last
+      - training/joint/classic-phrases-possible/model-last
+      - training/joint/classic-arcs-possible/model-last
+
+  - name: fit-joint-neural
+    help: Train the joint aligner's bundled weights, on links from a model that never saw Edinburgh
+    script:
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/neural-phrases
+        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
+        --paths.held_out_links training/without.safetensors
+      - >-
+        python -m spacy train configs/joint.cfg --output training/joint/neural-arcs
+        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
+        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
+        --paths.held_out_links training/without.safetensors
+    deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
+    outputs:
+      - training/joint/neural-phrases/model-last
+      - training/joint/neural-arcs/model-last
+
+  - name: evaluate-joint
+    help: Write the poster's table, with Meteor and the bundled weights
+    script:
+      - >-
+        python benchmarks/joint.py table corpus/joint training/joint
+        ${vars.corpora}/edinburgh/edinburgh-meteor.macacc.json --cache ${vars.cache}
+    no_skip: true
 
   - name: verify-mtref
     help: Check MultiMWA against its checksums

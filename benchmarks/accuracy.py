@@ -11,12 +11,12 @@ import srsly
 import typer
 from peers import difflib_links, load_simalign
 
-from spacy_phrasealign.cli.options import load_aligner
+from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.evaluation.metrics import report
 from spacy_phrasealign.pipeline.gold import count_aligner, count_links
 
-SYSTEMS = ["default", "pooled", "simalign", "difflib"]
+SYSTEMS = ["default", "fast", "pooled", "simalign", "difflib"]
 ROWS = [
     *(
         (corpus, "word_f")
@@ -40,9 +40,9 @@ def score_system(
     """`system` is a peer, a preset, or the folder of a trained pipeline."""
     peer = {"simalign": load_simalign, "difflib": lambda: difflib_links}.get(system, lambda: None)()
     if Path(system).is_dir():
-        aligner = load_aligner(system, None, None)
+        aligner = Choice(model=system).load()
     else:
-        aligner = load_aligner(None, "pooled" if peer else system, None)
+        aligner = Choice(preset="pooled" if peer else system).load()
     aligner.initialize(cache=cache)
     scores = {}
     for path in sorted(splits.glob("*.spacy")):

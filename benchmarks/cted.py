@@ -17,7 +17,7 @@ from edist import uted
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.decoding.cted import CompiledMapping
 from spacy_phrasealign.decoding.reference import FlowMapping
-from spacy_phrasealign.models.types import Block, Side
+from spacy_phrasealign.models.types import Block
 from spacy_phrasealign.pipeline.gold import gold_docs
 from spacy_phrasealign.tree import Tree
 
@@ -54,7 +54,7 @@ def time_pair(source: Tree, target: Tree, scores: np.ndarray) -> list[float]:
 def main(corpus: Path, pairs: int = 20) -> None:
     aligner = spacy.blank("en").add_pipe("phrase_aligner", config={"preset": "pooled"})
     blocks = [
-        Block(*(Side(a.words.folded, a.vectors, a.tree) for _, a in aligner.prepare(docs)))
+        Block(*(a.side for _, a in aligner.prepare(docs)))
         for docs in gold_docs(aligner, read_pairs(corpus)[:pairs])
     ]
     blocks = [block for block in blocks if all(len(side.tree.roots) == 1 for side in block)]

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 import typer
 
-from spacy_phrasealign.cli.options import load_aligner
+from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
 from spacy_phrasealign.lexicon import is_content_word
@@ -76,7 +76,7 @@ def accuracy(
     # A ninth more, since each side lacks a tenth.
     pairs = distinct_pairs(pool, sentences * 10 // 9, rng)
     documents, true_pairs = build_documents(pairs, rng)
-    aligner = load_aligner(None, None, None)
+    aligner = Choice().load()
     aligner.initialize(cache=cache)
     print(f"{len(pairs)} pairs, {len(true_pairs)} with both sentences")
     for name, golds in (("documents", [documents]), ("one by one", true_pairs)):
@@ -91,7 +91,7 @@ def measure(corpus: Path, words: int) -> tuple[float, float, float]:
         if min(map(len, texts)) < words:
             texts[0].extend(pair.source.words)
             texts[1].extend(pair.target.words)
-    aligner = load_aligner(None, None, None)
+    aligner = Choice().load()
     aligner.align(*(" ".join(text[-200:]) for text in texts))
     before, start = psutil.Process().memory_info().rss, time.perf_counter()
     aligner.align(*(" ".join(text[:words]) for text in texts)).edits()
@@ -117,7 +117,7 @@ def scaling(corpus: Path, words: int = 50_000) -> None:
 @app.command()
 def stream(pairs: int = 20_000) -> None:
     """Resident memory while short raw pairs stream through `align_pairs`."""
-    aligner = load_aligner(None, None, None)
+    aligner = Choice().load()
     nouns = "cats dogs owls bees cows goats foxes hens mice rats seals bears deer ducks".split()
     verbs = "chase follow watch fear avoid like hear see bite ignore".split()
     texts = (f"{a} {verb} {b}" for verb, a, b in cycle(product(verbs, nouns, nouns)))

@@ -13,14 +13,18 @@ def difflib_links(source: list[str], target: list[str]) -> list[tuple[int, int]]
     return [(i + k, j + k) for i, j, size in blocks for k in range(size)]
 
 
-def load_simalign() -> Peer:
-    """SimAlign on our encoder, bert-base-uncased, with its argmax matching."""
+def load_simalign(as_released: bool = False, device: str = "cpu") -> Peer:
+    """SimAlign on bert-base-uncased, with its argmax matching. Time it only `as_released`."""
     from simalign import SentenceAligner
 
-    aligner = SentenceAligner("google-bert/bert-base-uncased", "bpe", matching_methods="a")
+    aligner = SentenceAligner(
+        "google-bert/bert-base-uncased", "bpe", matching_methods="a", device=device
+    )
+    if not as_released:  # it reads layer 8, so its links are the same without those above
+        del aligner.embed_loader.emb_model.encoder.layer[8:]
 
-    @cache  # some splits are parts of others
     def links(source: tuple[str, ...], target: tuple[str, ...]) -> list[tuple[int, int]]:
         return aligner.get_word_aligns(list(source), list(target))["inter"]
 
-    return lambda source, target: links(tuple(source), tuple(target))
+    remembered = links if as_released else cache(links)  # some splits are parts of others
+    return lambda source, target: remembered(tuple(source), tuple(target))

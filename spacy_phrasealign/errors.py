@@ -25,8 +25,16 @@ class FormatError(PhraseAlignError, ValueError):
             )
 
 
+class OutputError(PhraseAlignError, OSError):
+    """An output that must not or cannot be written."""
+
+
 class LimitError(PhraseAlignError, ValueError):
     """An input past a documented limit."""
+
+
+class MissingParseError(PhraseAlignError, ValueError):
+    """A Doc without the dependency parse that the joint aligner needs."""
 
 
 class StaleAlignmentError(PhraseAlignError, ValueError):

@@ -1,7 +1,7 @@
-"""Small English word lists: function words, number words and contrasts."""
+"""Small English word lists: function words, number words, irregular forms and contrasts."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from .text import is_punctuation
@@ -28,6 +28,30 @@ _NUMBER_WORDS = {
     for word, value in zip(words.split(), values, strict=True)
 }
 _NUMERAL = re.compile(r"([0-9][0-9,]{0,30}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in """be am is are was were been being 're 'm, have has had having 've, do does did
+    done, will would 'll wo, can could ca, not n't, a an, go goes went gone, say said, make made,
+    take took taken, come came, see saw seen, get got gotten, give gave given, find found, think
+    thought, tell told, become became, leave left, feel felt, bring brought, begin began begun,
+    keep kept, hold held, write wrote written, stand stood, hear heard, mean meant, meet met, run
+    ran, pay paid, sit sat, speak spoke spoken, lead led, grow grew grown, lose lost, fall fell
+    fallen, send sent, build built, draw drew drawn, break broke broken, spend spent, rise rose
+    risen, drive drove driven, buy bought, choose chose chosen, sell sold, win won, know knew
+    known, catch caught, seek sought, fight fought, throw threw thrown, eat ate eaten, fly flew
+    flown, shoot shot, strike struck, die dying, man men, woman women, child children, person
+    people, foot feet, life lives, good better best, bad worse worst, i me my, we us our, he him
+    his, she her, it its, they them their, you your, this these, that those""".split(",")
+    for form in forms.split()
+}
+
+
+@lru_cache(maxsize=50_000)
+def lemma(folded: str) -> str:
+    """A key that the forms of a word share. It needs no tagger, so it is often just a stem."""
+    from nltk.stem.snowball import EnglishStemmer
+
+    return str(EnglishStemmer().stem(_IRREGULAR.get(folded, folded)))
 
 
 def is_content_word(folded: str) -> bool:

@@ -1,4 +1,5 @@
 import pytest
+import spacy
 from helpers import pipeline
 
 
@@ -11,6 +12,14 @@ def nlp():
 @pytest.fixture(scope="session")
 def aligner(nlp):
     return nlp.get_pipe("phrase_aligner")
+
+
+@pytest.fixture(scope="session", params=["phrase", "joint"])
+def either(request, aligner):
+    """Each of the two aligners."""
+    if request.param == "phrase":
+        return aligner
+    return spacy.blank("en").add_pipe("joint_aligner", config={"arcs": False})
 
 
 @pytest.fixture(scope="session")

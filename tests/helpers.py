@@ -1,6 +1,7 @@
 """What several test files need."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from spacy_phrasealign.tree import Tree
 
 ROOT = Path(__file__).parent.parent
 CORPORA = Path(os.environ.get("PHRASEALIGN_CORPORA", ROOT.parent / "shared" / "data"))
+COMMAND = Path(sys.executable).with_name("phrasealign")
 BERT = "google-bert/bert-base-uncased"
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -57,3 +59,15 @@ def random_tree(rng, max_words, max_nodes=None):
         tree = Tree.from_brackets(n, brackets, keep_unary=True)
         if max_nodes is None or len(tree) <= max_nodes:
             return tree
+
+
+def many_pairs(folder, count):
+    """A TSV file of short pairs, each unlike the others."""
+    verbs = [("bought", "purchased"), ("fixed", "repaired"), ("chose", "selected")]
+    things = ["cars", "boats", "lamps", "chairs", "radios"]
+    lines = [
+        "\t".join(f"We {verb} {n + 2} {things[n % 5]}." for verb in verbs[n % 3]) + "\n"
+        for n in range(count)
+    ]
+    (folder / "pairs.tsv").write_text("".join(lines))
+    return folder / "pairs.tsv"

@@ -28,8 +28,12 @@ class Alignment:
         texts: tuple[AlignedText, AlignedText],
         pairs: Iterable[PairRow],
         links: Iterable[LinkRow],
+        arcs: Iterable[tuple[int, int]] = (),
+        optimal: bool | None = None,
     ):
-        self.texts = texts
+        self.texts, self._arcs = texts, sorted(arcs)
+        # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
+        self.optimal = optimal
         self._pairs = sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
         self._links = sorted(links)
 
@@ -55,6 +59,12 @@ class Alignment:
     @property
     def link_scores(self) -> list[float]:
         return [link.score for link in self._links]
+
+    @property
+    def arcs(self) -> list[tuple[Token, Token]]:
+        """The joint aligner's pairs of dependency arcs, each arc named by its dependent."""
+        self._check_tokens()
+        return [(self.source[i], self.target[j]) for i, j in self._arcs]
 
     @property
     def unaligned_source(self) -> list[Span]:
@@ -112,7 +122,7 @@ class Alignment:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data with both texts, and token and character offsets."""
-        return to_plain(self.texts, self._pairs, self._links)
+        return to_plain(self.texts, self._pairs, self._links, self._arcs, self.optimal)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], vocab: Vocab) -> "Alignment":
@@ -157,38 +167,25 @@ class Alignment:
         Nodes are ("source" or "target", number), with `start`, `end`, `label` and `text`.
         An edge's `kind` is "child", "pair" (with `score`, `relation`, `compositional`), or
         "link" for linked words that are not a pair. Every linked edge has `link_score`.
+        A paired phrase that is no constituent is a node outside the tree.
         """
-        import networkx as nx
+        from .graph import to_graph
 
-        graph = nx.DiGraph()
-        outermost: list[dict[tuple[int, int, str], tuple[str, int]]] = [{}, {}]
-        leaves: list[dict[int, tuple[str, int]]] = [{}, {}]
-        for side, (name, text) in enumerate(zip(SIDES, self.texts, strict=True)):
-            for number, (start, end, label) in enumerate(text.nodes):
-                node = outermost[side][start, end, label] = name, number
-                leaves[side].setdefault(start, node)
-                words = text.span((start, end)).text
-                graph.add_node(node, start=start, end=end, label=label, text=words)
-                if (parent := int(text.aligned_tree.parents[number])) >= 0:
-                    graph.add_edge((name, parent), node, kind="child")
-        for (i, j), score, _ in self._links:
-            graph.add_edge(leaves[0][i], leaves[1][j], kind="link", link_score=score)
-        for row in self._pairs:
-            graph.add_edge(
-                *(outermost[side][(*row.ranges[side], row.labels[side])] for side in (0, 1)),
-                kind="pair",
-                score=row.score,
-                relation=row.relation,
-                compositional=row.compositional,
-            )
-        return graph
+        return to_graph(self.index)
+
+    def _repr_html_(self) -> str:
+        from ..render.html import notebook_frame  # the one import upwards: notebooks look here
+
+        return notebook_frame(self)
 
     def __repr__(self) -> str:
         return f"<Alignment: {len(self._pairs)} pairs, {len(self._links)} links>"
 
     def __getstate__(self) -> dict[str, Any]:
         # Not the cached properties: Spans cannot be pickled.
-        return {name: self.__dict__[name] for name in ("texts", "_pairs", "_links")}
+        return {
+            name: self.__dict__[name] for name in ("texts", "_pairs", "_links", "_arcs", "optimal")
+        }
 
     @cached_property
     def index(self) -> AlignmentIndex:

@@ -15,11 +15,18 @@ from .text import AlignedText, tree_from_spans
 FORMAT_VERSION = 1
 SIDES = ("source", "target")
 
-Parts = tuple[tuple[AlignedText, AlignedText], list[PairRow], list[LinkRow]]
+Link = tuple[int, int]
+Parts = tuple[
+    tuple[AlignedText, AlignedText], list[PairRow], list[LinkRow], list[Link], bool | None
+]
 
 
 def to_plain(
-    texts: Sequence[AlignedText], pairs: Sequence[PairRow], links: Sequence[LinkRow]
+    texts: Sequence[AlignedText],
+    pairs: Sequence[PairRow],
+    links: Sequence[LinkRow],
+    arcs: Sequence[Link],
+    optimal: bool | None,
 ) -> dict[str, Any]:
     strings = [text.doc.text for text in texts]
     offsets = [text.offsets.tolist() for text in texts]
@@ -45,6 +52,7 @@ def to_plain(
     data["links"] = [list(link.tokens) for link in links]
     data["link_scores"] = [link.score for link in links]
     data["related_links"] = [list(link.tokens) for link in links if link.related]
+    data["arcs"], data["optimal"] = [list(arc) for arc in arcs], optimal
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
         data[f"{name}_tokens"] = tokens
         data[f"{name}_extent"] = list(text.extent)
@@ -75,7 +83,8 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             LinkRow((i, j), score, (i, j) in related)
             for (i, j), score in zip(data["links"], data["link_scores"], strict=True)
         ]
-        ends = [link.tokens for link in links]
+        arcs, optimal = [(i, j) for i, j in data["arcs"]], data["optimal"]
+        ends = [link.tokens for link in links] + arcs
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
         if not all(i in source.folded and j in target.folded for i, j in ends):
             raise ValueError("an offset is not that of a word")
@@ -84,7 +93,7 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
         ) from error
-    return (source, target), pairs, links
+    return (source, target), pairs, links, arcs, optimal
 
 
 def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AlignedText:

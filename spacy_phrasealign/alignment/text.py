@@ -26,7 +26,13 @@ def tree_from_spans(
     """The tree that these spans give. Sentences that they leave open get a root "S"."""
     # By characters: a span's token offsets go stale when its Doc is retokenized.
     starts, ends = token_offsets(doc)[words.tokens].T
-    given = [(span.start_char, span.end_char, span.label_) for span in spans]
+    try:
+        given = [(span.start_char, span.end_char, span.label_) for span in spans]
+    except IndexError as error:
+        raise TreeError(
+            f"The Doc {doc.text[:40]!r} was retokenized after its tree was made. Set the spans "
+            "again, or delete the span group to have the Doc parsed."
+        ) from error
     firsts = np.searchsorted(ends, [span[0] for span in given], side="right").tolist()
     lasts = np.searchsorted(starts, [span[1] for span in given], side="left").tolist()
     brackets = [(a, b, span[2]) for a, b, span in zip(firsts, lasts, given, strict=True) if a < b]
@@ -62,6 +68,10 @@ class AlignedText:
         words = Words.of(doc)
         tree = tree_from_spans(doc, words, doc.spans.get(spans_key, ()))
         return cls(doc, words, tree, token_offsets(doc), extent_of(text))
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        # Not `__dict__`, which grows while the Doc's own copy of the alignment is pickled.
+        return AlignedText, (self.doc, self.words, self.tree, self.offsets, self.extent)
 
     def check_tokens(self) -> None:
         if len(self.doc) != len(self.offsets):

@@ -6,8 +6,14 @@ import warnings
 import typer
 
 from ..errors import PhraseAlignError
+from ..render.plain import spelt_out
+from .batch_run import CommandWithRay
 from .convert import convert
+from .diff import diff
 from .evaluate import evaluate
+from .file import file
+from .mine import mine
+from .options import with_option_groups
 from .text import text
 
 app = typer.Typer(
@@ -16,8 +22,9 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (text, evaluate, convert):
-    app.command()(command)
+for command in (text, file, diff, mine, evaluate, convert):
+    cls = CommandWithRay if command in (file, mine) else None
+    app.command(cls=cls)(with_option_groups(command))
 
 
 def main() -> None:
@@ -25,5 +32,5 @@ def main() -> None:
     try:
         app()
     except (PhraseAlignError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(spelt_out(f"Error: {error}"), err=True)
         sys.exit(1)

@@ -13,11 +13,11 @@ def convert(
     output: Annotated[Path, typer.Argument(help="The .spacy file to write.")],
     format: options.Format = None,
     links: options.Links = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite the output.")] = False,
+    force: options.Force = False,
 ) -> None:
     """Turn labelled pairs into a corpus for `spacy train`."""
-    if output.exists() and not force:
-        raise typer.BadParameter(f"{output} exists. Give --force to overwrite it.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    options.check_output(output, force, gold, links)
     from ..corpora.formats import read_pairs, write_docbin
 
     pairs = read_pairs(gold, format, links)

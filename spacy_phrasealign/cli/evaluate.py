@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from . import options
+from .choice import Choice
 
 
 def evaluate(
@@ -20,22 +21,21 @@ def evaluate(
     output: Annotated[
         Path | None, typer.Option(help="Also write the scores here, as JSON.")
     ] = None,
-    threshold: options.Threshold = None,
-    preset: options.Preset = None,
-    parser: options.Parser = None,
-    model: options.Model = None,
-    gpu_id: options.GpuId = -1,
+    force: options.Force = False,
+    *,
+    choice: Choice,
 ) -> None:
     """Score an aligner on labelled pairs, with 95% bootstrap intervals."""
+    options.check_output(output, force, gold, predictions, links)
     from ..corpora.formats import read_pairs, read_predictions
     from ..evaluation.metrics import report
     from ..pipeline.gold import count_aligner, count_links
 
     pairs = read_pairs(gold, format, links)
     given = None if predictions is None else read_predictions(predictions, pairs)
-    aligner = options.load_aligner(model, preset, parser, gpu_id)
+    aligner = choice.load()
     if given is None:
-        scores = report(count_aligner(aligner, pairs, threshold))
+        scores = report(count_aligner(aligner, pairs, choice.threshold))
     else:
         scores = report(count_links(aligner, pairs, given))
     typer.echo(f"{len(pairs)} pairs\n{'':25} score  95% interval")

@@ -1,24 +1,16 @@
-"""The options that commands share, and the pipeline that they describe."""
+"""Groups of options that commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
-if TYPE_CHECKING:
-    from ..pipeline.base import Aligner
+from ..errors import OutputError
 
-Preset = Annotated[str | None, typer.Option(help="'default' or 'pooled'.")]
-Parser = Annotated[
-    str | None, typer.Option(help="'bundled', 'chunks', or a benepar model's name or folder.")
-]
-Model = Annotated[
-    str | None, typer.Option(help="A spaCy pipeline, by name or folder, such as one you trained.")
-]
-Threshold = Annotated[
-    float | None, typer.Option(min=0, max=1, help="The lowest score worth aligning.")
-]
-GpuId = Annotated[int, typer.Option(help="The GPU to use, or -1 for the CPU.")]
 Format = Annotated[
     str | None,
     typer.Option(help="pharaoh, multimwa, jacana, ists, enju or docbin. Default: by suffix."),
@@ -26,32 +18,42 @@ Format = Annotated[
 Links = Annotated[
     Path | None, typer.Option(help="Gold links in a file of their own (pharaoh, jacana).")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite the output.")]
+Html = Annotated[Path | None, typer.Option(help="Write a self-contained page to this file.")]
 
 
-def load_aligner(
-    model: str | None, preset: str | None, parser: str | None, gpu_id: int = -1
-) -> "Aligner":
-    """The pipeline's aligner. A pipeline that has none gets one."""
-    import spacy
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass parameter as an option, and pass the dataclass."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in parameters if is_dataclass(p.annotation)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    from ..pipeline.base import Aligner
-    from ..pipeline.presets import PRESETS
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields[name]})
+        command(**values)
 
-    if preset is not None and preset not in PRESETS:
-        raise typer.BadParameter(f"choose from {list(PRESETS)}.", param_hint="--preset")
-    if gpu_id >= 0:
-        try:
-            spacy.require_gpu(gpu_id)
-        except (ValueError, RuntimeError) as error:
-            advice = "Install CuPy and a CUDA build of torch, or leave the option out."
-            raise typer.BadParameter(f"{error}. {advice}", param_hint="--gpu-id") from error
-    config = {key: value for key, value in (("preset", preset), ("parser", parser)) if value}
-    nlp = spacy.blank("en") if model is None else spacy.load(model)
-    found = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Aligner)]
-    if found and config:
-        raise typer.BadParameter(
-            "it has its own aligner, so leave out --preset and --parser.", param_hint="--model"
-        )
-    aligner = found[0] if found else nlp.add_pipe("phrase_aligner", config=config)
-    assert isinstance(aligner, Aligner)
-    return aligner
+    flat = [p for p in parameters if p.name not in groups]
+    flat += [field for own in fields.values() for field in own.values()]
+    run.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [p.replace(kind=p.KEYWORD_ONLY) for p in flat]
+    )
+    run.__annotations__ = {p.name: p.annotation for p in flat}
+    return run
+
+
+def check_output(path: Path | None, force: bool, *inputs: Path | None) -> None:
+    """Refuse, before any work is done, an output that cannot or should not be written."""
+    if path is None:
+        return
+    if not path.parent.is_dir():
+        raise OutputError(f"There is no folder {path.parent}. Make it, or choose another output.")
+    if path.exists() and not path.is_file():
+        raise OutputError(f"{path} is not a regular file. Choose another output.")
+    if path.exists() and any(own and own.exists() and path.samefile(own) for own in inputs):
+        raise OutputError(f"{path} is the input too. Choose another output.")
+    if path.exists() and not force:
+        raise OutputError(f"{path} exists. Give --force to overwrite it.")

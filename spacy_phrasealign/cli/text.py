@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from . import options
+from .choice import Choice
+from .options import Force, Html, check_output
 
 
 def text(
@@ -15,19 +16,21 @@ def text(
         bool, typer.Option("--all", help="Also list the parts of identical phrases.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the alignment as JSON.")] = False,
-    threshold: options.Threshold = None,
-    preset: options.Preset = None,
-    parser: options.Parser = None,
-    model: options.Model = None,
-    gpu_id: options.GpuId = -1,
+    html: Html = None,
+    force: Force = False,
+    *,
+    choice: Choice,
 ) -> None:
     """Align two texts and print the phrase pairs."""
+    check_output(html, force)
     from rich.console import Console
 
+    from ..render.html import page
     from ..render.terminal import pairs_table, summary_lines
 
-    aligner = options.load_aligner(model, preset, parser, gpu_id)
-    alignment = aligner.align(source, target, threshold=threshold)
+    alignment = choice.load().align(source, target, threshold=choice.threshold)
+    if html is not None:
+        html.write_text(page(alignment), "utf-8")
     if as_json:
         typer.echo(json.dumps(alignment.to_json()))
         return

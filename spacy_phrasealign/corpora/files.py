@@ -1,10 +1,10 @@
 """Text files as people save them: any common encoding, any line ending."""
 
-import codecs
 import re
 from pathlib import Path
 
 from ..errors import FormatError
+from ..pairfiles.lines import guess_encoding
 
 
 def read_text(path: Path) -> str:
@@ -13,12 +13,8 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise FormatError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:200]:
-        encodings = ["utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
+    guess = guess_encoding(data[:200], path)
+    encodings = ["utf-8-sig", "cp1252"] if guess == "utf-8" else [guess]
     for encoding in encodings:
         try:
             return re.sub("\r\n?", "\n", data.decode(encoding)).removesuffix("\x1a")

@@ -35,9 +35,11 @@ class GoldText:
     words: list[str]
     spaces: list[bool] | None = None
     tree: list[Bracket] | None = None
+    arcs: list[tuple[int, str]] | None = None  # each word's head and label; a root heads itself
 
     def to_doc(self, vocab: Vocab, spans_key: str = "phrases") -> Doc:
-        doc = Doc(vocab, self.words, self.spaces)
+        heads, deps = map(list, zip(*self.arcs, strict=True)) if self.arcs else (None, None)
+        doc = Doc(vocab, self.words, self.spaces, heads=heads, deps=deps)  # type: ignore[arg-type]
         if self.tree is not None:
             doc.spans[spans_key] = [Span(doc, *bracket) for bracket in self.tree]
         return doc
@@ -72,7 +74,10 @@ class GoldPair:
                     for row in rows
                 ]
         attrs = {"format_version": FORMAT_VERSION, "kind": self.kind, "corpus": self.corpus}
-        doc.spans[_group("links", 0)].attrs = attrs | {"spaces": [source.spaces, target.spaces]}
+        doc.spans[_group("links", 0)].attrs = attrs | {
+            "spaces": [source.spaces, target.spaces],
+            "arcs": [source.arcs, target.arcs],
+        }
         if source.tree is not None and target.tree is not None:
             brackets = source.tree + [(a + shift, b + shift, label) for a, b, label in target.tree]
             doc.spans[spans_key] = [Span(doc, *bracket) for bracket in brackets]
@@ -88,8 +93,11 @@ class GoldPair:
             )
         attrs = doc.spans[_group("links", 0)].attrs
         FormatError.check_version("This pair has", attrs.get("format_version"), FORMAT_VERSION)
-        for text, spaces in zip(texts, attrs["spaces"], strict=True):
+        for text, spaces, arcs in zip(
+            texts, attrs["spaces"], attrs.get("arcs", [None] * 2), strict=True
+        ):
             text.spaces = spaces and list(spaces)
+            text.arcs = arcs and [(head, label) for head, label in arcs]
         shift = len(texts[0].words) + 1
         links, phrases = (
             [

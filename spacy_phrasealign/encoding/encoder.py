@@ -139,6 +139,14 @@ class Encoder:
             self._adopt(model)
         return self
 
+    def __getstate__(self) -> dict[str, Any]:
+        # As bytes: transformers puts hooks on a model that cannot be pickled.
+        return vars(self) | {"_own": transformer_to_bytes(self._own) if self._own else b""}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _own=None)
+        self.from_bytes(state["_own"])
+
     @property
     def _key(self) -> str:
         return f"{self.description['fingerprint']}{self.layers}"

@@ -2,15 +2,16 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from torch.nn.utils.rnn import pad_sequence
 
 from ..batching import batches_by_size
 from ..errors import ModelError
+from ..tensors import batch_scale
 from ..words import Segment
 from .pieces import piece_windows, split_into_pieces
 
@@ -107,14 +108,9 @@ def encode_segments(
     ]
     parts: list[dict[int, torch.Tensor]] = [{} for _ in segments]
     vectors: dict[int, torch.Tensor] = {}
-    for batch in batches_by_size([len(ids) for _, ids, _ in windows], _BATCH_PIECES):
-        rows = [torch.tensor(windows[w][1]) for w in batch]
-        output = module(
-            input_ids=pad_sequence(rows, True, tokenizer.pad_token_id).to(module.device),
-            attention_mask=pad_sequence([torch.ones_like(r) for r in rows], True).to(module.device),
-            output_hidden_states=True,
-        )
-        hidden = torch.stack([output.hidden_states[layer] for layer in layers], dim=2)
+    budget = _BATCH_PIECES * batch_scale(module.device)
+    for batch in batches_by_size([len(ids) for _, ids, _ in windows], budget):
+        hidden = _hidden_states(model, [windows[w][1] for w in batch], layers)
         for w, row in zip(batch, hidden, strict=True):
             index, _, kept = windows[w]
             parts[index][w] = row[1:][kept]
@@ -123,3 +119,19 @@ def encode_segments(
                 vectors[index] = pieces[index].pool(whole).half()
                 parts[index].clear()
     return [vectors[index] for index in range(len(segments))]
+
+
+def _hidden_states(model: Any, rows: list[list[int]], layers: Sequence[int]) -> torch.Tensor:
+    """(rows, pieces, layers, width). On a CUDA device the products are in half precision."""
+    module = model.transformer
+    lengths = np.array([len(row) for row in rows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, model.tokenizer.pad_token_id, np.int64)
+    ids[mask] = np.concatenate(rows)
+    with torch.autocast("cuda") if module.device.type == "cuda" else nullcontext():
+        output = module(
+            input_ids=torch.from_numpy(ids).to(module.device),
+            attention_mask=torch.from_numpy(mask).to(module.device),
+            output_hidden_states=True,
+        )
+    return torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)

@@ -1,7 +1,7 @@
 """What one pair contributes to each metric. docs/results.md defines the metrics."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -61,13 +61,28 @@ def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
     phrases = [row for row in alignment.index.pairs if _counts_as_phrase(alignment, row.ranges)]
     found = [allowed[row.ranges] for row in phrases if row.ranges in allowed]
     linked = len({i for i, _ in links}) + len({j for _, j in links})
-    return {
+    arcs: dict[str, Iterable] = {}
+    if gold.source.arcs and gold.target.arcs:
+        arcs["dependency"] = precision_and_recall(
+            *(_arc_pairs(x, gold) for x in (links, gold.links))
+        )
+    return arcs | {
         "word": precision_and_recall(links, set(gold.links)),
         "sure": precision_and_recall(links, {k for k, v in gold.links.items() if v != "possible"}),
         "phrase": (len(found), len(phrases), len(wanted.intersection(found)), len(wanted)),
         "linked": (linked, len(gold.source.words) + len(gold.target.words), len(gold.links)),
         "link_bins": _bins(alignment.link_scores, [link in gold.links for link in alignment.links]),
         "phrase_bins": _bins([r.score for r in phrases], [r.ranges in allowed for r in phrases]),
+    }
+
+
+def _arc_pairs(links: Collection[Link], gold: GoldPair) -> set[Link]:
+    """The pairs of arcs whose dependents are linked, and whose heads are."""
+    source, target = ([head for head, _ in text.arcs or ()] for text in (gold.source, gold.target))
+    return {
+        (i, j)
+        for i, j in links
+        if source[i] != i and target[j] != j and (source[i], target[j]) in links
     }
 
 

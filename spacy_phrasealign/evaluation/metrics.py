@@ -55,7 +55,7 @@ def _from_totals(totals: Counts) -> dict[str, float]:
     metrics: dict[str, float] = {}
     if "linked" in totals and not totals["linked"][2]:  # no gold links: unrelated pairs
         return {"words_linked": _ratio(*totals["linked"][:2])}
-    for name in ("word", "sure"):
+    for name in ("word", "sure", "dependency"):
         if name in totals:
             precision, recall, pairs = totals[name]
             metrics |= _prf(name, _ratio(precision, pairs), _ratio(recall, pairs))

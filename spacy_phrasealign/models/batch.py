@@ -32,10 +32,10 @@ class SideBatch:
         membership = pad([side.membership for side in sides], device)
         vectors = torch.nn.utils.rnn.pad_sequence([side.vectors for side in sides], True)
         return cls(
-            vectors.to(device).float(),
+            vectors.to(device),
             pad([word_features(side.words) for side in sides], device),
             membership.amax(1),
-            pad([node_features(side) for side in sides], device),
+            pad([node_features(side.tree) for side in sides], device),
             membership.amax(2),
             membership,
         )
@@ -50,11 +50,16 @@ class BlockBatch:
 
     @classmethod
     def of(cls, blocks: Sequence[Block], device: torch.device) -> "BlockBatch":
+        cells = [cell_features(source.words, target.words) for source, target in blocks]
+        identical = [
+            identical_nodes(source.tree, target.tree, own)
+            for (source, target), own in zip(blocks, cells, strict=True)
+        ]
         return cls(
             SideBatch.of([block.source for block in blocks], device),
             SideBatch.of([block.target for block in blocks], device),
-            pad([cell_features(source.words, target.words) for source, target in blocks], device),
-            pad([identical_nodes(*block) for block in blocks], device),
+            pad(cells, device),
+            pad(identical, device),
         )
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from ..tensors import batch_scale, to_host
 from .batch import BlockBatch, pad
 from .links import LinkNetwork
 from .phrases import PhraseNetwork
@@ -13,7 +14,6 @@ from .surface import CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
 _BATCH_CELLS = 9000
-_MAX_PADDING_CELLS = 900
 _LOSS_WEIGHTS = {"pairs": 0.25, "related_pairs": 0.25, "links": 1.0, "related_links": 0.6}
 
 
@@ -40,22 +40,32 @@ class LinkPhraseScorer(Scorer):
         self.links.centre.copy_(vectors.float().mean(0))
         self.links.spread.copy_(vectors.float().std(0, correction=0) + 0.05)
 
-    def score(self, blocks: Sequence[Block]) -> list[Scores]:
-        result: dict[int, Scores] = {}
+    def forward(self, batch: BlockBatch) -> tuple[torch.Tensor, torch.Tensor]:
+        """The first three of `Scores` for the nodes, and its other two for the words."""
         pair_slope, pair_offset, link_slope, link_offset = self.calibration
-        for indices in _similar_shapes(blocks):
-            batch = BlockBatch.of([blocks[i] for i in indices], self.calibration.device)
-            words = self.links(batch)
-            phrases = self.phrases(batch, words)
-            pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
-            nodes = torch.stack([pairs, phrases.related.sigmoid(), phrases.tightness], 1)
-            links = (words.links * link_slope + link_offset).sigmoid()
-            # A listed contrast or another number differs, whatever the network makes of it.
-            known = batch.cells[..., [CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL]].amax(-1)
-            cells = torch.stack([links, words.related.sigmoid().maximum(known)], 1)
-            for index, node_rows, cell_rows in zip(
-                indices, nodes.cpu().numpy(), cells.cpu().numpy(), strict=True
-            ):
+        words = self.links(batch)
+        phrases = self.phrases(batch, words)
+        pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
+        links = (words.links * link_slope + link_offset).sigmoid()
+        # A listed contrast or another number differs, whatever the network makes of it.
+        known = batch.cells[..., CONTRAST_CHANNEL] + batch.cells[..., OTHER_NUMBER_CHANNEL]
+        return (
+            torch.stack([pairs, phrases.related.sigmoid(), phrases.tightness], 1),
+            torch.stack([links, words.related.sigmoid().maximum(known.clamp(max=1))], 1),
+        )
+
+    def score(self, blocks: Sequence[Block]) -> list[Scores]:
+        device = self.calibration.device
+        batches = list(_similar_shapes(blocks, _BATCH_CELLS * batch_scale(device)))
+        outputs = [
+            part
+            for own in batches
+            for part in self(BlockBatch.of([blocks[i] for i in own], device))
+        ]
+        arrays = to_host(outputs)
+        result: dict[int, Scores] = {}
+        for indices, nodes, cells in zip(batches, arrays[::2], arrays[1::2], strict=True):
+            for index, node_rows, cell_rows in zip(indices, nodes, cells, strict=True):
                 source, target = blocks[index]
                 result[index] = Scores(
                     *node_rows[:, : len(source.tree), : len(target.tree)],
@@ -68,7 +78,7 @@ class LinkPhraseScorer(Scorer):
     ) -> Iterator[torch.Tensor]:
         self.links.dropout = dropout
         device = self.calibration.device
-        for indices in _similar_shapes(blocks):
+        for indices in _similar_shapes(blocks, _BATCH_CELLS):
             batch = BlockBatch.of([blocks[i] for i in indices], device)
             words = self.links(batch)
             logits = {"links": words.links, "related_links": words.related}
@@ -85,7 +95,7 @@ class LinkPhraseScorer(Scorer):
             yield total / 500  # about the words of a batch
 
 
-def _similar_shapes(blocks: Sequence[Block]) -> Iterator[list[int]]:
+def _similar_shapes(blocks: Sequence[Block], budget: int) -> Iterator[list[int]]:
     """Batches of blocks; a new one starts where padding would cost more than it does."""
     shapes = [(len(source.words), len(target.words)) for source, target in blocks]
     batch: list[int] = []
@@ -94,7 +104,7 @@ def _similar_shapes(blocks: Sequence[Block]) -> Iterator[list[int]]:
         n, m = shapes[index]
         cells = (len(batch) + 1) * max(rows, n) * max(columns, m)
         padding = cells - len(batch) * rows * columns - n * m
-        if batch and (cells > _BATCH_CELLS or padding > _MAX_PADDING_CELLS):
+        if batch and (cells > budget or padding > budget / 10):
             yield batch
             batch, rows, columns = [], 0, 0
         batch.append(index)

@@ -36,7 +36,7 @@ class GridInput(nn.Module):
         cells = functional.linear(torch.cat([shared, *sided], -1), weight)
         rows = self.item(items[0]) + self.shared.bias.repeat(2)
         columns = self.item(items[1]).roll(len(self.shared.bias), -1)
-        return cells + rows[:, :, None] + columns[:, None]
+        return cells.add_(rows[:, :, None]).add_(columns[:, None])
 
 
 class GridBlock(nn.Module):
@@ -53,7 +53,7 @@ class GridBlock(nn.Module):
         channels = grid.shape[-1]
         # Zeros outside the mask act like the convolution's own padding, and cannot win a
         # maximum, so a pair's result does not depend on the rest of its batch.
-        x = functional.layer_norm(grid, (channels,)).relu() * mask
+        x = (functional.layer_norm(grid, (channels,)) * mask).relu_()
         assert self.conv.bias is not None
         kernel = _with_mirror(self.conv.weight, self.conv.weight.transpose(2, 3))
         hidden = functional.conv2d(
@@ -65,8 +65,8 @@ class GridBlock(nn.Module):
         ).permute(0, 2, 3, 1)
         rows = self.rivals(_maximum(x, 2))
         columns = self.rivals(_maximum(x, 1).roll(channels // 2, -1)).roll(channels // 2, -1)
-        hidden = (hidden + rows).add_(columns).relu_()
-        return grid + functional.linear(hidden, _with_mirror(self.out.weight, self.out.weight))
+        hidden = hidden.add_(rows).add_(columns).relu_()
+        return functional.linear(hidden, _with_mirror(self.out.weight, self.out.weight)).add_(grid)
 
 
 class GridOutput(nn.Module):

@@ -27,6 +27,7 @@ class LinkOutput(NamedTuple):
     links: torch.Tensor  # logits: batch, source words, target words
     related: torch.Tensor  # logits, likewise
     hints: torch.Tensor  # N_HINTS more maps, which only the phrase scorer's loss trains
+    cosines: torch.Tensor  # batch, layers, source words, target words
     source: WordStates
     target: WordStates
 
@@ -64,7 +65,7 @@ class LinkNetwork(nn.Module):
     def forward(self, batch: BlockBatch) -> LinkOutput:
         source, target = self._read(batch.source), self._read(batch.target)
         mask = batch.word_mask
-        cosines = (source.units @ target.units.transpose(2, 3)).permute(0, 2, 3, 1)
+        cosines = source.units @ target.units.transpose(2, 3)
         sizes = [_HEADS * _HEAD_WIDTH, _SIDED_HEADS * _HEAD_WIDTH, _SIDED_HEADS * _HEAD_WIDTH]
         (s_same, s_query, s_key), (t_same, t_query, t_key) = (
             self.heads(side.states).split(sizes, -1) for side in (source, target)
@@ -74,36 +75,44 @@ class LinkNetwork(nn.Module):
             # Without the word list half the time, so that unlisted contrasts are learnt too.
             cells = cells.clone()
             cells[torch.rand(len(cells)) < 0.5, :, :, CONTRAST_CHANNEL] = 0
-        masked = cosines.masked_fill(mask == 0, -1.0)
-        sharpened = (cosines * 12).masked_fill(mask == 0, -1e4)
+        padding = mask.permute(0, 3, 1, 2) == 0
+        masked = cosines.masked_fill(padding, -1.0)
+        sharpened = (cosines * 12).masked_fill(padding, -1e4)
         sided = [
             torch.cat(
                 [
                     head_products(left, right, _SIDED_HEADS),
-                    sharpened.softmax(dim) * 2,
-                    (masked - masked.amax(dim, keepdim=True)) * 2,
+                    sharpened.softmax(dim).movedim(1, -1) * 2,
+                    (masked - masked.amax(dim, keepdim=True)).movedim(1, -1) * 2,
                 ],
                 -1,
             )
-            for left, right, dim in ((s_query, t_key, 2), (s_key, t_query, 1))
+            for left, right, dim in ((s_query, t_key, 3), (s_key, t_query, 2))
         ]
         items = [
             torch.cat([self.describe(read.states), side.words], -1)
             for read, side in ((source, batch.source), (target, batch.target))
         ]
-        shared = torch.cat([cells, cosines * 4, head_products(s_same, t_same, _HEADS)], -1)
+        shared = torch.cat(
+            [cells, cosines.movedim(1, -1) * 4, head_products(s_same, t_same, _HEADS)], -1
+        )
         grid = self.input(shared, sided, items)
         for block in self.blocks:
             grid = block(grid, mask)
         out = self.output(grid)
-        return LinkOutput(out[..., 0] * 2 - 4, out[..., 1] - 2, out[..., 2:], source, target)
+        return LinkOutput(
+            out[..., 0] * 2 - 4, out[..., 1] - 2, out[..., 2:], cosines, source, target
+        )
 
     def _read(self, side: SideBatch) -> WordStates:
-        standard = (side.vectors - self.centre) / self.spread
+        standard = side.vectors.to(torch.float32, copy=True).sub_(self.centre).div_(self.spread)
         inputs = standard.flatten(2)
         if self.training and self.dropout:
             # One mask for each text: a mask for each word costs more than the layer.
             inputs = inputs * functional.dropout(torch.ones_like(inputs[:, :1]), self.dropout)
         states = functional.gelu(self.project(inputs))
         states = functional.dropout(states, self.dropout, self.training)
-        return WordStates(functional.normalize(standard, dim=-1).transpose(1, 2), states)
+        standard = standard.transpose(1, 2)
+        lengths = torch.linalg.vector_norm(standard, dim=-1, keepdim=True).clamp(min=1e-12)
+        units = torch.div(standard, lengths, out=standard.new_empty(standard.shape))
+        return WordStates(units, states)

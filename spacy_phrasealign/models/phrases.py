@@ -24,10 +24,14 @@ class PhraseOutput(NamedTuple):
 
 
 class _Phrases(NamedTuple):
-    units: torch.Tensor  # batch, 2, nodes, width: a low and a high layer, mean-pooled
+    mixes: torch.Tensor  # batch, 2, nodes, words: how words sum to a phrase vector of length 1
     pooled: torch.Tensor  # batch, nodes, _POOLED_WIDTH: learnt, pooled by importance
     weights: torch.Tensor  # batch, words, 4: one, content, negation, learnt importance
     items: torch.Tensor  # batch, nodes, features
+
+
+def _outer_layers(by_layer: torch.Tensor) -> torch.Tensor:
+    return by_layer[:, [0, -1]]
 
 
 class PhraseNetwork(nn.Module):
@@ -62,9 +66,11 @@ class PhraseNetwork(nn.Module):
         area = (left.sum(2)[:, :, None] * right.sum(2)[:, None]).clamp(min=1)
         scalars = [chance, prior / 4, inside.log1p(), sums[..., 1].log1p(), related.log1p() * 2]
         scalars += [sums[..., 1] / area.sqrt(), batch.identical]
+        # The cosines of the pooled vectors follow from those of the words.
+        cosines = source.mixes @ _outer_layers(words.cosines) @ target.mixes.transpose(2, 3)
         shared = [
             torch.stack(scalars, -1),
-            (source.units @ target.units.transpose(2, 3)).permute(0, 2, 3, 1) * 3,
+            cosines.permute(0, 2, 3, 1) * 3,
             hints / area[..., None] ** 0.75,
             head_products(source.pooled, target.pooled, _HEADS),
         ]
@@ -83,10 +89,12 @@ class PhraseNetwork(nn.Module):
         importance = read[..., :1].sigmoid()
         pooled = side.membership @ (read[..., 1:] * importance)
         pooled = pooled / (side.membership @ importance + 1e-3)
-        units = side.membership[:, None] @ words.units[:, [0, -1]]
+        members = side.membership[:, None]
+        products = _outer_layers(words.units @ words.units.transpose(2, 3))
+        lengths = (members @ products * members).sum(-1, keepdim=True).clamp(min=1e-12).sqrt()
         kinds = side.words[..., [CONTENT_FEATURE, NEGATION_FEATURE]]
         return _Phrases(
-            functional.normalize(units, dim=-1),
+            members / lengths,
             pooled,
             torch.cat([torch.ones_like(importance), kinds, importance], -1),
             torch.cat([self.describe(pooled), side.nodes], -1),

@@ -6,12 +6,13 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
+from ..tensors import to_host
 from .types import Block, Scorer, Scores, Side
 
 
 def pool_phrases(vectors: torch.Tensor, membership: np.ndarray, pooling: str) -> torch.Tensor:
     """One vector for each node, from those of the tokens that it covers."""
-    nodes, words = torch.from_numpy(membership).to(vectors.device).nonzero().T
+    nodes, words = torch.from_numpy(membership).nonzero().T.to(vectors.device)
     return vectors.new_zeros(len(membership), vectors.shape[1]).scatter_reduce(
         0,
         nodes[:, None].expand(-1, vectors.shape[1]),
@@ -29,10 +30,8 @@ class PooledScorer(Scorer):
         self.pooling = pooling
 
     def score(self, blocks: Sequence[Block]) -> list[Scores]:
-        return [
-            Scores((self._phrases(source) @ self._phrases(target).T).clamp(0, 1).cpu().numpy())
-            for source, target in blocks
-        ]
+        cosines = [self._phrases(source) @ self._phrases(target).T for source, target in blocks]
+        return [Scores(table.clip(0, 1)) for table in to_host(cosines)]
 
     def _phrases(self, side: Side) -> torch.Tensor:
         return normalize(pool_phrases(side.vectors[:, -1].float(), side.membership, self.pooling))

@@ -9,105 +9,116 @@ from numba import njit
 
 from ..lexicon import NEGATIONS, contrasts, is_content_word, number_value
 from ..text import is_punctuation
-from .types import Side
+from ..tree import Tree
 
 N_WORD_FEATURES = 7
 N_CELL_FEATURES = 13
 N_NODE_FEATURES = 9
 CONTRAST_CHANNEL = 0
+EQUAL_CHANNEL = 1
 OTHER_NUMBER_CHANNEL = 7
 CONTENT_FEATURE = 0
 NEGATION_FEATURE = 1
 
 _BUCKETS = 512
+# All that compiled code needs to know of a word. `grams` are bit sets of hashed letter pairs
+# and triples, and `scales` one over the root of their sizes.
+_WORD = np.dtype(
+    [
+        ("whole", np.int64),
+        ("prefix", np.int64),
+        ("number", np.float64),
+        ("scales", np.float64, 2),
+        ("grams", np.uint64, (2, _BUCKETS // 64)),
+        ("kind", np.float64, 5),
+    ]
+)
 
 
 def word_features(words: tuple[str, ...]) -> np.ndarray:
     features = np.zeros((len(words), N_WORD_FEATURES), np.float32)
-    features[:, :5] = [_word_kind(word) for word in words]
+    features[:, :5] = _records(words)["kind"]
     features[0, 5] = features[-1, 6] = 1
     return features
 
 
 def cell_features(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
     """(source words, target words, features). Swapping the texts transposes it."""
-    n, m = len(source), len(target)
-    same = _equal(source, target)
-    features = np.zeros((n, m, N_CELL_FEATURES), np.float32)
-    listed = contrasts()
-    columns = [j for j, word in enumerate(target) if word in listed]
+    features = _compare_words(_records(source), _records(target))
+    listed, present = contrasts(), set(target)
     for i, word in enumerate(source):
-        if word in listed:
-            features[i, columns, CONTRAST_CHANNEL] = [target[j] in listed[word] for j in columns]
-    features[..., 1] = same
-    features[..., 2] = same / np.sqrt(np.outer(same.sum(1), same.sum(0)).clip(min=1))
-    features[..., 3] = _equal([word[:4] for word in source], [word[:4] for word in target])
-    left, right = (np.stack([_letter_grams(w) for w in side], 1) for side in (source, target))
-    features[..., 4:6] = (left @ right.transpose(0, 2, 1)).transpose(1, 2, 0)
-    a, b = (np.array([number_value(w) for w in side], dtype=float) for side in (source, target))
-    features[..., 6] = a[:, None] == b
-    features[..., OTHER_NUMBER_CHANNEL] = (a[:, None] < b) | (a[:, None] > b)
-    features[..., 8] = np.abs((np.arange(n)[:, None] + 0.5) / n - (np.arange(m) + 0.5) / m)
-    _add_sequence_features(same, features[..., 9:])
+        if word in listed and not listed[word].isdisjoint(present):
+            features[i, :, CONTRAST_CHANNEL] = [other in listed[word] for other in target]
     return features
 
 
-def node_features(side: Side) -> np.ndarray:
+def known_differences(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
+    """(source words, target words): a listed contrast, or another number."""
+    return cell_features(source, target)[..., [CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL]].any(-1)
+
+
+def node_features(tree: Tree) -> np.ndarray:
     """The shape of each node. Labels are left out, so that any parser's trees will do."""
-    tree = side.tree
-    is_root = tree.parents < 0
-    tops = tree.roots[np.searchsorted(tree.roots, np.arange(len(tree)))]
-    under_root = ~is_root & (tree.parents == tops)
-    flat = tree.heights[tops] <= 2
-    columns = [
-        np.log(tree.widths) / 2,
-        tree.widths == 1,
-        tree.widths == 2,
-        np.log1p(tree.heights) / 2,
-        tree.widths / len(side.words),
-        is_root,
-        under_root,
-        flat,
-        flat & under_root,
-    ]
-    return np.stack(columns, 1, dtype=np.float32)
+    return _node_shapes(tree.widths, tree.parents, tree.n_words)
 
 
-def identical_nodes(source: Side, target: Side) -> np.ndarray:
-    """(source nodes, target nodes): whether the two have the same words."""
-    left, right = (
-        [side.words[a:b] for a, b in zip(side.tree.starts, side.tree.ends, strict=True)]
-        for side in (source, target)
-    )
-    return _equal(left, right)
+def identical_nodes(source: Tree, target: Tree, cells: np.ndarray) -> np.ndarray:
+    """(source nodes, target nodes): whether the two have the same words, from `cell_features`."""
+    return _same_words(source.starts, source.widths, target.starts, target.widths, cells)
 
 
-def _equal(left: Sequence[Hashable], right: Sequence[Hashable]) -> np.ndarray:
+def equal_items(left: Sequence[Hashable], right: Sequence[Hashable]) -> np.ndarray:
     ids = {item: index for index, item in enumerate(left)}
     return np.equal.outer([ids[item] for item in left], [ids.get(item, -1) for item in right])
 
 
-@lru_cache(maxsize=20_000)
-def _word_kind(word: str) -> tuple[float, ...]:
-    numeric = number_value(word) is not None
-    length = min(len(word), 12) / 12
-    return is_content_word(word), word in NEGATIONS, is_punctuation(word), numeric, length
+def _records(words: tuple[str, ...]) -> np.ndarray:
+    return np.frombuffer(b"".join(map(_record, words)), _WORD)
 
 
-@lru_cache(maxsize=5_000)
-def _letter_grams(word: str) -> np.ndarray:
-    """Unit vectors of hashed letter pairs and triples."""
+@lru_cache(maxsize=50_000)
+def _record(word: str) -> bytes:
     marked = f"<{word}>"
-    grams = np.zeros((2, _BUCKETS), np.float32)
-    for row, size in enumerate((2, 3)):
-        for start in range(len(marked) - size + 1):
-            grams[row, zlib.crc32(marked[start : start + size].encode()) % _BUCKETS] = 1
-    return grams / np.linalg.norm(grams, axis=1, keepdims=True)
+    grams, scales = [], []
+    for size in (2, 3):
+        parts = (marked[start : start + size] for start in range(len(marked) - size + 1))
+        bits = sum({1 << zlib.crc32(part.encode()) % _BUCKETS for part in parts})
+        grams.append(np.frombuffer(bits.to_bytes(_BUCKETS // 8), np.uint64))
+        scales.append(bits.bit_count() ** -0.5)
+    value = number_value(word)
+    kind = is_content_word(word), word in NEGATIONS, is_punctuation(word), value is not None
+    number, length = np.nan if value is None else value, min(len(word), 12) / 12
+    fields = hash(word), hash(word[:4]), number, scales, grams, (*kind, length)
+    return np.array(fields, _WORD).tobytes()
+
+
+@njit(cache=True, nogil=True)
+def _compare_words(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    n, m = len(source), len(target)
+    out = np.zeros((n, m, N_CELL_FEATURES), np.float32)
+    for i in range(n):
+        for j in range(m):
+            a, b = source[i], target[j]
+            out[i, j, EQUAL_CHANNEL] = a.whole == b.whole
+            out[i, j, 3] = a.prefix == b.prefix
+            for size in range(2):
+                shared = 0
+                for part in range(_BUCKETS // 64):
+                    bits = a.grams[size, part] & b.grams[size, part]
+                    while bits:
+                        bits &= bits - np.uint64(1)
+                        shared += 1
+                out[i, j, 4 + size] = shared * a.scales[size] * b.scales[size]
+            out[i, j, 6] = a.number == b.number
+            out[i, j, OTHER_NUMBER_CHANNEL] = a.number < b.number or a.number > b.number
+            out[i, j, 8] = abs((i + 0.5) / n - (j + 0.5) / m)
+    _add_sequence_features(out[..., EQUAL_CHANNEL], out)
+    return out
 
 
 @njit(cache=True, nogil=True)
 def _add_sequence_features(same: np.ndarray, out: np.ndarray) -> None:
-    """What a diff would see: runs of equal words, and the longest common subsequences."""
+    """What a diff would see: how unique a match is, runs, and longest common subsequences."""
     n, m = same.shape
     before, after = np.zeros((n + 1, m + 1)), np.zeros((n + 1, m + 1))
     run_before, run_after = np.zeros((n + 1, m + 1)), np.zeros((n + 1, m + 1))
@@ -123,7 +134,45 @@ def _add_sequence_features(same: np.ndarray, out: np.ndarray) -> None:
     for i in range(n):
         for j in range(m):
             lost = after[0, 0] - before[i, j] - after[i + 1, j + 1] - same[i, j]
-            out[i, j, 0] = 1 / (1 + lost)
-            out[i, j, 1] = same[i, j] and lost == 0
-            out[i, j, 2] = np.log1p(run_before[i, j]) / 2
-            out[i, j, 3] = np.log1p(run_after[i + 1, j + 1]) / 2
+            out[i, j, 9] = 1 / (1 + lost)
+            if same[i, j]:
+                out[i, j, 2] = 1 / np.sqrt(same[i].sum() * same[:, j].sum())
+                out[i, j, 10] = lost == 0
+            if run_before[i, j] or run_after[i + 1, j + 1]:
+                out[i, j, 11] = np.log1p(run_before[i, j]) / 2
+                out[i, j, 12] = np.log1p(run_after[i + 1, j + 1]) / 2
+
+
+@njit(cache=True, nogil=True)
+def _node_shapes(widths: np.ndarray, parents: np.ndarray, n_words: int) -> np.ndarray:
+    heights = np.zeros(len(parents), np.int64)
+    for node, parent in enumerate(parents):
+        if parent >= 0:
+            heights[parent] = max(heights[parent], heights[node] + 1)
+    out = np.zeros((len(parents), N_NODE_FEATURES), np.float32)
+    root = 0
+    for node in range(len(parents) - 1, -1, -1):
+        root = node if parents[node] < 0 else root
+        width, flat, under_root = widths[node], heights[root] <= 2, parents[node] == root
+        row = out[node]
+        row[0], row[1], row[2] = np.log(width) / 2, width == 1, width == 2
+        row[3], row[4] = np.log1p(heights[node]) / 2, width / n_words
+        row[5], row[6], row[7], row[8] = node == root, under_root, flat, flat and under_root
+    return out
+
+
+@njit(cache=True, nogil=True)
+def _same_words(
+    starts: np.ndarray,
+    widths: np.ndarray,
+    other_starts: np.ndarray,
+    other_widths: np.ndarray,
+    cells: np.ndarray,
+) -> np.ndarray:
+    same = widths.reshape(-1, 1) == other_widths
+    for u, v in np.argwhere(same):
+        for offset in range(widths[u]):
+            if not cells[starts[u] + offset, other_starts[v] + offset, EQUAL_CHANNEL]:
+                same[u, v] = False
+                break
+    return same

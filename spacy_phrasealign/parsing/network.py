@@ -9,6 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..batching import batches_by_size
+from ..tensors import batch_scale, to_host
 from ..tree import Bracket
 from .cky import best_brackets
 
@@ -62,17 +63,22 @@ class ParserNetwork(nn.Module):
         first, last = torch.triu_indices(n, n, device=posts.device)
         return rest((posts + linear.bias).index_select(1, last + 1) - posts.index_select(1, first))
 
+    def best_labels(self, sentences: Sequence[torch.Tensor]) -> torch.Tensor:
+        """(2, sentences, spans): the gain of each span's best label, and that label."""
+        gains, label_ids = self.score_spans(self.annotate(sentences)).max(-1)
+        return torch.stack([gains, label_ids + 1.0])
+
     @torch.no_grad()
     def parse(self, sentences: Sequence[torch.Tensor]) -> list[list[Bracket]]:
         """The brackets of each sentence, from its word vectors (words, layers, width)."""
         result: list[list[Bracket]] = [[] for _ in sentences]
-        for batch in batches_by_size([len(s) for s in sentences], _BATCH_WORDS):
-            scores = self.score_spans(self.annotate([sentences[i] for i in batch]))
+        budget = _BATCH_WORDS * batch_scale(sentences[0].device) if sentences else 0
+        batches = list(batches_by_size([len(sentence) for sentence in sentences], budget))
+        best = to_host([self.best_labels([sentences[i] for i in batch]) for batch in batches])
+        for batch, spans in zip(batches, best, strict=True):
             n = len(sentences[batch[-1]])
             charts = np.zeros((2, len(batch), n, n), dtype=np.float32)
-            first, last = np.triu_indices(n)
-            gains, label_ids = scores.max(-1)
-            charts[:, :, first, last] = torch.stack([gains, label_ids + 1.0]).cpu().numpy()
+            charts[:, :, *np.triu_indices(n)] = spans
             for row, index in enumerate(batch):
                 gain, label = charts[:, row, : len(sentences[index]), : len(sentences[index])]
                 result[index] = best_brackets(gain, label.astype(np.int64), self.labels)

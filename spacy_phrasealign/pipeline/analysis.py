@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,10 +16,16 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..alignment.text import token_offsets, tree_from_spans
 from ..encoding.encoder import Encoder
 from ..errors import FormatError
+from ..models.types import Side
+from ..parsing.benepar_models import BeneparParser
+from ..parsing.bundled import BundledParser
+from ..parsing.chunks import ChunkParser
 from ..parsing.parser import Parser
 from ..tree import Tree
+from ..weights import FOLDER
 from ..words import Words
 from .limits import check_length, warn_if_not_english
+from .presets import Preset
 
 STAMP_VERSION = 1
 
@@ -32,6 +39,22 @@ class Analysis:
     vectors: torch.Tensor
     tree: Tree
     offsets: np.ndarray
+
+    @cached_property
+    def side(self) -> Side:
+        return Side(self.words.folded, self.vectors, self.tree)
+
+
+def make_parser(name: str, preset: Preset, encoder: Encoder) -> Parser:
+    if name == "bundled":
+        return BundledParser(FOLDER / preset.parser, encoder)
+    if name == "chunks":
+        return ChunkParser(FOLDER / preset.parser, encoder)
+    return BeneparParser(name)
+
+
+def _token_state(doc: Doc) -> bytes:
+    return doc.to_array(["ORTH", "SENT_START"]).tobytes()
 
 
 class Analyzer:
@@ -61,16 +84,14 @@ class Analyzer:
         vars(self).update(state, _known=WeakKeyDictionary())
 
     def _is_current(self, doc: Doc) -> bool:
-        return doc in self._known and self._known[doc][0] == self._state(doc)
+        # Tokens first: once they have changed, the spans may no longer be readable.
+        tokens, spans = self._known[doc][0] if doc in self._known else (None, None)
+        return tokens == _token_state(doc) and spans == self._span_state(doc)
 
-    def _state(self, doc: Doc) -> tuple[bytes, bytes | None]:
-        group = doc.spans.get(self.spans_key)
-        tokens = doc.to_array(["ORTH", "SENT_START"]).tobytes()
-        if group is None:
-            return tokens, None
-        return tokens, np.array(
-            [(s.start_char, s.end_char, s.label) for s in group], "u8"
-        ).tobytes()
+    def _span_state(self, doc: Doc) -> bytes | None:
+        if (group := doc.spans.get(self.spans_key)) is None:
+            return None
+        return np.array([(s.start_char, s.end_char, s.label) for s in group], "u8").tobytes()
 
     def _analyse(self, docs: list[Doc]) -> None:
         for doc in docs:
@@ -84,7 +105,7 @@ class Analyzer:
             keep_unary = self.keep_unary and "tokenization" not in spans.attrs
             tree = tree_from_spans(doc, words[doc], spans, keep_unary=keep_unary)
             analysis = Analysis(words[doc], vectors, tree, token_offsets(doc))
-            self._known[doc] = self._state(doc), analysis
+            self._known[doc] = (_token_state(doc), self._span_state(doc)), analysis
 
     def _stamp(self, words: Words) -> dict[str, Any]:
         shape = repr((words.forms, words.tokens.tolist(), words.sentence_bounds))

@@ -60,6 +60,14 @@ def make_static_vectors(pooling: str = "mean") -> Model:
     return ScorerModel("pooled", StaticEncoder(), _pooling(pooling), _PAPER_THRESHOLD)
 
 
+@registry.architectures("spacy-phrasealign.EditPerceptron.v1")
+def make_edit_perceptron(features: str = "neural", margin: float = 0.0) -> Model:
+    """The joint aligner's model, untrained. `features` is "classic" or "neural"."""
+    from .edit_model import EditModel
+
+    return EditModel(features, margin)
+
+
 def _triplet_architecture(context: str) -> Callable[..., Model]:
     def make(
         encoder: str = "google-bert/bert-base-uncased",

@@ -1,136 +1,49 @@
-"""Decode the scores of a pair's blocks into one Alignment."""
+"""Collect what is found in a pair's blocks into one Alignment."""
 
-from collections.abc import Iterator
+from typing import Self
 
 import numpy as np
 
 from ..alignment import Alignment
-from ..alignment.rows import LinkRow, PairRow, Relation
-from ..decoding.decoders import Decoder, NodePairs
-from ..models.types import Block, Scores
+from ..alignment.rows import LinkRow, PairRow
 from .base import Prepared
-from .blocks import PlacedBlock
-from .scorer_model import Thresholds
-
-# The part of a pair's gain that does not depend on how tightly it fits its links.
-_LOOSE_GAIN = 0.05
+from .blocks import PlacedBlock, in_canonical_order
 
 
 class Assembly:
-    """Collects rows block by block. What an earlier block aligned, a later one leaves alone."""
+    """What an earlier block aligned, a later one leaves alone. `sides` are in canonical order."""
 
     def __init__(self, source: Prepared, target: Prepared, swapped: bool):
+        self.sides = source, target
         self._texts = source.text, target.text
         self._order = slice(None, None, -1 if swapped else 1)
         self._pairs: list[PairRow] = []
         self._links: list[LinkRow] = []
-        self._used_nodes = [np.zeros(len(text.tree), bool) for text in self._texts]
         self._used_words = [np.zeros(len(text.words), bool) for text in self._texts]
 
-    def add(
-        self, placed: PlacedBlock, scores: Scores, decoder: Decoder, thresholds: Thresholds
-    ) -> None:
-        block, (left, right) = placed.block, placed.sides
-        free = np.outer(~self._used_nodes[0][left.nodes], ~self._used_nodes[1][right.nodes])
-        preference = preferences(scores, thresholds.pairs) * free
-        decoded = decoder(block.source.tree, block.target.tree, preference, thresholds.pairs)
-        if scores.links is None:
-            link_scores = _links_of_lowest_pairs(block, decoded, scores.pairs)
-        else:
-            link_scores = np.where(scores.links > thresholds.links, scores.links, 0)
-        link_scores[self._used_words[0][left.words]] = 0
-        link_scores[:, self._used_words[1][right.words]] = 0
-        links = np.argwhere(link_scores)
-        related = np.zeros(len(links), bool)
-        if scores.related_links is not None:
-            for number, (i, j) in enumerate(links.tolist()):
-                differ = block.source.words[i] != block.target.words[j]
-                related[number] = differ and scores.related_links[i, j] > 0.5
-        self._add_links(placed, links, link_scores, related)
-        self._add_pairs(placed, decoded, scores, links[related])
+    @classmethod
+    def of(cls, source: Prepared, target: Prepared) -> Self:
+        if in_canonical_order(source, target):
+            return cls(source, target, False)
+        return cls(target, source, True)
 
     def alignment(self) -> Alignment:
         source, target = self._texts[self._order]
         return Alignment((source, target), self._pairs, self._links)
 
+    def _taken(self, placed: PlacedBlock) -> np.ndarray:
+        """The block's word pairs of which a word is linked already."""
+        left, right = placed.sides
+        return self._used_words[0][left.words, None] | self._used_words[1][right.words]
+
+    def _token_pairs(self, placed: PlacedBlock, words: np.ndarray) -> list[tuple[int, int]]:
+        tokens = [placed.sides[side].tokens[words[:, side]].tolist() for side in (0, 1)]
+        return list(zip(*tokens[self._order], strict=True))
+
     def _add_links(
         self, placed: PlacedBlock, links: np.ndarray, scores: np.ndarray, related: np.ndarray
     ) -> None:
-        tokens = []
-        for side, (text, placement) in enumerate(zip(self._texts, placed.sides, strict=True)):
-            words = placement.words[links[:, side]]
-            self._used_words[side][words] = True
-            tokens.append(text.words.tokens[words].tolist())
-        ends = zip(*tokens[self._order], strict=True)
-        self._links += map(LinkRow, ends, scores[*links.T].tolist(), related.tolist())
-
-    def _add_pairs(
-        self, placed: PlacedBlock, decoded: NodePairs, scores: Scores, related_links: np.ndarray
-    ) -> None:
-        ranges, labels = [], []
-        for side, (text, placement) in enumerate(zip(self._texts, placed.sides, strict=True)):
-            nodes = placement.nodes[decoded.pairs[:, side]]
-            self._used_nodes[side][nodes] = True
-            starts = text.words.tokens[text.tree.starts[nodes]]
-            ends = text.words.tokens[text.tree.ends[nodes] - 1] + 1
-            ranges.append(zip(starts.tolist(), ends.tolist(), strict=True))
-            labels.append([text.tree.labels[node] for node in nodes.tolist()])
-        self._pairs += map(
-            PairRow,
-            zip(*ranges[self._order], strict=True),
-            zip(*labels[self._order], strict=True),
-            scores.pairs[*decoded.pairs.T].tolist(),
-            decoded.compositional.tolist(),
-            _relations(placed.block, decoded.pairs, scores, related_links),
-        )
-
-
-def preferences(scores: Scores, threshold: float) -> np.ndarray:
-    """What the decoder maximises. It is above the threshold exactly where the score is."""
-    if scores.tightness is None:
-        return scores.pairs
-    weight = _LOOSE_GAIN + (1 - _LOOSE_GAIN) * scores.tightness.clip(0, 1)
-    return threshold + (scores.pairs.astype(np.float64) - threshold) * weight
-
-
-def _extents(block: Block, pairs: np.ndarray) -> np.ndarray:
-    """(pairs, 4): source start, target start, source end, target end."""
-    (u, v), source, target = pairs.T, block.source.tree, block.target.tree
-    return np.stack([source.starts[u], target.starts[v], source.ends[u], target.ends[v]], 1)
-
-
-def _holds(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
-    """Which extents lie within which, on both sides: (outer, inner)."""
-    starts_inside = (outer[:, None, :2] <= inner[:, :2]).all(2)
-    return starts_inside & (inner[:, 2:] <= outer[:, None, 2:]).all(2)
-
-
-def _relations(
-    block: Block, pairs: np.ndarray, scores: Scores, related_links: np.ndarray
-) -> Iterator[Relation]:
-    extents = _extents(block, pairs)
-    identical = np.array(
-        [block.source.words[a:b] == block.target.words[c:d] for a, c, b, d in extents.tolist()],
-        bool,
-    )
-    related = np.zeros(len(pairs), bool)
-    if scores.related_pairs is not None:
-        differing = extents[(scores.related_pairs[*pairs.T] > 0.5) & ~identical]
-        parts = np.vstack([differing, np.hstack([related_links, related_links + 1])])
-        related = _holds(extents, parts).any(1)
-    for same, differs in zip(identical.tolist(), related.tolist(), strict=True):
-        yield "identical" if same else "related" if differs else "paraphrase"
-
-
-def _links_of_lowest_pairs(block: Block, decoded: NodePairs, scores: np.ndarray) -> np.ndarray:
-    """For scorers without links: a pair with no smaller one inside links its free words."""
-    extents = _extents(block, decoded.pairs)
-    holds = _holds(extents, extents)
-    lowest = np.flatnonzero(~(holds & ~holds.T).any(1))
-    links = np.zeros((len(block.source.words), len(block.target.words)), np.float32)
-    sizes = (extents[:, 2:] - extents[:, :2]).sum(1)
-    for number in lowest[np.argsort(sizes[lowest], kind="stable")]:
-        a, c, b, d = extents[number]
-        free = np.outer(~links[a:b].any(1), ~links[:, c:d].any(0))
-        links[a:b, c:d][free] = scores[*decoded.pairs[number]]
-    return links
+        for side, placement in enumerate(placed.sides):
+            self._used_words[side][placement.words[links[:, side]]] = True
+        ends = self._token_pairs(placed, links)
+        self._links += map(LinkRow, ends, scores.tolist(), related.tolist())

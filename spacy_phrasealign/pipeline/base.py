@@ -9,14 +9,19 @@ from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 from spacy_transformers import Transformer
 
 from ..alignment import Alignment
 from ..alignment.text import AlignedText, extent_of
+from ..corpora.gold import GoldPair, split_texts
 from ..encoding.encoder import Encoder
 from ..errors import FormatError, ModelError
-from .analysis import Analysis, Analyzer
+from ..parsing.benepar_models import BeneparParser
+from .analysis import Analysis, Analyzer, make_parser
+from .examples import set_prediction
 from .extensions import annotate_docs, register_extensions
+from .presets import Preset
 
 FORMAT_VERSION = 1
 
@@ -50,10 +55,13 @@ class Aligner(TrainablePipe):
     """In a pipeline it encodes and parses each Doc. `align` then compares any two."""
 
     analyzer: Analyzer
+    needs_parse = False
 
-    def __init__(self, nlp: Language, name: str, model: Any, scorer: Callable | None):
+    def __init__(
+        self, nlp: Language, name: str, model: Any, scorer: Callable | None, threshold: float | None
+    ):
         super().__init__(nlp.vocab, model, name)
-        self.nlp, self.scorer = nlp, scorer
+        self.nlp, self.scorer, self.threshold = nlp, scorer, check_threshold(threshold)
         register_extensions()
 
     def align(
@@ -115,6 +123,19 @@ class Aligner(TrainablePipe):
             for text, doc, done in zip(texts, docs, self.analyzer(docs), strict=True)
         ]
 
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        # A predicted Doc has the tokens alone, so given trees and parses are put to use here.
+        examples = list(examples)
+        key = self.analyzer.spans_key
+        given = [eg for eg in examples if self.needs_parse or key in eg.reference.spans]
+        for batch in util.minibatch(given, 256):
+            _, pairs = self._prepare_gold(batch)
+            for example, found in zip(
+                batch, self._align_prepared(pairs, self.threshold), strict=True
+            ):
+                set_prediction(example.predicted, found)
+        return dict(self.scorer(examples, **kwargs)) if self.scorer else {}
+
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return util.to_bytes({name: part.dump for name, part in self._files().items()}, exclude)
 
@@ -150,13 +171,57 @@ class Aligner(TrainablePipe):
     ) -> list[Alignment]:
         raise NotImplementedError
 
-    def _stored_parts(self) -> dict[str, Stored]:
-        """What is saved, by file name, in the order of loading."""
+    def _model_parts(self) -> dict[str, Stored]:
+        """What the model saves, by file name."""
         raise NotImplementedError
 
+    def _set_analyzer(
+        self,
+        preset: Preset,
+        encoder: Encoder,
+        parser: str,
+        spans_key: str,
+        keep_unary: bool,
+        parser_encoder: Encoder | None = None,
+    ) -> None:
+        name = f"{parser}:{preset.parser}" if parser in ("bundled", "chunks") else parser
+        made = make_parser(parser, preset, parser_encoder or encoder)
+        self.analyzer = Analyzer(encoder, made, name, spans_key, keep_unary)
+        self._find_transformers()
+
     def _process(self, docs: list[Doc]) -> list[Doc]:
-        self.prepare(docs)
+        """A Doc of a training or evaluation corpus holds two texts, which are aligned."""
+        labelled = {doc: texts for doc in docs if (texts := split_texts(doc))}
+        self.prepare([doc for doc in docs if doc not in labelled])
+        if labelled and not self.needs_parse:
+            pairs = [[text.to_doc(self.vocab) for text in texts] for texts in labelled.values()]
+            for doc, alignment in zip(labelled, self._align_batch(pairs, None), strict=True):
+                set_prediction(doc, alignment)
         return docs
+
+    def _prepare_gold(
+        self, examples: Sequence[Example]
+    ) -> tuple[list[GoldPair], list[tuple[Prepared, Prepared]]]:
+        key = self.analyzer.spans_key
+        golds = [GoldPair.from_doc(example.reference, key) for example in examples]
+        texts = [text for gold in golds for text in (gold.source, gold.target)]
+        prepared = self.prepare([text.to_doc(self.vocab, key) for text in texts])
+        return golds, list(zip(prepared[::2], prepared[1::2], strict=True))
+
+    def _use_cache(self, cache: str | Path | None) -> None:
+        self._find_transformers()
+        for encoder in self._encoders():
+            encoder.cache = None if cache is None else Path(cache)
+
+    def _stored_parts(self) -> dict[str, Stored]:
+        """What is saved, by file name, in the order of loading."""
+        parser, parts = self.analyzer.parser, self._model_parts()
+        identity = parser.name if isinstance(parser, BeneparParser) else "bundled"
+        parts["parser.bin"] = Stored(parser.to_bytes, parser.from_bytes, identity)
+        for name, encoder in zip(("encoder", "parser_encoder"), self._encoders(), strict=False):
+            identity = f"{encoder.name}:{encoder.depth}"
+            parts[f"{name}.bin"] = Stored(encoder.to_bytes, encoder.from_bytes, identity)
+        return parts
 
     def _encoders(self) -> list[Encoder]:
         encoders = [self.analyzer.encoder, self.analyzer.parser.encoder]
@@ -173,7 +238,8 @@ class Aligner(TrainablePipe):
                 raise TypeError(f"Expected a (source, target) pair; got {pair!r:.80}.")
         prepared = self.prepare(self._with_docs([text for pair in pairs for text in pair]))
         return self._align_prepared(
-            list(zip(prepared[::2], prepared[1::2], strict=True)), threshold
+            list(zip(prepared[::2], prepared[1::2], strict=True)),
+            self.threshold if threshold is None else threshold,
         )
 
     def _with_docs(self, texts: list[Any]) -> list[Doc | Span]:

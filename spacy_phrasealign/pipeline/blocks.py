@@ -1,21 +1,22 @@
 """Cut a pair of texts into the blocks that are scored, and remember where they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import torch
 
 from ..alignment.rows import Range
+from ..alignment.text import AlignedText
 from ..lexicon import is_content_word
 from ..models.types import Block, Side
 from ..words import MAX_SEGMENT_WORDS
-from .analysis import Analysis
 from .base import Prepared
 
 # Up to this many word pairs, two texts are compared whole.
 _MAX_UNGROUPED_CELLS = 70 * 70
+_BLOCKS_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -23,28 +24,50 @@ class Placement:
     """A side of a block, with the numbers that its words and nodes have in their Doc."""
 
     side: Side
+    text: AlignedText
     words: np.ndarray
     nodes: np.ndarray
 
     @classmethod
-    def of(cls, analysis: Analysis, ranges: Sequence[Range]) -> "Placement":
-        folded = analysis.words.folded
+    def of(cls, item: Prepared, ranges: Sequence[Range]) -> "Placement":
+        analysis, folded = item.analysis, item.analysis.words.folded
         words = np.concatenate([np.arange(*part) for part in ranges])
         if len(words) == len(folded):
-            whole = Side(folded, analysis.vectors, analysis.tree)
-            return cls(whole, words, np.arange(len(analysis.tree)))
+            return cls(analysis.side, item.text, words, np.arange(len(analysis.tree)))
         tree, nodes = analysis.tree.select(ranges)
         vectors = torch.cat([analysis.vectors[a:b] for a, b in ranges])
-        return cls(Side(tuple(folded[i] for i in words), vectors, tree), words, nodes)
+        return cls(Side(tuple(folded[i] for i in words), vectors, tree), item.text, words, nodes)
+
+    @property
+    def tokens(self) -> np.ndarray:
+        return self.text.words.tokens[self.words]
 
 
 @dataclass(frozen=True)
 class PlacedBlock:
     sides: tuple[Placement, Placement]
 
+    @classmethod
+    def whole(cls, source: Prepared, target: Prepared) -> "PlacedBlock":
+        left, right = (Placement.of(item, [item.text.word_range]) for item in (source, target))
+        return cls((left, right))
+
     @property
     def block(self) -> Block:
         return Block(self.sides[0].side, self.sides[1].side)
+
+
+def block_batches(
+    pairs: Sequence[tuple[Prepared, Prepared]],
+) -> Iterator[tuple[list[int], list[PlacedBlock]]]:
+    """The pairs' blocks, a batch at a time, and the number of the pair that each is from."""
+    blocks = (
+        (number, PlacedBlock((Placement.of(source, left), Placement.of(target, right))))
+        for number, (source, target) in enumerate(pairs)
+        for left, right in group_ranges(source, target)
+    )
+    while batch := list(islice(blocks, _BLOCKS_AT_ONCE)):
+        yield [number for number, _ in batch], [block for _, block in batch]
 
 
 def in_canonical_order(source: Prepared, target: Prepared) -> bool:

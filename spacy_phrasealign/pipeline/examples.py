@@ -1,8 +1,8 @@
-"""Score spaCy Examples, each of which holds a pair of texts in one Doc."""
+"""Prepare and score spaCy Examples, each of which holds a pair of texts in one Doc."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from spacy.tokens import Doc
@@ -15,6 +15,19 @@ from ..evaluation.metrics import compute_metrics
 
 _HEADLINES = ("word_f", "phrase_f", "chunk_f", "alif")
 _PREDICTIONS: WeakKeyDictionary[Doc, Alignment] = WeakKeyDictionary()
+_PREPARED: WeakKeyDictionary[Doc, dict[int, Any]] = WeakKeyDictionary()
+
+Item = TypeVar("Item")
+
+
+def once_for_each(
+    examples: list[Example], key: int, prepare: Callable[[list[Example]], list[Item | None]]
+) -> list[Item]:
+    """Training sees an example once an epoch, and prepares it the first time. None is left out."""
+    new = [example for example in examples if key not in _PREPARED.get(example.reference, ())]
+    for example, item in zip(new, prepare(new), strict=True):
+        _PREPARED.setdefault(example.reference, {})[key] = item
+    return [item for eg in examples if (item := _PREPARED[eg.reference][key]) is not None]
 
 
 def set_prediction(doc: Doc, alignment: Alignment) -> None:
@@ -32,6 +45,8 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
     per_corpus = {corpus: compute_metrics(rows) for corpus, rows in sorted(counts.items())}
     names = dict.fromkeys(name for metrics in per_corpus.values() for name in metrics)
     means = {name: fmean(m[name] for m in per_corpus.values() if name in m) for name in names}
-    scores: dict[str, Any] = {f"align_{n}": means.get(n) for n in (*_HEADLINES, *means)}
+    scores: dict[str, Any] = {
+        f"align_{n}": means.get(n) for n in (*_HEADLINES, "dependency_f", *means)
+    }
     scores["align_score"] = fmean([means[name] for name in _HEADLINES if name in means] or [0])
     return scores | {"align_per_corpus": per_corpus}

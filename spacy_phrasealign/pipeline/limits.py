@@ -10,6 +10,7 @@ from ..words import Words
 
 MAX_TOKENS = 250_000
 MAX_CHARACTERS = 2_500_000
+MAX_TRAINING_WORDS = 300
 
 # The commonest words of English, and of other languages written in Latin letters.
 _ENGLISH = frozenset(
@@ -28,6 +29,14 @@ def check_length(doc: Doc) -> None:
         raise LimitError(
             f"This text has {len(doc):,} tokens and {characters:,} characters; the limits are "
             f"{MAX_TOKENS:,} and {MAX_CHARACTERS:,}. Align it a chapter at a time."
+        )
+
+
+def check_training_length(words: int) -> None:
+    if words > MAX_TRAINING_WORDS:
+        raise LimitError(
+            f"A training text has {words} words, and the limit is {MAX_TRAINING_WORDS}. "
+            "Split the pair into corresponding sentences."
         )
 
 

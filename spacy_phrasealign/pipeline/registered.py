@@ -1,4 +1,4 @@
-"""The factory, and the functions that a config can name.
+"""The factories, and the functions that a config can name.
 
 spaCy imports this with every pipeline, so imports come late.
 """
@@ -59,6 +59,57 @@ def make_phrase_aligner(
         unary_chains=unary_chains,
         model=model,
         decoder=decoder,
+        scorer=scorer,
+    )
+
+
+@Language.factory(
+    "joint_aligner",
+    assigns=["doc.spans"],
+    requires=[],
+    default_config={
+        "arcs": True,
+        "max_length": 4,
+        "candidates": 3,
+        "time_limit": 5.0,
+        "parser": "bundled",
+        "threshold": None,
+        "spans_key": "phrases",
+        "model": None,
+        "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
+    },
+    default_score_weights={
+        "align_word_f": 1.0,
+        "align_dependency_f": 0.0,
+        "align_per_corpus": None,
+    },
+)
+def make_joint_aligner(
+    nlp: Language,
+    name: str,
+    arcs: bool,
+    max_length: int,
+    candidates: int | None,
+    time_limit: float,
+    parser: str,
+    threshold: float | None,
+    spans_key: str,
+    model: Model | None,
+    scorer: Callable | None,
+) -> Any:
+    from .joint_aligner import JointAligner
+
+    return JointAligner(
+        nlp,
+        name,
+        arcs=arcs,
+        max_length=max_length,
+        candidates=candidates,
+        time_limit=time_limit,
+        parser=parser,
+        threshold=threshold,
+        spans_key=spans_key,
+        model=model,
         scorer=scorer,
     )
 

@@ -100,12 +100,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         return dump_weights(network, info)
 
     def load(self, data: bytes) -> None:
-        tensors, info = load_weights(data)
-        if info.get("kind") != self.name:
-            raise ModelError(
-                f"These weights are for a {info.get('kind')!r} scorer, and the config asks for "
-                f"{self.name!r}. Use the config that they were trained with."
-            )
+        tensors, info = load_weights(data, kind=self.name)
         self.encoder.require(info["encoder"], "This scorer")
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
             network = self._new_network(info["network"])

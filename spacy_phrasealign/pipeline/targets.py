@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..corpora.gold import GoldPair
-from ..errors import LimitError
 from ..lexicon import is_content_word, number_value
-from ..models.types import UNKNOWN, Block, Side, Targets
+from ..models.types import UNKNOWN, Block, Targets
 from ..tree import chains_by_links
 from .analysis import Analysis
+from .limits import check_training_length
 
-MAX_TRAINING_WORDS = 300
 # People's own phrase labels are few, and worth more than those derived from links.
 _CHUNK_WEIGHT = 5.0
 
@@ -23,14 +22,10 @@ def training_block(
 ) -> tuple[Block, Targets] | None:
     """The pair with its longer text first, or None if a text is empty."""
     sizes = len(source.words), len(target.words)
-    if max(sizes) > MAX_TRAINING_WORDS:
-        raise LimitError(
-            f"A training text has {max(sizes)} words, and the limit is {MAX_TRAINING_WORDS}. "
-            "Split the pair into corresponding sentences."
-        )
+    check_training_length(max(sizes))
     if not min(sizes):
         return None
-    block = Block(*(Side(a.words.folded, a.vectors, a.tree) for a in (source, target)))
+    block = Block(source.side, target.side)
     left, right = ({int(t): w for w, t in enumerate(a.words.tokens)} for a in (source, target))
     links = {
         (left[i], right[j]): label

@@ -1,27 +1,15 @@
 """An alignment as lines for a terminal. Users' text never reaches it as control codes."""
 
-import re
-import unicodedata
-
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
+from .plain import one_line
 
 _STYLES = {"identical": "", "paraphrase": "green", "related": "yellow"}
 _MAX_INDENT = 10
-
-
-def printable(text: str) -> str:
-    """One line, with control and direction characters spelt out."""
-    return "".join(
-        ascii(char)[1:-1]
-        if unicodedata.category(char) in ("Cc", "Cf", "Cs") and char != "\u200d"
-        else char
-        for char in re.sub(r"\s+", " ", text)
-    )
 
 
 def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Table:
@@ -39,7 +27,7 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
                 f"{pair.score:.2f}",
                 pair.relation,
                 *(
-                    Padding(Text(printable(s.text)), (0, 0, 0, depth))
+                    Padding(Text(one_line(s.text)), (0, 0, 0, depth))
                     for s in (pair.source, pair.target)
                 ),
                 style=_STYLES[pair.relation],
@@ -58,7 +46,7 @@ def summary_lines(alignment: Alignment) -> list[Text]:
     ]
     return [
         Text.assemble(
-            (f"{name + ':':9}", "bold"), (" | ".join(printable(s.text) for s in spans), style)
+            (f"{name + ':':9}", "bold"), (" | ".join(one_line(s.text) for s in spans), style)
         )
         for name, spans, style in rows
         if spans

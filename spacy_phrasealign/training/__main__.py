@@ -8,16 +8,18 @@ import spacy
 import srsly
 import typer
 from spacy.cli._util import parse_config_overrides
-from thinc.api import Config, require_gpu
+from thinc.api import Config
 
 from ..corpora.formats import read_pairs, write_docbin
 from ..encoding.encoder import Encoder
 from ..parsing.bundled import load_network
+from ..pipeline.devices import use_gpu
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
 from .experiment_report import write_report
 from .experiments import MODEL, Experiment, tuned_pipeline
+from .joint_data import parsed_splits
 from .mixture import hold_out, read_splits, training_mix
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
@@ -31,8 +33,7 @@ def set_up(context: typer.Context, gpu_id: int = -1) -> None:
     context.obj = gpu_id
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("spacy_phrasealign").setLevel(logging.INFO)
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
+    use_gpu(gpu_id)
 
 
 @app.command("verify")
@@ -109,6 +110,14 @@ def calibrate_step(
         weights.write_bytes(aligner.model.dump())
     if curve is not None:
         srsly.write_json(curve, {str(threshold): row for threshold, row in scores.items()})
+
+
+@app.command("convert-joint")
+def convert_joint_step(corpora: Path, output: Path) -> None:
+    """Write Edinburgh with its parses, for the sure links and for the possible ones too."""
+    for links in ("sure", "possible"):
+        for name, pairs in parsed_splits(corpora, links == "possible").items():
+            write_docbin(pairs, output / links / f"{name}.spacy")
 
 
 @app.command("convert-licensed")

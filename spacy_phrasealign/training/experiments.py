@@ -19,12 +19,12 @@ from ..corpora.formats import read_pairs
 from ..corpora.gold import GoldPair
 from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
 from ..evaluation.phrases import Pair, alif, alif_counts, annotations, violation_counts, with_nulls
-from ..models.types import Block, Side
-from ..pipeline.assembly import preferences
+from ..models.types import Block
 from ..pipeline.blocks import in_canonical_order
 from ..pipeline.gold import gold_docs
 from ..pipeline.phrase_aligner import PhraseAligner
 from ..pipeline.scorer_model import Thresholds
+from ..pipeline.tree_assembly import preferences
 
 logger = logging.getLogger(__name__)
 
@@ -132,9 +132,7 @@ class Scored:
         for docs in gold_docs(aligner, pairs):
             prepared = aligner.prepare(docs)
             self.nodes.append([[node[:2] for node in text.nodes] for text, _ in prepared])
-            self.blocks.append(
-                Block(*(Side(a.words.folded, a.vectors, a.tree) for _, a in prepared))
-            )
+            self.blocks.append(Block(*(a.side for _, a in prepared)))
             self.flipped.append(not in_canonical_order(*prepared))
         self.blocks = [
             Block(*b[::-1]) if f else b for b, f in zip(self.blocks, self.flipped, strict=True)

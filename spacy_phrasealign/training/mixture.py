@@ -8,10 +8,11 @@ from pathlib import Path
 from ..corpora.formats import read_pairs
 from ..corpora.gold import GoldPair
 from .unrelated import unrelated_pairs
-from .variants import Variants, joined, negated
+from .variants import LAYOUTS, Variants, joined, negated, swapped, with_itself
 
 Corpora = dict[str, list[GoldPair]]
 
+EDINBURGH_DEV = 90
 _MAX_WIKI_WORDS = 45
 # How many pairs of each corpus go in: (as they are, as variants, at random, on one topic).
 _SHARES = {
@@ -49,7 +50,7 @@ def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
     spare = _without_sentences_of(test["mtref"], spare)
     train["mtref"] = _without_sentences_of(test["edinburgh"], mtref + spare)
     dev["wiki"], train["wiki"] = multimwa("wiki-dev"), multimwa("wiki-train")
-    dev["edinburgh"], train["edinburgh"] = hold_out(edinburgh("train"), 90)
+    dev["edinburgh"], train["edinburgh"] = hold_out(edinburgh("train"), EDINBURGH_DEV)
     rte = jacana("msr-rte/RTE2_dev_M.align.json", "msr-rte/RTE2_dev_M.align.sure+poss.json")
     test["rte"], rte = hold_out(rte, 150)
     dev["rte"], train["rte"] = hold_out(rte, 90)
@@ -91,15 +92,26 @@ def training_mix(train: Corpora, seed: int = 0) -> list[GoldPair]:
         short = [pair for pair in rewritten if _longest(pair) <= 12]
         mix += unrelated_pairs(short, len(short) // 2, rng, same_topic=False)
         whole = [p for p in pairs[:varied] if _longest(p) <= 20 and p.source.words[-1] == "."]
-        mix += [joined(a, b, rng) for a, b in zip(whole[::2], whole[1::2], strict=False)][:120]
+        mix += [
+            joined(a, b, rng.choice(LAYOUTS)) for a, b in zip(whole[::2], whole[1::2], strict=False)
+        ][:120]
         if varied:
             denials = [p for p in pairs if "not" in p.target.words and _longest(p) <= 25][:120]
             mix += filter(
                 None, map(negated, denials + [p for p in pairs if _longest(p) <= 16][:120])
             )
+            mix += _reordered_and_repeated([p for p in pairs + rewritten if _longest(p) <= 15], rng)
         mix += pairs if name in _SEEN_TWICE else []
     random.Random(seed).shuffle(mix)
     return mix
+
+
+def _reordered_and_repeated(short: list[GoldPair], rng: random.Random) -> list[GoldPair]:
+    """Cases that only neighbours or position can settle."""
+    copies = [with_itself(pair.target) for pair in rng.sample(short, min(len(short), 150))]
+    reordered = list(filter(None, (swapped(pair, rng) for pair in short + copies)))
+    reordered = rng.sample(reordered, min(len(reordered), 130))
+    return reordered + [joined(pair, pair, "straight") for pair in short[:20] + copies[:15]]
 
 
 def _longest(pair: GoldPair) -> int:

@@ -5,7 +5,7 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, product
+from itertools import accumulate, product, takewhile
 
 from spacy.lang.en import English
 
@@ -14,6 +14,7 @@ from ..lexicon import NEGATIONS, contrasts, is_content_word, number_value
 
 _NO_SPACE_BEFORE = frozenset(". , ; : ! ? ) ] % - 's 're 've 'd 'll 'm n't ''".split())
 _NO_SPACE_AFTER = frozenset("( [ $ - ``".split())
+LAYOUTS = ("straight", "crossed", "first only", "second only")
 _AUXILIARIES = frozenset("is are was were will would has have had can should".split())
 _PHRASE_OPENERS = frozenset(", in on at with for from during after which who when by".split())
 
@@ -139,11 +140,10 @@ class Variants:
         return GoldText(cased, spaces)
 
 
-def joined(first: GoldPair, second: GoldPair, rng: random.Random) -> GoldPair:
+def joined(first: GoldPair, second: GoldPair, layout: str) -> GoldPair:
     """Two pairs as one, in the same order or crossed, or with one of the four texts left out."""
     n, m = len(first.source.words), len(first.target.words)
     source = GoldText(first.source.words + second.source.words)
-    layout = rng.choice(["straight", "crossed", "first only", "second only"])
     parts = {
         "straight": [(first, 0, 0), (second, n, m)],
         "crossed": [(second, n, 0), (first, 0, len(second.target.words))],
@@ -169,6 +169,29 @@ def negated(pair: GoldPair) -> GoldPair | None:
             pieces[n].append("not")
             return _rewritten(pair, pieces)
     return None
+
+
+def swapped(pair: GoldPair, rng: random.Random) -> GoldPair | None:
+    """The pair with two noun phrases of the target in each other's place, if it has two.
+
+    People mostly keep the order, so the corpora alone teach an article to link by position.
+    """
+    words = pair.target.words
+    phrases = []
+    for start in (n for n, word in enumerate(words) if word.lower() in ("the", "a", "an")):
+        length = len(list(takewhile(is_content_word, map(str.lower, words[start + 1 :]))))
+        if length:
+            phrases.append((start, start + 1 + min(length, rng.randint(1, 3))))
+    if len(phrases) < 2:
+        return None
+    (a, b), (c, d) = sorted(rng.sample(phrases, 2))
+    order = [*range(a), *range(c, d), *range(b, c), *range(a, b), *range(d, len(words))]
+    links = {(i, order.index(j)): label for (i, j), label in pair.links.items()}
+    return replace(pair, target=GoldText([words[j] for j in order]), links=links)
+
+
+def with_itself(text: GoldText) -> GoldPair:
+    return GoldPair(text, text, {(n, n): "sure" for n in range(len(text.words))})
 
 
 def _starts(pieces: Sequence[Sequence[str]]) -> list[int]:

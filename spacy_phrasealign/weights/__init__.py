@@ -13,7 +13,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from ..errors import FormatError
+from ..errors import FormatError, ModelError
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
@@ -27,7 +27,9 @@ def dump_weights(module: torch.nn.Module, info: Mapping[str, Any], *, half: bool
     return save(tensors, {"info": json.dumps({"format_version": FORMAT_VERSION, **info})})
 
 
-def load_weights(data: bytes) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+def load_weights(
+    data: bytes, kind: str | None = None
+) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
     try:
         tensors = load(data)
         header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
@@ -38,4 +40,9 @@ def load_weights(data: bytes) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
             "Reinstall the package or the pipeline that they belong to."
         ) from error
     FormatError.check_version("These weights have", info.get("format_version"), FORMAT_VERSION)
+    if kind not in (None, info.get("kind")):
+        raise ModelError(
+            f"These weights are for a {info.get('kind')!r} model, and the config asks for "
+            f"{kind!r}. Use the config that they were trained with."
+        )
     return tensors, info

@@ -1,23 +1,12 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
-import pytest
-from helpers import ROOT, SOURCE, TARGET
-from typer.testing import CliRunner
+from helpers import COMMAND, ROOT, SOURCE, TARGET
 
-from spacy_phrasealign.cli import app, options
 from spacy_phrasealign.corpora.formats import read_pairs
 
 SAMPLE = ROOT / "assets" / "sample-dev.txt"
-COMMAND = Path(sys.executable).with_name("phrasealign")
-
-
-@pytest.fixture
-def run(monkeypatch, aligner):
-    monkeypatch.setattr(options, "load_aligner", lambda *_: aligner)
-    return lambda *args, **kwargs: CliRunner().invoke(app, list(map(str, args)), **kwargs)
 
 
 def test_the_installed_command():
@@ -55,7 +44,10 @@ def test_evaluate_ours_and_anothers_links(run, tmp_path):
     (tmp_path / "links").write_text(gold + "\n")
     scores = []
     for extra in ([], ["--predictions", tmp_path / "links"]):
-        assert "word_f" in run("evaluate", SAMPLE, "--output", tmp_path / "out", *extra).output
+        assert (
+            "word_f"
+            in run("evaluate", SAMPLE, "--output", tmp_path / "out", "--force", *extra).output
+        )
         scores.append(json.loads((tmp_path / "out").read_text())["scores"])
     ours, perfect = scores
     assert 0.8 < ours["word_f"]["low"] < ours["word_f"]["value"] < ours["word_f"]["high"]
@@ -65,4 +57,4 @@ def test_evaluate_ours_and_anothers_links(run, tmp_path):
 def test_convert_overwrites_only_when_asked(run, tmp_path):
     output = tmp_path / "dev.spacy"
     codes = [run("convert", SAMPLE, output, *force).exit_code for force in ([], [], ["--force"])]
-    assert codes == [0, 2, 0] and read_pairs(output) == read_pairs(SAMPLE)
+    assert codes == [0, 1, 0] and read_pairs(output) == read_pairs(SAMPLE)

@@ -88,8 +88,8 @@ def test_a_saved_pipeline_needs_the_folder_no_longer(exported, tmp_path):
     assert aligner.align(SOURCE + "\n", TARGET).pairs
     nlp.to_disk(tmp_path / "saved")
     shutil.rmtree(folder)
-    trees = [n(SOURCE).spans["phrases"] for n in (nlp, spacy.load(tmp_path / "saved"))]
-    first, second = ([(s.start, s.end, s.label_) for s in tree] for tree in trees)
+    docs = [n(SOURCE) for n in (nlp, spacy.load(tmp_path / "saved"))]
+    first, second = ([(s.start, s.end, s.label_) for s in doc.spans["phrases"]] for doc in docs)
     assert first == second and {label for *_, label in first} <= {"NP", "S", "VP"}
 
 

@@ -44,8 +44,8 @@ def test_scores_equal_those_of_benepars_own_forward_pass():
 
 
 def test_a_plain_sentence(nlp):
-    phrases = nlp("The old dog slept in the barn.").spans["phrases"]
-    assert [(span.label_, span.text) for span in phrases] == [
+    doc = nlp("The old dog slept in the barn.")
+    assert [(span.label_, span.text) for span in doc.spans["phrases"]] == [
         ("S", "The old dog slept in the barn."),
         ("NP", "The old dog"),
         ("VP", "slept in the barn"),

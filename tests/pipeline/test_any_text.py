@@ -57,8 +57,8 @@ FACTS = [
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["id"] for case in CASES])
-def test_hard_text(aligner, case):
-    alignment = aligner.align(case["source"], case["target"])
+def test_hard_text(either, case):
+    alignment = either.align(case["source"], case["target"])
     assert (alignment.source.text, alignment.target.text) == (case["source"], case["target"])
     for phrase, expected in case["expect"]:
         found = find(alignment.source, phrase)._.aligned_span
@@ -71,8 +71,8 @@ def test_hard_text(aligner, case):
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)
 @given(texts, texts)
 @example("\u0301 \x00 \ufffd", "\u0301 ␞␞␞ \ufdfa")
-def test_any_unicode(aligner, source, target):
-    alone = aligner.align(source, target)
+def test_any_unicode(either, source, target):
+    alone = either.align(source, target)
     for side, doc in (("source", alone.source), ("target", alone.target)):
         spans = [getattr(pair, side) for pair in alone.pairs]
         assert len({(span.start, span.end) for span in spans}) == len(spans)
@@ -80,21 +80,21 @@ def test_any_unicode(aligner, source, target):
         edited = [t.i for e in alone.edits() for t in getattr(e, side) or () if not t.is_space]
         assert sorted(edited) == [token.i for token in doc if not token.is_space]
     assert all(i < len(alone.source) and j < len(alone.target) for i, j in alone.links)
-    assert summary(Alignment.from_json(alone.to_json(), aligner.vocab)) == summary(alone)
+    assert summary(Alignment.from_json(alone.to_json(), either.vocab)) == summary(alone)
 
-    _, together, _ = aligner.align_pairs([("", TARGET), (source, target), ("Cats sat.", "")])
+    _, together, _ = either.align_pairs([("", TARGET), (source, target), ("Cats sat.", "")])
     assert summary(together) == summary(alone)
     scores = [[*a.link_scores, *(pair.score for pair in a.pairs)] for a in (alone, together)]
     assert scores[0] == pytest.approx(scores[1], abs=1e-4)
 
 
-def test_a_document_reordered_split_merged_and_cut(aligner):
+def test_a_document_reordered_split_merged_and_cut(either):
     sources, targets = (list(side) for side in zip(*FACTS, strict=True))
     sources += ["The mayor, who grew up in Leeds, opened the new library.", "Bats hunt moths."]
     targets[:2] = [targets[0][:-1] + ", and t" + targets[1][1:]]
     targets += ["The mayor opened the new library.", "My printer is out of ink."]
     targets = ["She grew up in Leeds.", *targets[::-1]]
-    alignment = aligner.align(" ".join(sources), "\n".join(targets))
+    alignment = either.align(" ".join(sources), "\n".join(targets))
     groups = [[[sentence.text for sentence in side] for side in g] for g in alignment.sentences]
     assert groups == [
         [sources[:2], [targets[-1]]],
@@ -105,11 +105,11 @@ def test_a_document_reordered_split_merged_and_cut(aligner):
     assert alignment.unaligned_source[-1].text == "Bats hunt moths."
 
 
-def test_repeated_sentences_are_settled_by_position(aligner):
+def test_repeated_sentences_are_settled_by_position(either):
     source, target = (
         " ".join(f"{fact[side]} Nobody objected." for fact in FACTS) for side in (0, 1)
     )
-    groups = aligner.align(source, target).sentences
+    groups = either.align(source, target).sentences
     starts = [
         [sentence.start for sentence in side]
         for side in zip(*(a + b for a, b in groups), strict=True)
@@ -117,14 +117,14 @@ def test_repeated_sentences_are_settled_by_position(aligner):
     assert len(groups) == 2 * len(FACTS) and starts[1] == sorted(starts[1])
 
 
-def test_an_unpunctuated_transcript_is_aligned_to_its_end(aligner):
+def test_an_unpunctuated_transcript_is_aligned_to_its_end(either):
     words = [
         f"{name} counted {n} {thing}"
         for n in range(20)
         for name, thing in (("ann", "boats"), ("raj", "cars"))
     ]
     source = " ".join(words) + " and then bought a house"
-    alignment = aligner.align(source, "well so " * 20 + source.replace("bought", "purchased"))
+    alignment = either.align(source, "well so " * 20 + source.replace("bought", "purchased"))
     assert alignment.source[-3:]._.aligned_span.text == "purchased a house"
     assert sum(j == i + 40 for i, j in alignment.links) > 0.95 * len(alignment.source)
 

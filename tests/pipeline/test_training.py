@@ -15,7 +15,7 @@ from spacy_phrasealign.errors import FormatError, ModelError
 from spacy_phrasealign.pipeline.registered import make_muon
 from spacy_phrasealign.training.calibration import _fit, calibrate, tune_thresholds
 from spacy_phrasealign.training.paper_data import derive_phrases
-from spacy_phrasealign.training.variants import Variants, joined
+from spacy_phrasealign.training.variants import LAYOUTS, Variants, joined
 
 PAIRS = read_pairs(ROOT / "assets" / "sample-train.txt")
 SMALL = {
@@ -92,7 +92,9 @@ def test_variants_keep_their_links_true():
     base.links = {(i, i): "sure" for i in range(len(words))}
     variants, rng = Variants(0), random.Random(0)
     made = [variants(base) for _ in range(60)]
-    for pair in made + [joined(a, b, rng) for a, b in zip(made, made[1:], strict=False)]:
+    for pair in made + [
+        joined(a, b, rng.choice(LAYOUTS)) for a, b in zip(made, made[1:], strict=False)
+    ]:
         for (i, j), label in pair.links.items():
             a, b = pair.source.words[i].lower(), pair.target.words[j].lower()
             assert a != b if label == "related" else len(set(a) ^ set(b)) <= 2

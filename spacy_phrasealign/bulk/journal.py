@@ -1,0 +1,123 @@
+"""An output file that a run can go on with, after a kill or a full disk."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from filelock import FileLock, Timeout
+
+from ..errors import FormatError, OutputError
+from ..pairfiles.reader import Row
+from .outputs import Output
+from .work import Result, checksum
+
+FORMAT_VERSION = 1
+_MODULUS = 2**48
+
+
+class Journal:
+    """OUTPUT.progress says how many rows are safely on disk, and exists until all are.
+
+    settings: whatever, besides the rows, decides the output.
+    """
+
+    def __init__(self, path: Path, output: Output, settings: str):
+        self.path, self.output = path, output
+        self.progress = _beside(path, ".progress")
+        self.appended = _beside(path, ".part") if output.spooled else path
+        self.state: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "settings": settings,
+            "rows": 0,
+            "bad_rows": 0,
+            "bytes": 0,
+            "checksum": 0,
+        }
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Two runs on one output would interleave their rows."""
+        lock = FileLock(_beside(self.path, ".lock"), timeout=0)
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise OutputError(
+                f"Another run is writing {self.path}. Wait for it, or stop it."
+            ) from error
+        try:
+            yield
+        finally:
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)
+
+    def load(self) -> None:
+        try:
+            stored = json.loads(self.progress.read_bytes())
+        except ValueError as error:
+            raise FormatError(f"{self.progress} is damaged. Start again with --force.") from error
+        FormatError.check_version("This run has", stored.get("format_version"), FORMAT_VERSION)
+        if stored["settings"] != self.state["settings"]:
+            raise OutputError(
+                f"{self.path} was begun with other options: {stored['settings']}. Give the "
+                "same ones, or start again with --force."
+            )
+        if stored["bytes"] > (self.appended.stat().st_size if self.appended.exists() else 0):
+            raise OutputError(f"{self.appended} has lost rows. Start again with --force.")
+        self.state = stored
+
+    def remaining(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """The rows that are left. Those before them must be the ones that were done."""
+        rest = iter(rows)
+        done = sum(map(checksum, islice(rest, self.state["rows"])))
+        if done % _MODULUS != self.state["checksum"]:
+            raise OutputError(
+                f"The first {self.state['rows']} rows are not those that {self.path} was begun "
+                "with. Give the same input, or start again with --force."
+            )
+        return rest
+
+    @contextmanager
+    def appending(self) -> Iterator[None]:
+        self._save()
+        with self.appended.open("ab", buffering=0) as self._file:
+            self._file.truncate(self.state["bytes"])
+            if not self.state["bytes"]:
+                self.append(self.output.header(), [])
+            yield
+        if self.output.spooled:
+            finished = _beside(self.path, ".new")
+            self.output.finish(self.appended, finished)
+            finished.replace(self.path)
+        self.progress.unlink()
+        if self.output.spooled:
+            self.appended.unlink()
+
+    def append(self, data: bytes, results: Sequence[Result]) -> None:
+        _write(self._file, data)
+        state = self.state
+        state["bytes"] += len(data)
+        state["rows"] += len(results)
+        state["bad_rows"] += sum(bool(result.problem) for result in results)
+        state["checksum"] = (state["checksum"] + sum(r.checksum for r in results)) % _MODULUS
+        self._save()
+
+    def _save(self) -> None:
+        new = _beside(self.progress, ".new")
+        with new.open("wb", buffering=0) as file:
+            _write(file, json.dumps(self.state).encode())
+        new.replace(self.progress)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name + suffix)
+
+
+def _write(file: BinaryIO, data: bytes) -> None:
+    rest = memoryview(data)
+    while rest:
+        rest = rest[file.write(rest) :]
+    os.fsync(file.fileno())

@@ -1,0 +1,138 @@
+"""A table of paraphrases. Occurrences go to disk, and DuckDB counts them in bounded memory."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spacy.tokens import Span
+
+from ..alignment import Alignment, PhrasePair
+from ..alignment.text import AlignedText
+from ..lexicon import is_content_word, lemma
+from ..pairfiles.reader import Row
+from ..render.table import table_bytes
+from ..text import is_punctuation, plain_form
+from .outputs import Output
+
+FORMAT_VERSION = 1
+_MEMORY = "512MB"
+_EXAMPLE_WORDS = 60
+
+# Texts are joined on at the end: DuckDB cannot spill an aggregate that holds them.
+_QUERY = """
+WITH found AS NOT MATERIALIZED (
+    SELECT * FROM read_json($spool, format = 'newline_delimited', columns = {
+        place: 'HUGEINT', phrase: 'TEXT', paraphrase: 'TEXT', phrase_label: 'TEXT',
+        paraphrase_label: 'TEXT', score: 'DECIMAL(9, 6)', example_row: 'BIGINT',
+        example_phrase: 'TEXT', example_paraphrase: 'TEXT'})
+), by_label AS (
+    SELECT phrase, paraphrase, count(*) AS n, sum(score) AS total, min(place) AS first
+    FROM found GROUP BY phrase, paraphrase, phrase_label, paraphrase_label
+), counted AS (
+    SELECT sum(n)::BIGINT AS count, round(sum(total) / sum(n), 3) AS mean_score,
+        arg_max(first, (n::HUGEINT << 80) - first) AS place
+    FROM by_label GROUP BY phrase, paraphrase HAVING sum(n) >= $min_count
+)
+SELECT phrase, paraphrase, phrase_label, paraphrase_label, count, mean_score, example_row,
+    example_phrase, example_paraphrase
+FROM counted JOIN found USING (place) ORDER BY count DESC, phrase, paraphrase
+"""
+
+
+@dataclass(frozen=True)
+class ParaphraseTable(Output):
+    """`delimiter` is None for Parquet. `phrasealign mine --help` explains the filters."""
+
+    delimiter: str | None
+    min_count: int = 1
+    min_score: float = 0.8
+    min_words: int = 1
+    max_words: int = 8
+    labels: tuple[str, ...] = ()
+    related: bool = False
+    trivial: bool = False
+    symmetric: bool = False
+    spooled = True
+
+    def encode(self, row: Row, alignment: Alignment) -> bytes:
+        return "".join(json.dumps(item) + "\n" for item in self._found(row, alignment)).encode()
+
+    def finish(self, spool: Path, output: Path) -> None:
+        import duckdb
+
+        # Under a plain name: DuckDB would read the brackets or stars in a path as a pattern.
+        with TemporaryDirectory(dir=spool.parent) as spill, TemporaryDirectory() as links:
+            plain = Path(links) / "spool"
+            plain.symlink_to(spool.resolve())
+            settings: dict = {"memory_limit": _MEMORY, "temp_directory": spill, "threads": 2}
+            values = {"spool": str(plain), "min_count": self.min_count}
+            try:
+                with duckdb.connect(config=settings) as db:
+                    if self.delimiter is None:
+                        options = (
+                            f"FORMAT parquet, KV_METADATA {{format_version: '{FORMAT_VERSION}'}}"
+                        )
+                        db.execute(
+                            f"COPY ({_QUERY}) TO $to ({options})", values | {"to": str(output)}
+                        )
+                        return
+                    db.execute(_QUERY, values)
+                    with output.open("wb") as file:
+                        names = [column[0] for column in db.description]
+                        file.write(table_bytes([names], self.delimiter, first=True))
+                        while rows := db.fetchmany(10_000):
+                            file.write(table_bytes(rows, self.delimiter))
+            except duckdb.IOException as error:
+                raise OSError(str(error)) from error
+
+    def _found(self, row: Row, alignment: Alignment) -> Iterator[dict]:
+        for number, pair in enumerate(alignment.pairs):
+            spans = pair.source, pair.target
+            if not self._wanted(pair, alignment):
+                continue
+            sides = [
+                (_phrase(span), span.label_, _example(text, span))
+                for text, span in zip(alignment.texts, spans, strict=True)
+            ]
+            first, second = sorted(sides) if self.symmetric else sides
+            yield {
+                "place": (row.number << 20) + number,
+                "score": round(pair.score, 6),
+                "example_row": row.number,
+                **dict(zip(("phrase", "phrase_label", "example_phrase"), first, strict=True)),
+                **dict(
+                    zip(
+                        ("paraphrase", "paraphrase_label", "example_paraphrase"),
+                        second,
+                        strict=True,
+                    )
+                ),
+            }
+
+    def _wanted(self, pair: PhrasePair, alignment: Alignment) -> bool:
+        if pair.relation == "identical" or (pair.relation == "related" and not self.related):
+            return False
+        if self.labels and not {pair.source.label_, pair.target.label_} & set(self.labels):
+            return False
+        words = [
+            [text.folded[token] for token in text.words_in((span.start, span.end))]
+            for text, span in zip(alignment.texts, (pair.source, pair.target), strict=True)
+        ]
+        longest = max(sum(not is_punctuation(word) for word in side) for side in words)
+        source, target = ([lemma(w) for w in side if is_content_word(w)] for side in words)
+        telling = bool(source and target) and "".join(source) != "".join(target)
+        sized = self.min_words <= longest <= self.max_words
+        return pair.score >= self.min_score and sized and (telling or self.trivial)
+
+
+def _phrase(span: Span) -> str:
+    return " ".join(plain_form(span.text).lower().split())
+
+
+def _example(text: AlignedText, span: Span) -> str:
+    """The sentence around the span, or the near part of a long one."""
+    around = [s for s in text.sentences if s[0] < span.end and span.start < s[1]]
+    start = max(around[0][0], span.start - _EXAMPLE_WORDS)
+    return text.span((start, min(around[-1][1], span.end + _EXAMPLE_WORDS))).text

@@ -1,0 +1,82 @@
+"""Turn rows into output. This is all that a worker does, here or on Ray."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ..alignment import Alignment
+from ..errors import MissingParseError, ModelError
+from ..pairfiles.reader import Row
+from ..pipeline.base import Aligner
+from .outputs import Output
+
+_BATCH_ROWS = 128
+_BATCH_CHARACTERS = 100_000
+
+
+class Result(NamedTuple):
+    line: int
+    data: bytes
+    problem: str
+    checksum: int
+
+
+def checksum(row: Row) -> int:
+    """What a resumed run knows its input by."""
+    content = json.dumps([row.number, row.source, row.target, row.columns]).encode()
+    return int.from_bytes(hashlib.sha256(content).digest()[:6])
+
+
+class Task(NamedTuple):
+    """tokenized: whether spaces alone separate the tokens."""
+
+    output: Output
+    threshold: float | None = None
+    tokenized: bool = False
+
+    def run(self, aligner: Aligner, rows: Sequence[Row]) -> list[Result]:
+        try:
+            aligned = iter(self._align(aligner, [row for row in rows if not row.problem]))
+            return [
+                self._failed(row, row.problem)
+                if row.problem
+                else Result(row.line, self.output.encode(row, next(aligned)), "", checksum(row))
+                for row in rows
+            ]
+        except (ModelError, MissingParseError):
+            raise  # no row is to blame
+        except Exception as error:
+            if len(rows) == 1:
+                return [self._failed(rows[0], str(error) or repr(error))]
+        return [result for row in rows for result in self.run(aligner, [row])]
+
+    def _failed(self, row: Row, problem: str) -> Result:
+        return Result(row.line, self.output.placeholder, problem, checksum(row))
+
+    def _align(self, aligner: Aligner, rows: Sequence[Row]) -> list[Alignment]:
+        texts: Iterable[str | Doc] = (text for row in rows for text in (row.source, row.target))
+        if self.tokenized:
+            texts = [
+                Doc(aligner.vocab, words, [n < len(words) for n in range(1, len(words) + 1)])
+                for words in (str(text).split() for text in texts)
+            ]
+        docs = aligner.nlp.pipe(texts)
+        pairs = zip(docs, docs, strict=True)
+        return list(aligner.align_pairs(pairs, threshold=self.threshold, annotate=False))
+
+
+def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Batches that are bounded in text too, since a row may hold two documents."""
+    batch: list[Row] = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += len(row.source) + len(row.target)
+        if len(batch) == _BATCH_ROWS or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,211 @@
+"""What `file` and `mine` share: the options for input and running, and the run itself."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer.core import TyperCommand
+
+from ..errors import OutputError, PhraseAlignError
+from ..pairfiles.layout import Hints
+from ..pairfiles.reader import PairFile, Row
+from .choice import Choice
+from .options import check_output
+
+if TYPE_CHECKING:
+    from ..bulk.journal import Journal
+    from ..bulk.outputs import Output
+    from ..bulk.work import Result, Task
+
+_input = partial(typer.Option, rich_help_panel="Input (found out, unless it is ambiguous)")
+_running = partial(typer.Option, rich_help_panel="Running")
+_ADDRESS = re.compile(r"auto|local|.+:\d+")
+
+Pairs = Annotated[
+    Path, typer.Argument(help="TSV, CSV, JSONL or `source ||| target` lines; - is standard input.")
+]
+Targets = Annotated[
+    Path | None, typer.Argument(help="For two parallel files: the one with the targets.")
+]
+
+
+class CommandWithRay(TyperCommand):
+    """Typer has no option whose value may be left out."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        bare = [
+            arg == "--ray" and not _ADDRESS.fullmatch(following)
+            for arg, following in zip(args, [*args[1:], ""], strict=False)
+        ]
+        return super().parse_args(
+            ctx, ["--ray=local" if b else a for a, b in zip(args, bare, strict=True)]
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    format: Annotated[
+        Literal["tsv", "csv", "jsonl", "bars"] | None, _input(help="bars is |||.")
+    ] = None
+    delimiter: Annotated[str | None, _input(help="What separates cells; 'tab' for a tab.")] = None
+    header: Annotated[bool | None, _input(help="Whether the first row names the columns.")] = None
+    quotes: Annotated[
+        bool | None, _input(help="Whether quotes around a cell are no part of it.")
+    ] = None
+    source_column: Annotated[str | None, _input(help="A name, or a number from 1.")] = None
+    target_column: Annotated[str | None, _input(help="A name, or a number from 1.")] = None
+    encoding: Annotated[str | None, _input(help="Such as mac-roman.")] = None
+    tokenized: Annotated[bool, _input("--tokenized", help="Split tokens at spaces only.")] = False
+
+    def open(self, pairs: Path, targets: Path | None) -> PairFile:
+        columns = None
+        if self.source_column and self.target_column:
+            columns = self.source_column, self.target_column
+        elif self.source_column or self.target_column:
+            raise typer.BadParameter("give both --source-column and --target-column.")
+        delimiter = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
+        hints = Hints(self.format, delimiter, self.header, self.quotes, columns, self.encoding)
+        return PairFile(pairs, targets, hints)
+
+
+@dataclass(frozen=True)
+class Running:
+    force: Annotated[bool, _running("--force", help="Overwrite the output.")] = False
+    resume: Annotated[bool, _running("--resume", help="Finish a run that was cut off.")] = False
+    ray: Annotated[
+        str | None,
+        _running(metavar="[ADDRESS]", help="Run on Ray: on this machine, or on that cluster."),
+    ] = None
+    workers: Annotated[
+        int | None, _running(min=1, help="Ray workers. Default: one a GPU, or else one a core.")
+    ] = None
+
+
+def run_file(
+    paths: tuple[Path, Path | None],
+    path: Path | None,
+    make_output: Callable[[PairFile], "Output"],
+    choice: Choice,
+    reading: Reading,
+    running: Running,
+) -> None:
+    """Write to `path`, or to standard output. Exits with 1 at the end if any row was bad."""
+    unfinished = path is not None and Path(f"{path}.progress").exists()
+    if running.force and running.resume:
+        raise typer.BadParameter("give --force or --resume, not both.")
+    if path is None and running.resume:
+        raise typer.BadParameter("it needs a file: give --output.", param_hint="--resume")
+    if running.workers and not running.ray:
+        raise typer.BadParameter("it needs --ray.", param_hint="--workers")
+    if unfinished and not (running.force or running.resume):
+        raise OutputError(
+            f"{path} is unfinished. Give --resume to go on, or --force to start again."
+        )
+    check_output(path, running.force or running.resume, *paths)
+    if running.resume and path and path.exists() and not unfinished:
+        typer.echo(f"{path} has no unfinished run, and was left as it is.", err=True)
+        return
+    source = reading.open(*paths)
+
+    from ..bulk.journal import Journal
+    from ..bulk.work import Task
+
+    task = Task(make_output(source), choice.threshold, reading.tokenized)
+    aligner = choice.load()
+
+    def results(rows: Iterable[Row], done: int) -> Iterator[list["Result"]]:
+        batches = _results(aligner, choice, task, rows, running, path.parent if path else Path())
+        return _reported(batches, source, done, running.ray is None)
+
+    if path is None:
+        bad = _to_standard_output(task.output, results(source, 0))
+    else:
+        settings = f"{replace(choice, gpu_id=-1)} {task.output} tokenized={reading.tokenized}"
+        journal = Journal(path, task.output, settings)
+        bad = _to_file(journal, source, results, running.resume and unfinished)
+    if bad:
+        typer.echo(f"{bad:,} bad row(s) were left out.", err=True)
+        raise typer.Exit(1)
+
+
+def _results(
+    aligner: Any, choice: Choice, task: "Task", rows: Iterable[Row], running: Running, folder: Path
+) -> Iterator[list["Result"]]:
+    from ..bulk.on_ray import run_on_ray
+    from ..bulk.work import row_batches
+
+    if running.ray is None:
+        return (task.run(aligner, batch) for batch in row_batches(rows))
+    load = replace(choice, gpu_id=-1).load  # Ray hands out the GPUs
+    return run_on_ray(load, task, rows, running.ray, folder, running.workers)
+
+
+def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> int:
+    bad = 0
+    sys.stdout.buffer.write(output.header())
+    for batch in batches:
+        sys.stdout.buffer.write(b"".join(result.data for result in batch))
+        sys.stdout.buffer.flush()
+        bad += sum(bool(result.problem) for result in batch)
+    return bad
+
+
+def _to_file(
+    journal: "Journal",
+    source: PairFile,
+    results: Callable[[Iterable[Row], int], Iterator[list["Result"]]],
+    resume: bool,
+) -> int:
+    try:
+        with journal.locked():
+            if resume:
+                journal.load()
+            batches = results(journal.remaining(source), journal.state["rows"])
+            first = next(batches, [])  # a model that fails to load must not cost the old output
+            with journal.appending():
+                for batch in chain([first], batches):
+                    journal.append(b"".join(result.data for result in batch), batch)
+    except OSError as error:
+        if isinstance(error, PhraseAlignError):
+            raise
+        raise OutputError(
+            f"Cannot write {journal.path}: {error.strerror or error}. What is done is kept: put "
+            "that right, and run the same command with --resume."
+        ) from error
+    done = journal.state["rows"] - journal.state["bad_rows"]
+    typer.echo(f"Aligned {done:,} pair(s): {journal.path}", err=True)
+    return int(journal.state["bad_rows"])
+
+
+def _reported(
+    batches: Iterator[list["Result"]], source: PairFile, done: int, by_position: bool
+) -> Iterator[list["Result"]]:
+    """Pass batches on, with a progress bar on a terminal and a line for each bad row."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from ..render.plain import one_line
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    hidden = not console.is_terminal
+    with Progress(
+        console=console, transient=True, disable=hidden, redirect_stdout=False
+    ) as progress:
+        bar = progress.add_task(f"{done:,} pairs", total=None)
+        for batch in batches:
+            for result in (result for result in batch if result.problem):
+                problem = one_line(result.problem).rstrip(".")
+                console.print(f"{source.file.name}, line {result.line}: {problem}.")
+            yield batch
+            done += len(batch)
+            # Ray reads all rows first, and otherwise the position in the file tells how far it is.
+            completed, total = (
+                (source.file.position, source.file.size) if by_position else (done, source.count)
+            )
+            progress.update(bar, description=f"{done:,} pairs", completed=completed, total=total)

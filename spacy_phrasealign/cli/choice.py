@@ -1,0 +1,86 @@
+"""The options that choose an aligner, and the pipeline that they describe."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from ..pipeline.base import Aligner
+
+_option = partial(typer.Option, rich_help_panel="Aligner")
+_PARSING_PIPELINE = "en_core_web_sm"
+
+
+@dataclass(frozen=True)
+class Choice:
+    aligner: Annotated[
+        Literal["phrase", "joint"] | None,
+        _option(help=f"Default: phrase. Without --model, joint parses with {_PARSING_PIPELINE}."),
+    ] = None
+    preset: Annotated[str | None, _option(help="'default', 'fast' or 'pooled'.")] = None
+    parser: Annotated[
+        str | None, _option(help="'bundled', 'chunks', or a benepar model's name or folder.")
+    ] = None
+    model: Annotated[
+        str | None, _option(help="A spaCy pipeline, by name or folder, such as one you trained.")
+    ] = None
+    no_arcs: Annotated[
+        bool, _option("--no-arcs", help="For joint: phrases only, which needs no parse.")
+    ] = False
+    threshold: Annotated[
+        float | None, _option(min=0, max=1, help="The lowest score worth aligning.")
+    ] = None
+    gpu_id: Annotated[int, _option(help="The GPU to use, or -1 for the CPU.")] = -1
+
+    def load(self) -> "Aligner":
+        """The pipeline's aligner. A pipeline that has none of that kind gets one."""
+        import spacy
+
+        from ..pipeline.base import Aligner
+        from ..pipeline.devices import use_gpu
+        from ..pipeline.limits import MAX_CHARACTERS
+
+        config = self._config()
+        use_gpu(self.gpu_id)
+        name = self.model
+        if name is None and self.aligner == "joint" and not self.no_arcs:
+            name = _PARSING_PIPELINE
+            if not spacy.util.is_package(name):
+                raise typer.BadParameter(
+                    f"joint needs a dependency parse. Run `spacy download {name}`, name another "
+                    "pipeline with --model, or give --no-arcs.",
+                    param_hint="--aligner",
+                )
+        nlp = spacy.blank("en") if name is None else spacy.load(name)
+        nlp.max_length = max(nlp.max_length, MAX_CHARACTERS)
+        factory = f"{self.aligner or 'phrase'}_aligner"
+        found = [
+            pipe
+            for own, pipe in nlp.pipeline
+            if isinstance(pipe, Aligner)
+            and (self.aligner is None or nlp.get_pipe_meta(own).factory == factory)
+        ]
+        if found and config:
+            raise typer.BadParameter(
+                "it has its own aligner, so leave out --preset, --parser and --no-arcs.",
+                param_hint="--model",
+            )
+        aligner = found[0] if found else nlp.add_pipe(factory, config=config)
+        assert isinstance(aligner, Aligner)
+        return aligner
+
+    def _config(self) -> dict[str, Any]:
+        from ..pipeline.presets import PRESETS
+
+        if self.preset not in (None, *PRESETS):
+            raise typer.BadParameter(f"choose from {list(PRESETS)}.", param_hint="--preset")
+        if self.aligner == "joint" and self.preset not in (None, "default"):
+            raise typer.BadParameter("joint has only the default.", param_hint="--preset")
+        if self.aligner != "joint" and self.no_arcs:
+            raise typer.BadParameter("it needs --aligner joint.", param_hint="--no-arcs")
+        config: dict[str, Any] = {"parser": self.parser} if self.parser else {}
+        if self.preset and self.aligner != "joint":
+            config["preset"] = self.preset
+        return config | ({"arcs": False} if self.no_arcs else {})

@@ -1,0 +1,1 @@
+"""Files of raw text pairs, read as a stream however people saved them. No spaCy."""

@@ -1,0 +1,54 @@
+"""One self-contained page. Users' text goes in as JSON, and the scripts show it as text."""
+
+import json
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from ..alignment import Alignment
+from .plain import one_line, spelt_out
+from .view_data import view_data
+
+_FOLDER = Path(__file__).parent
+
+
+def page_start(title: str) -> str:
+    """All of a page but its sections. HTML needs no closing tags after them."""
+    page, style, *scripts = (
+        (_FOLDER / name).read_text("utf-8")
+        for name in ("view.html", "view.css", "trees.js", "view.js")
+    )
+    return Template(page).substitute(
+        title=escape(one_line(title)), style=style, script="".join(scripts)
+    )
+
+
+def section(
+    alignment: Alignment, heading: str = "", names: Sequence[str] = ("Source", "Target")
+) -> str:
+    data = view_data(alignment) | {
+        "heading": one_line(heading),
+        "names": list(map(one_line, names)),
+    }
+    # With no "<" in it, no text can end the script element.
+    payload = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    plain = "".join(
+        f"<p>{escape(spelt_out(text.span(text.extent).text))}</p>" for text in alignment.texts
+    )
+    return f'<script type="application/json">{payload}</script>\n<noscript>{plain}</noscript>\n'
+
+
+def page(
+    alignment: Alignment, title: str = "Alignment", names: Sequence[str] = ("Source", "Target")
+) -> str:
+    return page_start(title) + section(alignment, names=names)
+
+
+def notebook_frame(alignment: Alignment) -> str:
+    """The page in a frame of its own, so that it and the notebook cannot restyle each other."""
+    height = min(330 + 5 * max(len(text.folded) for text in alignment.texts), 700)
+    return (
+        f'<iframe title="Alignment" sandbox="allow-scripts" srcdoc="{escape(page(alignment))}" '
+        f'style="width:100%;height:{height}px;border:0;resize:vertical"></iframe>'
+    )
