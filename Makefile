@@ -1,8 +1,9 @@
 PYTHON ?= python3
+CORPORA ?= ../shared/data
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint benchmark gpu
 
 setup: $(READY)
 
@@ -18,6 +19,15 @@ demo: setup
 
 test: setup
 	$(BIN)/python -m pytest
+
+benchmark: setup
+	$(BIN)/python benchmarks/speed.py $(CORPORA)/multimwa/mtref-test.tsv
+
+# The tests that need a GPU, then the benchmark on it. Without one, both are skipped.
+gpu: setup
+	$(BIN)/python -m pytest -m gpu
+	if $(BIN)/python -c "import spacy, sys; sys.exit(not spacy.prefer_gpu())"; then \
+		$(BIN)/python benchmarks/speed.py $(CORPORA)/multimwa/mtref-test.tsv --gpu-id 0; fi
 
 lint: setup
 	$(BIN)/ruff check .

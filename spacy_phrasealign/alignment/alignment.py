@@ -108,8 +108,9 @@ class Alignment:
 
     def counterpart(self, span: Span) -> Span | None:
         """The other side of `project(span)`."""
-        pair = self.project(span)
-        return pair and (pair.source if self._side_of(span) else pair.target)
+        if (pair := self.project(span)) is None:
+            return None
+        return pair.source if self._side_of(span) else pair.target
 
     def linked_tokens(self, token: Token) -> list[Token]:
         side = self._side_of(token.doc[token.i : token.i + 1])
@@ -199,8 +200,14 @@ class Alignment:
     def _phrase_pairs(self) -> list[PhrasePair]:
         source, target = self.texts
         return [
-            PhrasePair(source.span(ranges[0], labels[0]), target.span(ranges[1], labels[1]), *rest)
-            for ranges, labels, *rest in self._pairs
+            PhrasePair(
+                source.span(ranges[0], labels[0]),
+                target.span(ranges[1], labels[1]),
+                score,
+                compositional,
+                relation,
+            )
+            for ranges, labels, score, compositional, relation in self._pairs
         ]
 
     def _check_tokens(self) -> None:
@@ -227,7 +234,8 @@ class Alignment:
             return None
         doc = self.texts[1 - side].doc
         other = Span(doc, *row.ranges[1 - side], span.label_, kb_id=span.kb_id_)
-        other.id = doc.vocab.strings.add(span.id_) if span.id in span.vocab.strings else span.id
+        named = span.id in span.vocab.strings  # type: ignore[operator]
+        other.id = doc.vocab.strings.add(span.id_) if named else span.id
         source, target = (other, span) if side else (span, other)
         return PhrasePair(source, target, row.score, row.compositional, row.relation)
 

@@ -66,12 +66,16 @@ class GoldPair:
         shift = len(source.words) + 1
         # Given `spaces`, spaCy's corpus reader would tokenize the text anew.
         doc = Doc(vocab, [*source.words, SEPARATOR, *target.words])
-        links = [((i, i + 1), (j, j + 1), label, 0) for (i, j), label in sorted(self.links.items())]
+        links = [
+            GoldPhrases((i, i + 1), (j, j + 1), label)
+            for (i, j), label in sorted(self.links.items())
+        ]
         for name, rows in (("links", links), ("phrases", self.phrases)):
             for side, offset in ((0, 0), (1, shift)):
                 doc.spans[_group(name, side)] = [
-                    Span(doc, row[side][0] + offset, row[side][1] + offset, row[2], span_id=row[3])
+                    Span(doc, start + offset, end + offset, row.relation, span_id=row.annotator)
                     for row in rows
+                    for start, end in [row.target if side else row.source]
                 ]
         attrs = {"format_version": FORMAT_VERSION, "kind": self.kind, "corpus": self.corpus}
         doc.spans[_group("links", 0)].attrs = attrs | {

@@ -21,6 +21,7 @@ _COSINE_RANGE = (0.25, 0.75)
 # A partner must explain this share of one sentence, or this many words' worth in both.
 _MIN_SHARE = 0.3
 _MIN_WORDS = 3.0
+_MIN_LEFTOVER_COSINE = 0.0
 _MAX_GROUP_CELLS = 140 * 140
 _POSITION_WEIGHT = 0.02
 
@@ -74,13 +75,14 @@ def group_sentences(source: Passage, target: Passage) -> list[Group]:
     """
     frequency = Counter(source.words + target.words)
     total = sum(passage.vectors.sum(0, dtype=np.float32) for passage in (source, target))
-    centre = total / np.float32(frequency.total())
+    centre = np.asarray(total / frequency.total(), np.float32)
     sides = _Sentences(source, centre, frequency), _Sentences(target, centre, frequency)
     expected = _expected_positions(*sides)
     proposed = set(_nearest(*sides, expected))
     proposed |= {(i, j) for j, i in _nearest(*sides[::-1], _expected_positions(*sides[::-1]))}
     candidates = [_compare(sides, numbers) for numbers in sorted(proposed)]
-    return _join(sides, _choose(sides, candidates, expected))
+    edges = list(_choose(sides, candidates, expected))
+    return _join(sides, [*edges, *_leftovers(sides, edges)])
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -156,7 +158,27 @@ def _choose(
         yield candidate.numbers
 
 
-def _join(sides: tuple[_Sentences, _Sentences], edges: Iterator[tuple[int, int]]) -> list[Group]:
+def _leftovers(
+    sides: tuple[_Sentences, _Sentences], edges: list[tuple[int, int]]
+) -> Iterator[tuple[int, int]]:
+    """Free sentences whose neighbours correspond. They may be reworded past recognition."""
+    ends = len(sides[0]), len(sides[1])
+    taken = [{edge[side] for edge in edges} for side in (0, 1)]
+    anchors = {(-1, -1), *edges, ends}
+    near = {(i + step, j + step) for i, j in anchors for step in (-1, 1)}
+    similarity = {
+        (i, j): float(sides[0].summaries[i] @ sides[1].summaries[j])
+        for i, j in sorted(near)
+        if 0 <= i < ends[0] and 0 <= j < ends[1]
+    }
+    for i, j in sorted(similarity, key=similarity.__getitem__, reverse=True):
+        if i not in taken[0] and j not in taken[1] and similarity[i, j] > _MIN_LEFTOVER_COSINE:
+            taken[0].add(i)
+            taken[1].add(j)
+            yield i, j
+
+
+def _join(sides: tuple[_Sentences, _Sentences], edges: list[tuple[int, int]]) -> list[Group]:
     groups: dict[int, Group] = {}
     homes: list[dict[int, int]] = [{}, {}]
     for number, edge in enumerate(edges):

@@ -40,7 +40,8 @@ def right_pairs(alignment: Alignment, gold: GoldPair) -> tuple[dict[tuple[Range,
     """
     source, target = alignment.texts
     links = word_links(source, target, gold.links)
-    allowed, wanted = {}, set()
+    allowed: dict[tuple[Range, Range], int] = {}
+    wanted = set()
     for number, chains in enumerate(
         chains_by_links(source.aligned_tree, target.aligned_tree, links)
     ):
@@ -100,7 +101,7 @@ def _bins(scores: list[float], right: list[bool]) -> np.ndarray:
 
 def _chunk_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
     chunk_pairs = list(_chunk_pairs(alignment, gold))
-    predicted = {link for row in chunk_pairs for link in product(*(range(*r) for r in row.ranges))}
+    predicted = {link for (s, t), *_ in chunk_pairs for link in product(range(*s), range(*t))}
     ours, theirs = _fan_out_weights(predicted, gold), _fan_out_weights(gold.links, gold)
     shared = ours.keys() & theirs.keys()
     relations = {(phrases.source, phrases.target): phrases.relation for phrases in gold.phrases}

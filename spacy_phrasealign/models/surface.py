@@ -54,7 +54,8 @@ def cell_features(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarra
 
 def known_differences(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
     """(source words, target words): a listed contrast, or another number."""
-    return cell_features(source, target)[..., [CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL]].any(-1)
+    cells = cell_features(source, target)
+    return cells[..., CONTRAST_CHANNEL] + cells[..., OTHER_NUMBER_CHANNEL] > 0
 
 
 def node_features(tree: Tree) -> np.ndarray:

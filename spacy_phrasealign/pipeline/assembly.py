@@ -15,8 +15,8 @@ class Assembly:
 
     def __init__(self, source: Prepared, target: Prepared, swapped: bool):
         self.sides = source, target
-        self._texts = source.text, target.text
-        self._order = slice(None, None, -1 if swapped else 1)
+        self._texts = [source.text, target.text]
+        self._order: slice[int | None, int | None, int] = slice(None, None, -1 if swapped else 1)
         self._pairs: list[PairRow] = []
         self._links: list[LinkRow] = []
         self._used_words = [np.zeros(len(text.words), bool) for text in self._texts]

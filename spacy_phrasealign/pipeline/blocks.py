@@ -14,7 +14,8 @@ from ..models.types import Block, Side
 from ..words import MAX_SEGMENT_WORDS
 from .base import Prepared
 
-# Up to this many word pairs, two texts are compared whole.
+# Up to this many pairs of words and of sentences, two texts are compared whole.
+_MAX_UNGROUPED_SENTENCE_PAIRS = 4
 _MAX_UNGROUPED_CELLS = 70 * 70
 _BLOCKS_AT_ONCE = 128
 
@@ -88,7 +89,9 @@ def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], 
     if a == b or c == d:
         return []
     units = _units(source), _units(target)
-    if (b - a) * (d - c) <= _MAX_UNGROUPED_CELLS or len(units[0]) == len(units[1]) == 1:
+    sentence_pairs = len(units[0]) * len(units[1])
+    short = (b - a) * (d - c) <= _MAX_UNGROUPED_CELLS
+    if sentence_pairs == 1 or (short and sentence_pairs <= _MAX_UNGROUPED_SENTENCE_PAIRS):
         return [([(a, b)], [(c, d)])]
     passages = [
         Passage(

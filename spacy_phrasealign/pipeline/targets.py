@@ -40,8 +40,8 @@ def training_block(
         targets = _from_chunks(block, links, gold, source, target)
     if sizes[0] >= sizes[1]:
         return block, targets
-    transposed = [matrix.T for matrix in targets[:4]]
-    return Block(block.target, block.source), Targets(*transposed, targets.pair_weight)
+    transposed = {name: getattr(targets, name).T for name in Targets._fields[:4]}
+    return Block(block.target, block.source), targets._replace(**transposed)
 
 
 def _matrices(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:

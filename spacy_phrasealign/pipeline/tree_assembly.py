@@ -89,8 +89,7 @@ def _extents(block: Block, pairs: np.ndarray) -> np.ndarray:
 
 def _holds(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
     """Which extents lie within which, on both sides: (outer, inner)."""
-    starts_inside = (outer[:, None, :2] <= inner[:, :2]).all(2)
-    return starts_inside & (inner[:, 2:] <= outer[:, None, 2:]).all(2)
+    return ((inner - outer[:, None]) * [1, 1, -1, -1]).min(2) >= 0
 
 
 def _relations(
@@ -105,7 +104,7 @@ def _relations(
     if scores.related_pairs is not None:
         differing = extents[(scores.related_pairs[*pairs.T] > 0.5) & ~identical]
         parts = np.vstack([differing, np.hstack([related_links, related_links + 1])])
-        related = _holds(extents, parts).any(1)
+        related = _holds(extents, parts).sum(1) > 0
     for same, differs in zip(identical.tolist(), related.tolist(), strict=True):
         yield "identical" if same else "related" if differs else "paraphrase"
 

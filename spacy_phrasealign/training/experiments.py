@@ -98,7 +98,7 @@ class Experiment:
                 "threshold": threshold,
                 "test": alif(counts.sum(0)),
                 "test_counts": counts.tolist(),
-                "violations": sum(map(violation_counts, found, test.pairs)).tolist(),
+                "violations": np.sum(list(map(violation_counts, found, test.pairs)), 0).tolist(),
             }
             logger.info("%s at %.2f: %s", name, threshold, result[name]["test"])
         return result

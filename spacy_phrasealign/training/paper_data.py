@@ -39,9 +39,9 @@ def derive_phrases(aligner: Aligner, pairs: Sequence[GoldPair]) -> list[GoldPair
         source, target = (prepared.text for prepared in aligner.prepare(docs))
         sure = [link for link, label in gold.links.items() if label != "possible"]
         phrases = [
-            GoldPhrases(*pair, "", annotator)
+            GoldPhrases(left, right, "", annotator)
             for annotator, links in enumerate((sure, list(gold.links)))
-            for pair in sorted(_node_pairs(source, target, links))
+            for left, right in sorted(_node_pairs(source, target, links))
         ]
         texts = [
             replace(text, tree=parsed.in_tokens(parsed.tree.brackets()))

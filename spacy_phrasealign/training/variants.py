@@ -115,7 +115,7 @@ class Variants:
         before = pair.source.words, pair.target.words
         pieces = [[[t.text for t in self._tokenizer(word)] for word in side] for side in before]
         starts = [_starts(side) for side in pieces]
-        links = {}
+        links: dict[tuple[int, int], str] = {}
         for (i, j), label in pair.links.items():
             left, right = (range(at[n], at[n + 1]) for at, n in zip(starts, (i, j), strict=True))
             cells = (

@@ -29,7 +29,7 @@ def test_empty_and_equal_files(diff, old, new, expected):
 
 
 def test_escapes_in_the_text_do_not_reach_the_terminal(diff):
-    text = "We [bold]{} a \x1b]0;x\x07 \x1b[2J \x9b2J car."
+    text = "We {} a [bold] \x1b]0;x\x07 \x1b[2J \x9b2J car."
     terminal = {"FORCE_COLOR": "1", "TERM": "xterm"}
     output = diff(text.format("bought"), text.format("purchased"), env=terminal)
     assert "\x1b[33m" in output or "\x1b[1;35m" in output

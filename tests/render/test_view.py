@@ -85,9 +85,10 @@ def test_text_stays_text(show, aligner):
     text = "See </script><script>alert(1)</script> <!-- </noscript><img src=x> $title \x1b[2J now."
     alignment = aligner.align(text, text)
     tab = show(page(alignment, text, (text, text)))
-    tab.get_by_text("Trees", exact=True).click()
+    tab.get_by_text("Trees", exact=True).first.click()
     shown = text.replace("\x1b", "\\x1b")
-    assert tab.locator("h1, .side p").all_text_contents() == [shown] * 3
+    assert tab.locator("h1, .names .side").all_text_contents() == [shown] * 3
+    assert "".join(tab.locator(".side:first-child p").all_text_contents()) == shown
     assert tab.locator("img").count() == 0
 
 
