@@ -28,7 +28,7 @@ class Journal:
     def __init__(self, path: Path, output: Output, settings: str):
         self.path, self.output = path, output
         self.progress = _beside(path, ".progress")
-        self.appended = _beside(path, ".part") if output.spooled else path
+        self.appended = _beside(path, ".progress-rows") if output.spooled else path
         self.state: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "settings": settings,
@@ -41,7 +41,7 @@ class Journal:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Two runs on one output would interleave their rows."""
-        lock = FileLock(_beside(self.path, ".lock"), timeout=0)
+        lock = FileLock(_beside(self.progress, "-lock"), timeout=0)
         try:
             lock.acquire()
         except Timeout as error:
@@ -89,7 +89,7 @@ class Journal:
                 self.append(self.output.header(), [])
             yield
         if self.output.spooled:
-            finished = _beside(self.path, ".new")
+            finished = _beside(self.progress, "-whole")
             self.output.finish(self.appended, finished)
             finished.replace(self.path)
         self.progress.unlink()
@@ -106,7 +106,7 @@ class Journal:
         self._save()
 
     def _save(self) -> None:
-        new = _beside(self.progress, ".new")
+        new = _beside(self.progress, "-new")
         with new.open("wb", buffering=0) as file:
             _write(file, json.dumps(self.state).encode())
         new.replace(self.progress)

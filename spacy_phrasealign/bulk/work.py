@@ -2,13 +2,14 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spacy.tokens import Doc
 
 from ..alignment import Alignment
-from ..errors import MissingParseError, ModelError
+from ..errors import MissingParseError
 from ..pairfiles.reader import Row
 from ..pipeline.base import Aligner
 from .outputs import Output
@@ -46,8 +47,8 @@ class Task(NamedTuple):
                 else Result(row.line, self.output.encode(row, next(aligned)), "", checksum(row))
                 for row in rows
             ]
-        except (ModelError, MissingParseError):
-            raise  # no row is to blame
+        except (MissingParseError, OSError, ImportError, MemoryError, RuntimeError):
+            raise  # the machine or the model is to blame, so a resumed run must try the row again
         except Exception as error:
             if len(rows) == 1:
                 return [self._failed(rows[0], str(error) or repr(error))]
@@ -61,7 +62,7 @@ class Task(NamedTuple):
         if self.tokenized:
             texts = [
                 Doc(aligner.vocab, words, [n < len(words) for n in range(1, len(words) + 1)])
-                for words in (str(text).split() for text in texts)
+                for words in (re.findall(r"[^ \t\r\n]+", str(text)) for text in texts)
             ]
         docs = aligner.nlp.pipe(texts)
         pairs = zip(docs, docs, strict=True)

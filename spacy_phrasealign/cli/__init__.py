@@ -1,5 +1,6 @@
 """The `phrasealign` command. Commands import spaCy when they run, so that --help is quick."""
 
+import io
 import sys
 import warnings
 
@@ -29,6 +30,8 @@ for command in (text, file, diff, mine, evaluate, convert):
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a character of the text
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PhraseAlignError, OSError) as error:

@@ -63,14 +63,16 @@ class Reading:
     encoding: Annotated[str | None, _input(help="Such as mac-roman.")] = None
     tokenized: Annotated[bool, _input("--tokenized", help="Split tokens at spaces only.")] = False
 
-    def open(self, pairs: Path, targets: Path | None) -> PairFile:
+    def open(self, pairs: Path, targets: Path | None, keep_empty: bool) -> PairFile:
         columns = None
         if self.source_column and self.target_column:
             columns = self.source_column, self.target_column
         elif self.source_column or self.target_column:
             raise typer.BadParameter("give both --source-column and --target-column.")
         delimiter = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
-        hints = Hints(self.format, delimiter, self.header, self.quotes, columns, self.encoding)
+        hints = Hints(
+            self.format, delimiter, self.header, self.quotes, columns, self.encoding, keep_empty
+        )
         return PairFile(pairs, targets, hints)
 
 
@@ -94,11 +96,10 @@ def run_file(
     choice: Choice,
     reading: Reading,
     running: Running,
+    keep_empty: bool = False,
 ) -> None:
     """Write to `path`, or to standard output. Exits with 1 at the end if any row was bad."""
     unfinished = path is not None and Path(f"{path}.progress").exists()
-    if running.force and running.resume:
-        raise typer.BadParameter("give --force or --resume, not both.")
     if path is None and running.resume:
         raise typer.BadParameter("it needs a file: give --output.", param_hint="--resume")
     if running.workers and not running.ray:
@@ -108,10 +109,10 @@ def run_file(
             f"{path} is unfinished. Give --resume to go on, or --force to start again."
         )
     check_output(path, running.force or running.resume, *paths)
-    if running.resume and path and path.exists() and not unfinished:
+    if running.resume and not (running.force or unfinished) and path and path.exists():
         typer.echo(f"{path} has no unfinished run, and was left as it is.", err=True)
         return
-    source = reading.open(*paths)
+    source = reading.open(*paths, keep_empty)
 
     from ..bulk.journal import Journal
     from ..bulk.work import Task

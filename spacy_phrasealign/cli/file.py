@@ -61,4 +61,6 @@ def file(
             "html": Page(Path(source.file.name).name),
         }[kind]
 
-    run_file((pairs, targets), path, make_output, choice, reading, running)
+    run_file(
+        (pairs, targets), path, make_output, choice, reading, running, keep_empty=kind == "pharaoh"
+    )

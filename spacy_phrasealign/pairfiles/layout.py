@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from ..errors import FormatError
@@ -21,7 +21,11 @@ _NAMES = [
         "complex simple, text paraphrase, sentence paraphrase, premise hypothesis"
     ).split(",")
 ]
-_QUOTED_CELL = re.compile(r'(?:^|(?<=\t)) *"(?:[^"]|"")*" *(?=\t|$)', re.MULTILINE)
+# The sample may end inside a cell.
+_QUOTED_CELL = re.compile(r'(?:^|(?<=\t)) *"((?:[^"]|"")*)(?:" *(?=\t|$)|\Z)', re.MULTILINE)
+_CHOOSE_COLUMNS = (
+    "Choose two with --source-column and --target-column, by name or by number from 1."
+)
 
 
 @dataclass(frozen=True)
@@ -34,29 +38,27 @@ class Hints:
     quotes: bool | None = None
     columns: tuple[str, str] | None = None
     encoding: str | None = None
+    keep_empty: bool = False  # lines that are empty in both of two parallel files
 
 
 @dataclass(frozen=True)
 class Layout:
     delimiter: str
-    quotes: bool
+    quotes: bool | None
     header: Record | None
     names: list[str]
     texts: tuple[int, int]
+    width: int  # the cells in a row, with any empty ones at its end
 
 
 def text_columns(names: Sequence[str], hints: Hints) -> tuple[int, int] | None:
     """Where the source and the target are among these names, whatever their case and spacing."""
     keys = [_key(name) for name in names]
-    for wanted in [list(map(_key, hints.columns))] if hints.columns else _NAMES:
-        if all(key in keys for key in wanted):
-            if repeated := [key for key in wanted if keys.count(key) > 1]:
-                raise FormatError(
-                    f"Two columns are named {repeated[0]!r}. Choose by number, with "
-                    "--source-column and --target-column."
-                )
-            return keys.index(wanted[0]), keys.index(wanted[1])
-    return None
+    known = [list(map(_key, hints.columns))] if hints.columns else _NAMES
+    found = [wanted for wanted in known if all(key in keys for key in wanted)]
+    if len(found) > 1 or any(keys.count(key) > 1 for wanted in found for key in wanted):
+        raise FormatError(f"Several of {list(names)!r:.120} may be the texts. {_CHOOSE_COLUMNS}")
+    return (keys.index(found[0][0]), keys.index(found[0][1])) if found else None
 
 
 def is_jsonl(sample: Sequence[Line], hints: Hints) -> bool:
@@ -78,30 +80,66 @@ def find_layout(sample: Sequence[Line], hints: Hints) -> Layout:
     delimiters = [given] if given else [",", ";"] if hints.format else ["\t", BARS, ",", ";", "|"]
     quoting = {delimiter: _uses_quotes(sample, delimiter, hints) for delimiter in delimiters}
     tables = {d: list(read_records(sample, d, quoting[d])) for d in delimiters}
+    strong = [d for d in delimiters if d in ("\t", BARS) and _share(tables[d]) >= 0.5]
+    if len(strong) > 1:
+        raise FormatError("It has both tabs and |||. Name the separator with --delimiter.")
     numbered = hints.columns is not None and all(map(str.isdecimal, hints.columns))
-    for delimiter, records in tables.items() if hints.header is not False else ():
-        for record in records[:_MAX_TITLE_ROWS]:
-            if texts := text_columns(record.cells, Hints() if numbered else hints):
-                names = _names(record.cells)
-                texts = _numbered_columns(hints, len(names)) if numbered else texts
-                return Layout(delimiter, quoting[delimiter], record, names, texts)
-    if hints.columns and not numbered:
+    naming = replace(hints, columns=None) if numbered else hints
+    headers = ((d, _named_header(tables[d], naming)) for d in strong or delimiters)
+    delimiter, header = next(((d, found) for d, found in headers if found), (None, None))
+    if hints.columns and not numbered and not header:
         raise FormatError(
             f"No header has the columns {hints.columns[0]!r} and {hints.columns[1]!r}. Check "
             "--source-column and --target-column, or give them as numbers from 1."
         )
-    delimiter = given or _choose_delimiter(tables, sample)
-    width = _usual_width(tables[delimiter])
-    records = [record for record in tables[delimiter] if len(record.cells) >= width]
-    texts = _numbered_columns(hints, width) if numbered else _wordy_columns(records, width)
-    if hints.header is None and _looks_like_header(records, texts):
+    delimiter = delimiter or given or (strong[0] if strong else _choose_delimiter(tables, sample))
+    records = [r for r in tables[delimiter] if r.cells[1:] and r.line >= (header or r).line]
+    if not records:
+        raise FormatError("No row has two cells. Check --delimiter and --format.")
+    usual = Counter(sorted(len(record.cells) for record in records)).most_common(1)[0][0]
+    width = max(usual, len(header.cells)) if header else usual
+    filled = max(2, *(filled_width(r.cells) for r in records if len(r.cells) == width))
+    if header and not numbered and filled > len(header.cells):  # as R writes row names
         raise FormatError(
-            f"Line {records[0].line} may be a header: {records[0].cells!r:.80}. Say which it "
-            "is, with --header or --no-header."
+            f"The header has {len(header.cells)} cells, and most rows have {filled}. Name every "
+            "column, or give --source-column and --target-column as numbers from 1."
         )
-    header = records[0] if hints.header else None
-    names = _names(header.cells if header else [""] * width)
-    return Layout(delimiter, quoting[delimiter], header, names, texts)
+    if numbered:
+        texts = _numbered_columns(hints, filled)
+    else:
+        texts = (header and text_columns(header.cells, hints)) or _wordy_columns(records, filled)
+    header = header or _other_header(records, texts, hints)
+    names = _names([*(header.cells if header else ()), *[""] * filled][:filled])
+    return Layout(delimiter, quoting[delimiter], header, names, texts, width)
+
+
+def _named_header(records: Sequence[Record], hints: Hints) -> Record | None:
+    for number, record in enumerate(records[:_MAX_TITLE_ROWS] if hints.header is not False else ()):
+        if any(cell.endswith((".", "!")) for cell in record.cells[:2]) and len(record.cells) == 2:
+            continue
+        if texts := text_columns(record.cells, hints):
+            # Below other full rows, "old" and "new" are as likely to be a pair of words.
+            plain = _key(record.cells[texts[0]]) == "source" or hints.header or hints.columns
+            full = filled_width(record.cells)
+            if not plain and any(filled_width(above.cells) >= full for above in records[:number]):
+                raise _may_be_header(record)
+            return record
+    return None
+
+
+def _other_header(records: Sequence[Record], texts: tuple[int, int], hints: Hints) -> Record | None:
+    """The first row with both texts, if the user says so. A title has only one."""
+    full = [r for r in records if len(r.cells) > max(texts) and all(r.cells[n] for n in texts)]
+    if hints.header is None and full[1:] and _looks_like_header(full, texts):
+        raise _may_be_header(full[0])
+    return (full or records)[0] if hints.header else None
+
+
+def _may_be_header(record: Record) -> FormatError:
+    return FormatError(
+        f"Line {record.line} may be a header: {record.cells!r:.80}. Say which it is, with "
+        "--header or --no-header."
+    )
 
 
 def filled_width(cells: Sequence[str]) -> int:
@@ -115,38 +153,37 @@ def _key(name: str) -> str:
 def _names(cells: Sequence[str]) -> list[str]:
     """Distinct lower-case names. A column without one is named by its number."""
     names: list[str] = []
-    for number, cell in enumerate(cells[: filled_width(cells) or None], 1):
+    for number, cell in enumerate(cells, 1):
         name = cell.lower() or "column"
         names.append(f"{name}_{number}" if name in names or not cell else name)
     return names
 
 
-def _uses_quotes(sample: Sequence[Line], delimiter: str, hints: Hints) -> bool:
-    """Tab-separated files come both ways. A program that quotes leaves no quote bare."""
+def _uses_quotes(sample: Sequence[Line], delimiter: str, hints: Hints) -> bool | None:
+    """Tab-separated files come both ways. None leaves it to each row."""
     if len(delimiter) > 1 or hints.quotes is not None:
         return len(delimiter) == 1 and bool(hints.quotes)
-    rest = _QUOTED_CELL.sub("", "\n".join(line.text for line in sample))
-    return delimiter != "\t" or not re.search('[^\t\n]"', rest)
+    if delimiter != "\t":
+        return True
+    text = "\n".join(line.text for line in sample)
+    quoted, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
+    reasons = '["\t\n]' if "," in rest else '["\t\n,]'
+    needed = sum(bool(re.search(reasons, cell)) for cell in quoted)
+    bare = sum('"' in line for line in rest.split("\n"))
+    all_quoted = bool(quoted) and not re.search(r"[^\W\d] +\w", rest)
+    return True if needed > bare or all_quoted else False if bare > needed else None
 
 
-def _usual_width(records: Sequence[Record]) -> int:
-    widths = Counter(len(record.cells) for record in records if len(record.cells) > 1)
-    if not widths:
-        raise FormatError("No row has two cells. Check --delimiter and --format.")
-    usual = min(widths, key=lambda width: (-widths[width], width))
-    return max(2, *(filled_width(r.cells) for r in records if len(r.cells) == usual))
+def _share(records: Sequence[Record]) -> float:
+    """The share of rows that have the usual number of cells, two or more."""
+    widths = Counter(len(r.cells) for r in records if r.cells[1:] and not r.problem)
+    return max(widths.values(), default=0) / max(len(records), 1)
 
 
 def _choose_delimiter(tables: dict[str, list[Record]], sample: Sequence[Line]) -> str:
-    def share(delimiter: str) -> float:
-        widths = Counter(len(r.cells) for r in tables[delimiter] if r.cells[1:] and not r.problem)
-        return max(widths.values(), default=0) / max(len(tables[delimiter]), 1)
-
-    fitting = [delimiter for delimiter in tables if share(delimiter) >= 0.5]
-    if fitting and fitting[0] in ("\t", BARS):
-        return fitting[0]
+    fitting = [delimiter for delimiter, records in tables.items() if _share(records) >= 0.5]
     # In prose a space follows a comma, and a digit follows the one in 1,000.
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", "\n".join(line.text for line in sample))
+    text = re.sub(r"(?<=\d),(?=\d)", "", "\n".join(line.text for line in sample))
     tight = [d for d in fitting if 2 * len(re.findall(rf"\S\{d}\S", text)) >= len(tables[d])]
     if len(tight) == 1:
         return tight[0]
@@ -173,17 +210,22 @@ def _words(cell: str) -> int:
 
 
 def _wordy_columns(records: Sequence[Record], width: int) -> tuple[int, int]:
-    wordy = [n for n in range(width) if fmean(_words(r.cells[n]) for r in records) >= 1.5]
-    if width > 2 and len(wordy) != 2:
+    whole = [record for record in records if len(record.cells) >= width]
+    words = [fmean(_words(record.cells[n]) for record in whole) for n in range(width)]
+    wordy = [n for n in range(width) if width == 2 or words[n] >= 1.5]
+    fewer, more = min(words[n] for n in wordy or [0]), max(words)
+    lopsided = more >= 2.5 * fewer if width > 2 else fewer < 0.3 < 1.5 < more
+    if len(wordy) != 2 or lopsided:
         raise FormatError(
-            f"There are {width} columns, and no header says `source` and `target`. Choose two "
-            "with --source-column and --target-column, by name or by number from 1."
+            f"No header says which of the {width} columns are `source` and `target`. "
+            + _CHOOSE_COLUMNS
         )
-    return (0, 1) if width == 2 else (wordy[0], wordy[1])
+    return wordy[0], wordy[1]
 
 
 def _looks_like_header(records: Sequence[Record], texts: tuple[int, int]) -> bool:
     first = [records[0].cells[n] for n in texts]
-    later = [_words(record.cells[n]) for record in records[1:] for n in texts]
-    labels = all(cell and _words(cell) <= 2 and cell[-1] not in ".!?" for cell in first)
-    return labels and bool(later) and fmean(later) > max(map(_words, first)) + 1
+    later = fmean(_words(record.cells[n]) for record in records[1:] for n in texts)
+    longest = max(map(_words, first))
+    labels = longest <= 3 and not any(cell.endswith(tuple('.!?"')) for cell in first)
+    return labels and later > longest + max(1, longest - 1)

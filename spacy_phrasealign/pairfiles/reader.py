@@ -41,7 +41,7 @@ class PairFile:
         self.count = 0
         self.columns: list[str] | None = []
         if targets is not None:
-            self._rows = _parallel_rows(self.file, LineFile(targets, hints.encoding))
+            self._rows = _parallel_rows(self.file, LineFile(targets, hints.encoding), hints)
             return
         lines = iter(self.file)
         first = next((line for line in lines if line.text.strip()), None)
@@ -72,9 +72,13 @@ class PairFile:
 def _table_rows(lines: Iterator[Line], layout: Layout) -> Iterator[Row]:
     header, names = layout.header, layout.names
     for line, cells, problem in read_records(lines, layout.delimiter, layout.quotes):
-        if header and (line <= header.line or cells == header.cells):  # joined files repeat it
+        if header and (line <= header.line or _same_names(cells, header.cells)):
             continue
-        if not problem and (len(cells) <= max(layout.texts) or filled_width(cells) > len(names)):
+        # A stray comma pushes an empty last cell out; a stray tab at the end is harmless.
+        surplus = filled_width(cells) > len(names) or (
+            len(cells) > layout.width > max(layout.texts) + 1 and layout.delimiter != "\t"
+        )
+        if not problem and (surplus or len(cells) <= max(layout.texts)):
             problem = (
                 f"it has {len(cells)} cell(s), not {len(names)}. Put {layout.delimiter!r} "
                 "between the texts, and quotes around a text that contains it"
@@ -87,10 +91,17 @@ def _table_rows(lines: Iterator[Line], layout: Layout) -> Iterator[Row]:
         yield Row(0, line, cells[layout.texts[0]], cells[layout.texts[1]], columns)
 
 
+def _same_names(cells: list[str], header: list[str]) -> bool:
+    """Files that were joined repeat their header."""
+    return [cell.lower() for cell in cells] == [cell.lower() for cell in header]
+
+
 def _json_rows(lines: Iterator[Line], hints: Hints) -> Iterator[Row]:
     for line in (line for line in lines if line.text.strip()):
         try:
             yield _bad(line.number, DAMAGED) if line.damaged else _json_row(line, hints)
+        except FormatError:
+            raise  # its keys are ambiguous, and so will the next line's be
         except (ValueError, RecursionError) as error:
             yield _bad(line.number, f"it is not one JSON object ({error}). Write one on each line")
 
@@ -108,7 +119,7 @@ def _json_row(line: Line, hints: Hints) -> Row:
     return Row(0, line.number, texts[0], texts[1], record)
 
 
-def _parallel_rows(sources: LineFile, targets: LineFile) -> Iterator[Row]:
+def _parallel_rows(sources: LineFile, targets: LineFile, hints: Hints) -> Iterator[Row]:
     def mismatch(detail: str) -> FormatError:
         return FormatError(
             f"{sources.name} and {targets.name} differ in length ({detail}). Parallel files "
@@ -127,8 +138,9 @@ def _parallel_rows(sources: LineFile, targets: LineFile) -> Iterator[Row]:
             raise mismatch(f"{spans[0][1]} and {spans[1][1]} lines")
 
     def rows() -> Iterator[Row]:
-        for source, target in zip_longest(sources, targets):
-            if not any(line and line.text.strip() for line in (source, target)):
+        for source, target in islice(zip_longest(sources, targets), bool(hints.header), None):
+            empty = not any(line and line.text.strip() for line in (source, target))
+            if empty and not (hints.keep_empty and source and target):
                 continue
             if source is None or target is None:
                 raise mismatch(f"only one has a line {(source or target).number}")

@@ -18,8 +18,11 @@ class Record(NamedTuple):
     problem: str = ""
 
 
-def read_records(lines: Iterable[Line], delimiter: str, quotes: bool) -> Iterator[Record]:
-    """Rows that have anything in them, with their cells stripped."""
+def read_records(lines: Iterable[Line], delimiter: str, quotes: bool | None) -> Iterator[Record]:
+    """Rows that have anything in them, with their cells stripped.
+
+    If `quotes` is None, they enclose a cell only in a row that shows a need for them.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     fresh, put_back = iter(lines), deque[Line]()
     taken: list[Line] = []
@@ -31,9 +34,10 @@ def read_records(lines: Iterable[Line], delimiter: str, quotes: bool) -> Iterato
 
     while line := put_back.popleft() if put_back else next(fresh, None):
         taken[:], cells, problem = [line], line.text.split(delimiter), ""
-        if quotes and '"' in line.text:
+        if quotes is not False and '"' in line.text:
             put_back.appendleft(taken.pop())
-            if (parsed := _quoted_cells(feed(), delimiter)) is not None:
+            parsed = _quoted_cells(feed(), delimiter)
+            if parsed is not None and (quotes or _needs_quotes(parsed, delimiter)):
                 cells = parsed
             else:
                 put_back.extendleft(reversed(taken[1:]))
@@ -52,8 +56,13 @@ def _quoted_cells(lines: Iterator[str], delimiter: str) -> list[str] | None:
         line.rstrip(" \n") + "\n" if line.rstrip(" \n")[-1:] == '"' else line for line in lines
     )
     try:
-        cells = next(csv.reader(trimmed, delimiter=delimiter, strict=True, skipinitialspace=True))
+        return next(csv.reader(trimmed, delimiter=delimiter, strict=True, skipinitialspace=True))
     except csv.Error:
         return None
-    swallowed_rows = delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells)
-    return None if swallowed_rows else cells
+
+
+def _needs_quotes(cells: list[str], delimiter: str) -> bool:
+    # A cell with both a line break and a delimiter is more likely to have swallowed rows.
+    if any("\n" in cell and delimiter in cell for cell in cells):
+        return False
+    return any(char in cell for cell in cells for char in ('"', "\n", delimiter))

@@ -287,7 +287,8 @@ class Aligner(TrainablePipe):
         for name, part in self._stored_parts().items():
             # A config that now asks for another parser or preset does not get the stored one.
             wanted = cfg["parts"].get(name, part.identity) == part.identity
-            if wanted and name.split(".")[0] not in exclude and (data := read(name)) is not None:
+            wanted = wanted and name.split(".")[0] not in exclude
+            if wanted and (data := read(name)) is not None:
                 part.load(data)
             elif wanted and name.startswith("model") and "model" not in exclude:
                 raise FormatError(f"The saved aligner lacks {name}. Save the pipeline again.")

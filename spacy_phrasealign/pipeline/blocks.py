@@ -14,8 +14,7 @@ from ..models.types import Block, Side
 from ..words import MAX_SEGMENT_WORDS
 from .base import Prepared
 
-# Up to this many pairs of words and of sentences, two texts are compared whole.
-_MAX_UNGROUPED_SENTENCE_PAIRS = 4
+# Up to this many word pairs, two texts of a sentence or two are compared whole.
 _MAX_UNGROUPED_CELLS = 70 * 70
 _BLOCKS_AT_ONCE = 128
 
@@ -89,9 +88,9 @@ def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], 
     if a == b or c == d:
         return []
     units = _units(source), _units(target)
-    sentence_pairs = len(units[0]) * len(units[1])
+    counts = len(units[0]), len(units[1])
     short = (b - a) * (d - c) <= _MAX_UNGROUPED_CELLS
-    if sentence_pairs == 1 or (short and sentence_pairs <= _MAX_UNGROUPED_SENTENCE_PAIRS):
+    if max(counts) == 1 or (short and (min(counts) == 1 or max(counts) == 2)):
         return [([(a, b)], [(c, d)])]
     passages = [
         Passage(
@@ -102,9 +101,14 @@ def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], 
         )
         for item, own, (start, end) in zip((source, target), units, ((a, b), (c, d)), strict=True)
     ]
+    groups = group_sentences(*passages)
+    if short:  # it can afford to look for what is left over in all of the other text
+        every = [list(range(count)) for count in counts]
+        left, right = ([n for n in every[s] if all(n not in g[s] for g in groups)] for s in (0, 1))
+        groups += [group for group in ((left, every[1]), (every[0], right)) if all(group)]
     return [
         (_joined([units[0][i] for i in left]), _joined([units[1][j] for j in right]))
-        for left, right in group_sentences(*passages)
+        for left, right in groups
     ]
 
 

@@ -40,6 +40,8 @@ class EditAssembly(Assembly):
             )
         if threshold is not None:
             refused |= (confidence <= threshold) & paired
+            if scores is not None and scores.links is not None:
+                refused |= box_sums(scores.links <= threshold, problem.edits) > 0
         edits = task.best(restricted(problem, ~refused))
         phrases = edits.phrases[sizes_of(edits.phrases).min(1) > 0]
         # All edits are in lexical order, so their numbers can be looked up.

@@ -161,8 +161,7 @@ class JointAligner(Aligner):
         return [assembly.alignment() for assembly in assemblies]
 
     def _model_parts(self) -> dict[str, Stored]:
-        identity = f"{self.model.name}:{'arcs' if self.needs_parse else 'phrases'}"
-        parts = {"model.safetensors": Stored(self.model.dump, self.model.load, identity)}
+        parts = {"model.safetensors": Stored(self.model.dump, self.model.load, self.model.name)}
         if self.model.features == "neural":
             parts["model_links.safetensors"] = Stored(self.linker.dump, self.linker.load, "links")
         return parts

@@ -98,7 +98,8 @@ function addView(view) {
   view.cells = view.rows.map((sentences) => {
     const row = element("div", "row", card);
     const edits = sentences.flatMap((own, side) => own.flatMap(([a, b]) => view.editAt[side].slice(a, b)));
-    row.classList.toggle("unchanged", edits.every((edit) => edit.op === "keep" && !edit.moved));
+    const [old, now] = sentences.map((own, side) => own.map((s) => textOf(view, side, s)).join("").replace(/\s/g, ""));
+    row.classList.toggle("unchanged", old === now && !edits.some((edit) => edit.moved));
     const cells = [0, 1].map(() => element("div", "side", row));
     const button = element("button", "", row, "Trees");
     button.setAttribute("aria-expanded", false);

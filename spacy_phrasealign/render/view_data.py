@@ -42,7 +42,11 @@ def _edit(alignment: Alignment, edit: Edit) -> dict[str, Any]:
     score = None
     if ranges[0] and ranges[1]:
         links = [link for t in range(*ranges[0]) for link in alignment.index.links_at[0].get(t, ())]
-        scores = [link.score for link in links] or [alignment.index.pair_at[0][ranges[0]].score]
+        scores = [link.score for link in links] or [
+            pair.score
+            for pair in alignment.index.pairs
+            if ranges[0][0] <= pair.ranges[0][0] and pair.ranges[0][1] <= ranges[0][1]
+        ]
         score = round(sum(scores) / len(scores), 2)
     return {
         "op": edit.op,

@@ -6,6 +6,7 @@ from rich.text import Text
 from spacy.tokens import Span
 
 from ..alignment import Alignment, Edit
+from ..text import plain_form
 from .plain import one_line, spelt_out
 
 LEGEND = "[-dropped-] {+added+} [~reworded -> so~] [!changed -> so!] [>1 moved away>] {<1 to here<}"
@@ -64,9 +65,23 @@ def _marked(edit: Edit) -> Text:
     if edit.op == "insert":
         return Text(f"{{+{_text(edit.target)}+}}", "green")
     if edit.op == "keep":
-        return Text(_text(edit.target), "cyan" if edit.moved else "")
+        return _kept(_span(edit.source), _span(edit.target), "cyan" if edit.moved else "")
     mark, style = ("!", "bold magenta") if edit.relation == "related" else ("~", "yellow")
     return Text(f"[{mark}{_text(edit.source)} -> {_text(edit.target)}{mark}]", style)
+
+
+def _kept(source: Span, target: Span, style: str) -> Text:
+    """Words that the aligner takes as the same can still differ, as "us" and "US" do."""
+    before = iter(token.text for token in source if plain_form(token.text))
+    result = Text(style=style)
+    for token in target:
+        old, new = next(before) if plain_form(token.text) else token.text, token.text
+        if old[:1].lower() + old[1:] == new[:1].lower() + new[1:]:
+            result.append(spelt_out(new))
+        else:
+            result.append(spelt_out(f"[~{old} -> {new}~]"), "yellow")
+        result.append(token.whitespace_ if token.i < target.end - 1 else "")
+    return result
 
 
 def _moves(edits: list[Edit]) -> list[list[Edit]]:

@@ -12,7 +12,7 @@ import srsly
 from ..corpora.formats import read_pairs
 from ..evaluation.phrases import agreed_pairs, alif, human_agreement, violation_counts
 from ..evaluation.significance import paired_randomised_test, randomised_test, seed_interval
-from .experiments import DECODERS, THRESHOLDS
+from .experiments import COMPLETED, DECODERS, THRESHOLDS
 
 _METRICS = ("alir", "alip", "alif")
 
@@ -41,7 +41,7 @@ def _row(*cells: str) -> str:
 def _scores(systems: Systems) -> Iterator[str]:
     yield _table("Model", "Decoder", "λ", "ALIR", "ALIP", "ALIF")
     for name, runs in systems.items():
-        for decoder in DECODERS:
+        for decoder in filter(runs[0].__contains__, (*DECODERS, COMPLETED)):
             threshold = median_low(run[decoder]["threshold"] for run in runs)
             cells = [f"{threshold if decoder == 'threshold' else (1 + threshold) / 2:.3g}"]
             for metric in _METRICS:

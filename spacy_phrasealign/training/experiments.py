@@ -33,6 +33,7 @@ DECODERS: dict[str, Decoder] = {
     "cted": TreeDecoder(postprocess=False),
     "cted+post": TreeDecoder(),
 }
+COMPLETED = "cted+post+completion"  # the default preset's own decoder
 # With CTED, lambda is (1 + threshold) / 2; for thresholding it is the threshold itself.
 THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(20))
 _PATHS = {"train": "train", "dev": "valid"}
@@ -58,7 +59,7 @@ class Experiment:
         srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs})
 
     def run_untrained(self, name: str, config: Mapping[str, Any], base: str | None = None) -> None:
-        nlp = spacy.blank("en") if base is None else spacy.load(base, enable=[])
+        nlp = spacy.blank("en") if base is None else spacy.blank("en", vocab=spacy.load(base).vocab)
         aligner = nlp.add_pipe("phrase_aligner", config=dict(config))
         self.output.mkdir(parents=True, exist_ok=True)
         srsly.write_json(
@@ -70,7 +71,8 @@ class Experiment:
         overrides = {**self.overrides, **setting, "system.seed": seed}
         overrides |= {f"paths.{k}": str(self.corpus / f"{v}.spacy") for k, v in _PATHS.items()}
         overrides["paths.cache"] = self.cache and str(self.cache)
-        key = _digest(config.read_bytes(), (self.corpus / "train.spacy").read_bytes(), overrides)
+        inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
+        key = _digest(*inputs, overrides)
         folder = self.output / "runs" / f"{name}-seed{seed}-{key}"
         if not (folder / "scores.json").exists():
             train(config, folder, use_gpu=self.gpu_id, overrides=overrides)
@@ -79,7 +81,8 @@ class Experiment:
                 folder / "scores.json",
                 self._score(aligner) | {"setting": setting, "folder": folder.name},
             )
-            shutil.rmtree(folder / "model-last")
+            for model in ("model-last", "model-best") if seed else ("model-last",):
+                shutil.rmtree(folder / model)  # only the first seed is packaged
         return srsly.read_json(folder / "scores.json")
 
     def _score(self, aligner: Any) -> dict[str, Any]:
@@ -88,7 +91,8 @@ class Experiment:
             Scored(aligner, read_pairs(self.corpus / f"{s}.spacy")) for s in ("dev", "test")
         )
         result: dict[str, Any] = {}
-        for name, decoder in DECODERS.items():
+        own = {} if aligner.decoder in DECODERS.values() else {COMPLETED: aligner.decoder}
+        for name, decoder in (DECODERS | own).items():
             curve = [alif(dev.counts(dev.decode(decoder, t)).sum(0)) for t in THRESHOLDS]
             threshold = THRESHOLDS[int(np.argmax([point["alif"] for point in curve]))]
             found = test.decode(decoder, threshold)

@@ -22,7 +22,12 @@ def test_each_kind_of_change_has_its_mark(diff):
 
 @pytest.mark.parametrize(
     "old, new, expected",
-    [("", "", ""), ("Gone.", "", "[-Gone.-]"), ("", "New.", "{+New.+}"), ("A b.", "A b.", "A b.")],
+    [
+        ("", "", ""),
+        ("Gone.", "", "[-Gone.-]"),
+        ("", "New.", "{+New.+}"),
+        ("To us.", "To US.", "To [~us -> US~]."),
+    ],
 )
 def test_empty_and_equal_files(diff, old, new, expected):
     assert diff(old, new) == expected + "\n"

@@ -112,6 +112,21 @@ def test_without_a_header_the_two_columns_of_text_are_found(read):
     assert rows[0].columns == {"column_1": "n0", "column_4": "0.5"}
 
 
+@pytest.mark.parametrize("text", ['He said "hi".\nThen\nhe\nleft.', "Steps:\n1.\tMix.\n2.\tBake."])
+def test_quoted_tsv_cells_past_the_sample(read, text):
+    assert [row[2:4] for row in read(table([(text, text)] * 60, "\t"))] == [(text, text)] * 60
+
+
+@pytest.mark.parametrize("text", ['" We won . "', '"Hello, Bob."', "They sold old, new, and used."])
+def test_a_raw_tsv_keeps_its_text(read, text):
+    assert read(f"Well, we won.\tWe did win.\n{text}\tWe won it.\n")[1].source == text
+
+
+def test_a_stray_comma_before_an_empty_last_cell(read):
+    rows = read("source,target,note\nA b.,C d.,\nWell, e f.,G h.,\nI j.,K l.,x\n")
+    assert [bool(row.problem) for row in rows] == [False, True, False]
+
+
 def test_windows_1252_that_shows_only_late(read):
     rows = read(("Plain text.\tMore text.\n" * 2000 + "A café.\tA bar.\n").encode("cp1252"))
     assert rows[-1].source == "A café." and len(rows) == 2001
@@ -124,6 +139,21 @@ def test_windows_1252_that_shows_only_late(read):
         ("left\tright\n" + RAW_TSV, "--no-header", {"header": False}, ("left", "right")),
         ("a b\tc d\te f\n", "--source-column", {"columns": ("3", "1")}, ("e f", "a b")),
         ("x\ty\tz\n1\t2\t3\n", "--source-column", {"columns": ("Z", "x")}, ("3", "1")),
+        ("Title\t\nin\tout\n" + RAW_TSV, "--header", {"header": True}, PAIRS[0]),
+        ("big\tlarge\nold\tnew\n", "--no-header", {"header": False}, ("big", "large")),
+        (
+            "source,target,s1,s2\na,b,c,d\n",
+            "--source-column",
+            {"columns": ("s1", "s2")},
+            ("c", "d"),
+        ),
+        (
+            "1\tOnly one text.\n",
+            "--source-column",
+            {"columns": ("1", "2")},
+            ("1", "Only one text."),
+        ),
+        ("1\ta b ||| c d\n", "--delimiter", {"delimiter": "|||"}, ("1\ta b", "c d")),
         ("a,b;c d\n", "--delimiter", {"delimiter": ";"}, ("a,b", "c d")),
         ("Yes, we did.\n", "--delimiter", {"delimiter": ","}, ("Yes", "we did.")),
         ("a b => c d\n", "--delimiter", {"delimiter": "=>"}, ("a b", "c d")),
