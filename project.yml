@@ -13,8 +13,10 @@ vars:
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
   seeds: 3
-  steps: 135
-  bert_steps: 68
+  steps: 68
+  bert_steps: 45
+  # Higher than the paper's 5e-5, for so short a schedule.
+  short_learn_rate: "2e-4"
   vectors: en_core_web_md
   # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
   spade: assets/corpora/spade
@@ -286,17 +288,20 @@ commands:
         ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
         --override training.max_steps=${vars.steps} --override
         training.eval_frequency=${vars.steps}
+        --learn-rates ${vars.short_learn_rate}
       - >-
         python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment configs/cls.cfg
         corpus/mtref training/mtref --seeds ${vars.seeds} --cache ${vars.cache} --override
         components.phrase_aligner.model.encoder=${vars.small_encoder} --override
         training.max_steps=${vars.steps} --override training.eval_frequency=${vars.steps}
+        --learn-rates ${vars.short_learn_rate}
       - >-
         python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
         configs/simmatrix.cfg corpus/mtref training/mtref --seeds ${vars.seeds} --cache
         ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
         --override training.max_steps=${vars.steps} --override
         training.eval_frequency=${vars.steps}
+        --learn-rates ${vars.short_learn_rate}
     deps:
       - configs/pooling.cfg
       - configs/cls.cfg
@@ -314,7 +319,7 @@ commands:
         python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
         configs/simmatrix.cfg corpus/mtref training/mtref --name simmatrix-bert --cache
         ${vars.cache} --override training.max_steps=${vars.bert_steps} --override
-        training.eval_frequency=${vars.bert_steps}
+        training.eval_frequency=${vars.bert_steps} --learn-rates ${vars.short_learn_rate}
     deps:
       - configs/simmatrix.cfg
       - corpus/mtref

@@ -127,7 +127,7 @@ class Aligner(TrainablePipe):
         # A predicted Doc has the tokens alone, so given trees and parses are put to use here.
         examples = list(examples)
         key = self.analyzer.spans_key
-        given = [eg for eg in examples if self.needs_parse or key in eg.reference.spans]
+        given = [eg for eg in examples if self._needs_reference or key in eg.reference.spans]
         for batch in util.minibatch(given, 256):
             _, pairs = self._prepare_gold(batch)
             for example, found in zip(
@@ -189,11 +189,16 @@ class Aligner(TrainablePipe):
         self.analyzer = Analyzer(encoder, made, name, spans_key, keep_unary)
         self._find_transformers()
 
+    @property
+    def _needs_reference(self) -> bool:
+        """Whether it is set up for given trees or parses, which only `score` gets to see."""
+        return self.needs_parse or self.analyzer.keep_unary
+
     def _process(self, docs: list[Doc]) -> list[Doc]:
         """A Doc of a training or evaluation corpus holds two texts, which are aligned."""
         labelled = {doc: texts for doc in docs if (texts := split_texts(doc))}
         self.prepare([doc for doc in docs if doc not in labelled])
-        if labelled and not self.needs_parse:
+        if labelled and not self._needs_reference:
             pairs = [[text.to_doc(self.vocab) for text in texts] for texts in labelled.values()]
             for doc, alignment in zip(labelled, self._align_batch(pairs, None), strict=True):
                 set_prediction(doc, alignment)

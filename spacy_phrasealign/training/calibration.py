@@ -18,7 +18,7 @@ from ..pipeline.scorer_model import Thresholds
 logger = logging.getLogger(__name__)
 
 _CANDIDATE_THRESHOLD = 0.2
-_GRID = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
+_GRID = (0.35, 0.45, 0.55)
 
 
 def calibrate(aligner: PhraseAligner, pairs: Sequence[GoldPair]) -> None:
@@ -62,7 +62,7 @@ def tune_thresholds(
         )
 
     aligner.model.trained_thresholds = Thresholds(best("phrase_f", "chunk_f"), best("word_f"))
-    logger.info("%s; for given chunks %.2f", aligner.model.trained_thresholds, best("chunk_f"))
+    logger.info("%s", aligner.model.trained_thresholds)
     return curve
 
 

@@ -102,8 +102,10 @@ class Experiment:
                 "threshold": threshold,
                 "test": alif(counts.sum(0)),
                 "test_counts": counts.tolist(),
-                "violations": np.sum(list(map(violation_counts, found, test.pairs)), 0).tolist(),
             }
+            if name == "cted+post":
+                violations = list(map(violation_counts, found, test.pairs))
+                result[name]["violations"] = np.sum(violations, 0).tolist()
             logger.info("%s at %.2f: %s", name, threshold, result[name]["test"])
         return result
 
