@@ -106,8 +106,10 @@ def _sentence_starts(forms: list[str], gaps: list[str]) -> Iterator[int]:
             yield i
             ended = cased = quoted = False
         elif ended and not closes and not _SENTENCE_END.fullmatch(form):
-            # In cased text a lower-case word goes on: '"Why?" he asked'.
-            if form not in ",;:" and not (cased and form.islower()):
+            # In cased text a lower-case word goes on, as in '"Why?" he asked' and "approx. five",
+            # unless the full stop stands apart, as in tokenized text.
+            apart = i > 1 and forms[i - 1] == "." and bool(gaps[i - 2])
+            if form not in ",;:" and (apart or not (cased and form.islower())):
                 yield i
                 cased = False
             ended = False

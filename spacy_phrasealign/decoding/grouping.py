@@ -1,25 +1,26 @@
 """Find the groups of sentences that correspond in two documents.
 
-Sentence vectors propose a few partners for each sentence. Partners are then joined, best
+Sentence vectors and rare words propose a few partners for each sentence. They are joined, best
 first, as long as they explain words on both sides that nothing has explained yet. That
 finds splits, merges and moved clauses, in any order, and leaves the rest alone.
 """
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 _CANDIDATES = 4
+_MAX_RARE_SENTENCES = 8
 _ROWS_AT_ONCE = 512
 # Word cosines are stretched from this range to 0..1: below it lie unrelated words.
 _COSINE_RANGE = (0.25, 0.75)
 # A partner must explain this share of one sentence, or this many words' worth in both.
-_MIN_SHARE = 0.3
+_MIN_SHARE = 0.2
 _MIN_WORDS = 3.0
 _MIN_LEFTOVER_COSINE = 0.0
 _MAX_GROUP_CELLS = 140 * 140
@@ -80,6 +81,7 @@ def group_sentences(source: Passage, target: Passage) -> list[Group]:
     expected = _expected_positions(*sides)
     proposed = set(_nearest(*sides, expected))
     proposed |= {(i, j) for j, i in _nearest(*sides[::-1], _expected_positions(*sides[::-1]))}
+    proposed |= set(_sharing_rare_words(*sides))
     candidates = [_compare(sides, numbers) for numbers in sorted(proposed)]
     edges = list(_choose(sides, candidates, expected))
     return _join(sides, [*edges, *_leftovers(sides, edges)])
@@ -119,6 +121,25 @@ def _nearest(own: _Sentences, other: _Sentences, expected: np.ndarray) -> Iterat
             # The neighbours of the best partner are where the rest of a split sentence lies.
             beside = range(max(first - 1, 0), min(first + 2, len(other)))
             yield from ((number, int(partner)) for partner in (*partners, *beside))
+
+
+def _sharing_rare_words(source: _Sentences, target: _Sentences) -> Iterator[tuple[int, int]]:
+    """Partners that a long sentence's vector would hide: it averages over all of its clauses."""
+    holders: dict[str, tuple[set[int], set[int]]] = {}
+    for side, sentences in enumerate((source, target)):
+        for number, part in enumerate(sentences.slices):
+            for word in compress(sentences.passage.words[part], sentences.passage.is_content[part]):
+                holders.setdefault(word, (set(), set()))[side].add(number)
+    shared: defaultdict[tuple[int, int], float] = defaultdict(float)
+    for left, right in holders.values():
+        if max(len(left), len(right)) <= _MAX_RARE_SENTENCES:
+            for edge in product(left, right):
+                shared[edge] += 1 / max(len(left), len(right))
+    kept: Counter[tuple[int, int]] = Counter()
+    for edge in sorted(shared, key=lambda edge: (-shared[edge], edge)):
+        if min(kept[end] for end in enumerate(edge)) < _CANDIDATES:
+            kept.update(enumerate(edge))
+            yield edge
 
 
 def _compare(sides: tuple[_Sentences, _Sentences], numbers: tuple[int, int]) -> _Candidate:
