@@ -1,6 +1,7 @@
 """Small English word lists: function words, number words, irregular forms and contrasts."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -67,11 +68,23 @@ def number_value(folded: str) -> float | None:
 @cache
 def contrasts() -> dict[str, frozenset[str]]:
     """For each listed word, those that can take its place and mean something else."""
-    found: dict[str, set[str]] = {}
-    for line in (Path(__file__).parent / "contrasts.txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            senses = [set(sense.split()) for sense in line.split("|")]
-            for sense in senses:
-                for word in sense:
-                    found.setdefault(word, set()).update(set().union(*senses) - sense)
-    return {word: frozenset(others) for word, others in found.items()}
+    return _by_word((sense, set().union(*line) - sense) for line in _senses() for sense in line)
+
+
+@cache
+def synonyms() -> dict[str, frozenset[str]]:
+    """For each listed word, the others on its side of a contrast."""
+    found = _by_word((sense, sense) for line in _senses() for sense in line)
+    return {word: others - contrasts()[word] - {word} for word, others in found.items()}
+
+
+def _senses() -> list[list[set[str]]]:
+    lines = (Path(__file__).parent / "contrasts.txt").read_text("utf-8").splitlines()
+    return [[set(s.split()) for s in line.split("|")] for line in lines if not line.startswith("#")]
+
+
+def _by_word(groups: Iterable[tuple[set[str], set[str]]]) -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = {}
+    for words, others in groups:
+        found |= {word: found.get(word, frozenset()) | others for word in words}
+    return found

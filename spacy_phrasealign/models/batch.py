@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from .surface import cell_features, identical_nodes, node_features, word_features
+from ..lexicon import synonyms
+from .surface import cell_features, identical_nodes, listed_pairs, node_features, word_features
 from .types import Block, Side
 
 
@@ -47,6 +48,7 @@ class BlockBatch:
     target: SideBatch
     cells: torch.Tensor  # batch, source words, target words, features
     identical: torch.Tensor  # batch, source nodes, target nodes
+    synonyms: torch.Tensor  # batch, source words, target words
 
     @classmethod
     def of(cls, blocks: Sequence[Block], device: torch.device) -> "BlockBatch":
@@ -60,6 +62,7 @@ class BlockBatch:
             SideBatch.of([block.target for block in blocks], device),
             pad(cells, device),
             pad(identical, device),
+            pad([listed_pairs(s.words, t.words, synonyms()) for s, t in blocks], device),
         )
 
     @property

@@ -44,6 +44,8 @@ class LinkPhraseScorer(Scorer):
         """The first three of `Scores` for the nodes, and its other two for the words."""
         pair_slope, pair_offset, link_slope, link_offset = self.calibration
         words = self.links(batch)
+        # Training shows listed words mostly as contrasts, so the network doubts their synonyms.
+        words = words._replace(related=words.related.masked_fill(batch.synonyms > 0, -8.0))
         phrases = self.phrases(batch, words)
         pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
         links = (words.links * link_slope + link_offset).sigmoid()

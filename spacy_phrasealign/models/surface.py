@@ -1,7 +1,7 @@
 """Evidence from spelling, position and tree shape, beside that from word vectors."""
 
 import zlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -45,11 +45,19 @@ def word_features(words: tuple[str, ...]) -> np.ndarray:
 def cell_features(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
     """(source words, target words, features). Swapping the texts transposes it."""
     features = _compare_words(_records(source), _records(target))
-    listed, present = contrasts(), set(target)
+    features[..., CONTRAST_CHANNEL] = listed_pairs(source, target, contrasts())
+    return features
+
+
+def listed_pairs(
+    source: tuple[str, ...], target: tuple[str, ...], listed: Mapping[str, frozenset[str]]
+) -> np.ndarray:
+    """(source words, target words): whether the one is listed for the other."""
+    found, present = np.zeros((len(source), len(target)), bool), set(target)
     for i, word in enumerate(source):
         if word in listed and not listed[word].isdisjoint(present):
-            features[i, :, CONTRAST_CHANNEL] = [other in listed[word] for other in target]
-    return features
+            found[i] = [other in listed[word] for other in target]
+    return found
 
 
 def known_differences(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:

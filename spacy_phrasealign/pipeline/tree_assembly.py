@@ -29,7 +29,9 @@ class TreeAssembly(Assembly):
         free = np.outer(~self._used_nodes[0][left.nodes], ~self._used_nodes[1][right.nodes])
         preference = preferences(scores, thresholds.pairs) * free
         decoded = decoder(block.source.tree, block.target.tree, preference, thresholds.pairs)
-        if scores.links is None:
+        if block.source.words == block.target.words and thresholds.links < 1:
+            link_scores = np.eye(len(block.source.words))  # whatever repeats within them
+        elif scores.links is None:
             link_scores = _links_of_lowest_pairs(block, decoded, scores.pairs)
         else:
             link_scores = np.where(scores.links > thresholds.links, scores.links, 0)

@@ -2,14 +2,16 @@ from pathlib import Path
 
 import pytest
 import srsly
-from helpers import SOURCE, TARGET, find, summary
+from helpers import ROOT, SOURCE, TARGET, find, summary
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_phrasealign import Alignment
+from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.errors import LimitError, NotEnglishWarning
 from spacy_phrasealign.pipeline.limits import MAX_TOKENS
+from spacy_phrasealign.words import MAX_SEGMENT_WORDS
 
 CASES = list(srsly.read_jsonl(Path(__file__).parent / "hard-text.jsonl"))
 WORDS = [
@@ -118,13 +120,14 @@ def test_repeated_sentences_are_settled_by_position(either):
 
 
 def test_an_unpunctuated_transcript_is_aligned_to_its_end(either):
-    words = [
-        f"{name} counted {n} {thing}"
-        for n in range(20)
-        for name, thing in (("ann", "boats"), ("raj", "cars"))
-    ]
+    pairs = read_pairs(ROOT / "assets" / "sample-train.txt")
+    words = [word.lower() for pair in pairs for word in pair.source.words if word.isalpha()]
+    words += " ".join(fact[0][:-1] for fact in FACTS).lower().split()
+    assert len(words) > MAX_SEGMENT_WORDS
     source = " ".join(words) + " and then bought a house"
-    alignment = either.align(source, "well so " * 20 + source.replace("bought", "purchased"))
+    alignment = either.align(
+        source, "well so " * 20 + source.replace("then bought", "then purchased")
+    )
     assert alignment.source[-3:]._.aligned_span.text == "purchased a house"
     assert sum(j == i + 40 for i, j in alignment.links) > 0.95 * len(alignment.source)
 
