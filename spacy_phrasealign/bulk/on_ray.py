@@ -42,10 +42,11 @@ class Worker:
             logger.warning("This worker has a GPU but no CuPy, so it runs on the CPU.")
         self.aligner, self.task = load(), task
 
-    def __call__(self, shard: Any) -> Any:
-        import pyarrow
+    def __call__(self, block: Any) -> Any:
+        import pyarrow.parquet
 
-        rows = [Row(*json.loads(row)) for row in shard["row"].to_pylist()]
+        shards = map(pyarrow.parquet.read_table, block["item"].to_pylist())
+        rows = [Row(*json.loads(row)) for shard in shards for row in shard["row"].to_pylist()]
         results = [r for batch in row_batches(rows) for r in self.task.run(self.aligner, batch)]
         return pyarrow.Table.from_pylist([result._asdict() for result in results])
 
@@ -64,7 +65,7 @@ def run_on_ray(
         paths = _write_shards(rows, Path(shards).resolve())
         if not paths:
             return
-        _connect(ray, address)
+        _connect(ray, address, workers)
         try:
             context = ray.data.DataContext.get_current()
             context.execution_options.preserve_order = True
@@ -72,9 +73,11 @@ def run_on_ray(
             logging.getLogger("ray.data").setLevel(logging.ERROR)
             resources = ray.cluster_resources()
             gpus = int(resources.get("GPU", 0))
-            workers = min(workers or gpus or int(resources.get("CPU", 1)), len(paths))
-            # Reading takes no CPU of its own, or the actors would leave it none.
-            dataset = ray.data.read_parquet(paths, override_num_blocks=len(paths), num_cpus=0)
+            room = min(int(resources.get("CPU", 0)), gpus or len(paths))
+            workers = max(1, min(workers or room, room, len(paths)))
+            # A block for each shard, which the worker reads: read_parquet would merge small
+            # shards into one task, and wait for ever if the actors held all the cores.
+            dataset = ray.data.from_items(paths, override_num_blocks=len(paths))
             aligned = dataset.map_batches(
                 Worker,
                 fn_constructor_args=(load, task),
@@ -90,8 +93,8 @@ def run_on_ray(
             ray.shutdown()
 
 
-def _connect(ray: Any, address: str) -> None:
-    local = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+def _connect(ray: Any, address: str, workers: int | None) -> None:
+    local = {"num_cpus": workers, "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         ray.init(address, logging_level=logging.ERROR, **(local if address == "local" else {}))
     except (ConnectionError, ValueError) as error:

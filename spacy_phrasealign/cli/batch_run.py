@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -148,12 +149,13 @@ def _results(
 
 
 def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> int:
-    bad = 0
-    sys.stdout.buffer.write(output.header())
-    for batch in batches:
-        sys.stdout.buffer.write(b"".join(result.data for result in batch))
-        sys.stdout.buffer.flush()
-        bad += sum(bool(result.problem) for result in batch)
+    bad, stream = 0, sys.stdout.buffer
+    with redirect_stdout(sys.stderr):  # Ray prints its notices, which are no part of the output
+        stream.write(output.header())
+        for batch in batches:
+            stream.write(b"".join(result.data for result in batch))
+            stream.flush()
+            bad += sum(bool(result.problem) for result in batch)
     return bad
 
 

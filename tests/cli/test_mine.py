@@ -67,7 +67,8 @@ def test_ray_gives_the_local_table_though_a_worker_is_killed(run, tmp_path):
     command = [COMMAND, "mine", "--ray", pairs, "-o", tmp_path / "ray.tsv", "--workers", "2"]
     with subprocess.Popen(command, env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0"}) as process:
         try:
-            while process.poll() is None and not progress.exists():
+            deadline = time.monotonic() + 300
+            while process.poll() is None and not progress.exists() and time.monotonic() < deadline:
                 time.sleep(0.02)
             workers_of(process)[0].kill()
             assert '"rows": 400' not in progress.read_text()
