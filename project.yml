@@ -32,6 +32,7 @@ directories: [assets, cache, configs, corpus, metrics, packages, training]
 workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
+  train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
   generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
   joint:
     - verify-corpora
@@ -122,6 +123,34 @@ commands:
         --system training/default/default --cache ${vars.cache}
     deps: [training/default/default, corpus/default/test]
     outputs: [metrics/trained]
+
+  - name: fit-fast-parser
+    help: Train the fast preset's parser, and put it into the package for `fit-fast` to use
+    script:
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} train-parser
+        configs/fast-parser.cfg ${vars.corpora} training/fast-parser.safetensors
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} evaluate-parser
+        training/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
+      - cp training/fast-parser.safetensors spacy_phrasealign/weights/
+    deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
+    outputs: [training/fast-parser.safetensors, metrics/fast-parser.json]
+
+  - name: fit-fast
+    help: Train and calibrate the fast preset's scorer
+    script:
+      - >-
+        python -m spacy train configs/fast.cfg --output training/fast
+        --paths.train corpus/default/train.spacy --paths.dev corpus/default/dev.spacy
+        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
+      - >-
+        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
+        training/fast/model-best corpus/default/dev.spacy training/fast/fast
+        --weights training/fast.safetensors --curve metrics/fast-thresholds.json
+        --cache ${vars.cache}
+    deps: [configs/fast.cfg, corpus/default/train.spacy, training/fast-parser.safetensors]
+    outputs: [training/fast/fast, training/fast.safetensors]
 
   - name: results
     help: Score the bundled presets, SimAlign and difflib on the test splits

@@ -16,7 +16,7 @@ from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.evaluation.metrics import report
 from spacy_phrasealign.pipeline.gold import count_aligner, count_links
 
-SYSTEMS = ["default", "pooled", "simalign", "difflib"]
+SYSTEMS = ["default", "fast", "pooled", "simalign", "difflib"]
 ROWS = [
     *(
         (corpus, "word_f")

@@ -131,7 +131,7 @@ def word_f1(found: list, gold: list[set]) -> float:
 
 def main(
     corpus: Path,
-    preset: Annotated[list[str], typer.Option()] = ["default", "pooled"],  # noqa: B006
+    preset: Annotated[list[str], typer.Option()] = ["default", "fast", "pooled"],  # noqa: B006
     limit: int | None = None,
     gpu_id: int = -1,
 ) -> None:

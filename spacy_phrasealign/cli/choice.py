@@ -19,7 +19,7 @@ class Choice:
         Literal["phrase", "joint"] | None,
         _option(help=f"Default: phrase. Without --model, joint parses with {_PARSING_PIPELINE}."),
     ] = None
-    preset: Annotated[str | None, _option(help="'default' or 'pooled'.")] = None
+    preset: Annotated[str | None, _option(help="'default', 'fast' or 'pooled'.")] = None
     parser: Annotated[
         str | None, _option(help="'bundled', 'chunks', or a benepar model's name or folder.")
     ] = None

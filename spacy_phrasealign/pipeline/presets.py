@@ -7,6 +7,11 @@ _BERT = {
     "layers": (0, 4, 6, 8),
     "expected": "8b6ed76882ba1b3b",
 }
+_MINILM = {
+    "name": "sentence-transformers/all-MiniLM-L6-v2",
+    "layers": (0, 2, 3, 4),
+    "expected": "714dc1af709bc396",
+}
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,7 @@ class Preset:
 
 PRESETS = {
     "default": Preset(_BERT, "parser.safetensors", "default.safetensors"),
+    "fast": Preset(_MINILM, "fast-parser.safetensors", "fast.safetensors"),
     "pooled": Preset(_BERT, "parser.safetensors", None),
 }
 

@@ -48,7 +48,7 @@ def test_a_gpu_that_is_not_there():
 
 @pytest.mark.gpu
 @pytest.mark.skipif(not has_cupy_gpu, reason="there is no GPU with CuPy")
-@pytest.mark.parametrize("preset", ["default", "pooled"])
+@pytest.mark.parametrize("preset", ["default", "fast"])
 def test_a_gpu_gives_what_the_cpu_does(preset):
     expected = pipeline(preset=preset)[1].align(SOURCE, TARGET)
     use_gpu(0)
