@@ -6,7 +6,7 @@ from helpers import COMMAND, ROOT, SOURCE, TARGET
 
 from spacy_phrasealign.corpora.formats import read_pairs
 
-SAMPLE = ROOT / "assets" / "sample-dev.txt"
+SAMPLE = ROOT / "assets" / "sample-train.txt"
 
 
 def test_the_installed_command():

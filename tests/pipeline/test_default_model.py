@@ -1,7 +1,7 @@
 """What the bundled weights do with text of our own."""
 
 import pytest
-from helpers import SOURCE, TARGET, find, needs_sm, summary
+from helpers import SOURCE, TARGET, find, needs_sm, pipeline, summary
 
 
 def relation(aligner, source, target, phrase):
@@ -45,6 +45,16 @@ def test_swapping_mirrors_the_result(aligner, texts):
     assert sorted(summary(forward)[0]) == sorted((c, d, a, b, r) for a, b, c, d, r in pairs)
     assert forward.links == sorted((j, i) for i, j in links)
     assert sorted(forward.link_scores) == pytest.approx(sorted(backward.link_scores), abs=1e-4)
+
+
+def test_the_fast_preset_runs_on_its_own_small_encoder():
+    nlp, fast = pipeline(preset="fast")
+    texts = "The crash injured 5 people.", "The crash hurt 7 people."
+    assert relation(fast, *texts, "5 people") == ("7 people", "related")
+    assert relation(fast, *texts, "injured") == ("hurt", "paraphrase")
+    assert fast.align("The firm bought a plant.", "Glaciers carve deep valleys").links == []
+    assert ("The crash", "NP") in [(s.text, s.label_) for s in nlp(texts[0]).spans["phrases"]]
+    assert fast.model.encoder.model().transformer.config.num_hidden_layers == 4
 
 
 @needs_sm
