@@ -149,7 +149,10 @@ commands:
         training/fast/model-best corpus/default/dev.spacy training/fast/fast
         --weights training/fast.safetensors --curve metrics/fast-thresholds.json
         --cache ${vars.cache}
-    deps: [configs/fast.cfg, corpus/default/train.spacy, training/fast-parser.safetensors]
+    deps:
+      - configs/fast.cfg
+      - corpus/default/train.spacy
+      - spacy_phrasealign/weights/fast-parser.safetensors
     outputs: [training/fast/fast, training/fast.safetensors]
 
   - name: results
