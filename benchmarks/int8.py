@@ -12,6 +12,7 @@ import torch
 import typer
 from torch import nn
 
+from spacy_phrasealign import Alignment
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.evaluation.counts import count_pair
 from spacy_phrasealign.evaluation.metrics import compute_metrics
@@ -49,7 +50,7 @@ def quantize(module: nn.Module) -> None:
             quantize(child)
 
 
-def drift(batched, alone) -> float:
+def drift(batched: Alignment, alone: Alignment) -> float:
     """The largest change in a link's score. A link that comes or goes is not counted."""
     first, second = (dict(zip(a.links, a.link_scores, strict=True)) for a in (batched, alone))
     return max((abs(first[link] - second[link]) for link in first.keys() & second), default=0)

@@ -16,6 +16,11 @@ FUNCTION_WORDS = frozenset(
     also""".split()
 )
 NEGATIONS = frozenset("no not n't never none neither nor nobody nothing without cannot".split())
+# Words that cannot stand for a negation, as "unable" and "failed" can.
+AFFIRMATIVES = FUNCTION_WORDS | frozenset(
+    """can could may might must should need yes all both either some any every always ever
+    anybody anyone anything somebody someone something everybody everyone everything""".split()
+)
 
 _NUMBER_WORDS = {
     word: float(value)

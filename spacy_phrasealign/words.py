@@ -66,7 +66,10 @@ class Words:
         else:
             starts = list(_sentence_starts(forms, gaps))
         sentences = sorted({0, *starts, len(forms)})
-        cuts = [cut for a, b in pairwise(sentences) for cut in window_starts(forms, a, b)]
+        # A parser's sentence may run on from a heading, which is better compared by itself.
+        paragraphs = (i for i, gap in enumerate(gaps, 1) if _BLANK_LINE.search(gap))
+        parts = pairwise(sorted({*sentences, *paragraphs}))
+        cuts = [cut for a, b in parts for cut in window_starts(forms, a, b)]
         return cls(
             np.array(tokens, dtype=np.int64),
             tuple(forms),

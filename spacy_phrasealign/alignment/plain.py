@@ -58,6 +58,9 @@ def to_plain(
         data[f"{name}_extent"] = list(text.extent)
         data[f"{name}_sentences"] = [list(sentence) for sentence in text.sentences]
         data[f"{name}_tree"] = [list(b) for b in text.in_tokens(text.aligned_tree.brackets())]
+        if optimal is not None and text.doc.has_annotation("DEP"):
+            data[f"{name}_heads"] = [token.head.i for token in text.doc]
+            data[f"{name}_deps"] = [token.dep_ for token in text.doc]
     return data
 
 
@@ -105,6 +108,8 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
         [string[start:end] for start, end in tokens],
         [end < after for (_, end), after in zip(tokens, following, strict=False)],
         sent_starts=[index in starts for index in range(len(tokens))],
+        heads=data.get(f"{name}_heads"),
+        deps=data.get(f"{name}_deps"),
     )
     spans = doc.spans["phrases"] = [Span(doc, *bracket) for bracket in data[f"{name}_tree"]]
     words = Words.of(doc)

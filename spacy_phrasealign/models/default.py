@@ -10,7 +10,7 @@ from ..tensors import batch_scale, to_host
 from .batch import BlockBatch, pad
 from .links import LinkNetwork
 from .phrases import PhraseNetwork
-from .surface import CONTRAST_CHANNEL, OTHER_NUMBER_CHANNEL
+from .surface import CONTRAST_CHANNEL, EQUAL_CHANNEL, OTHER_NUMBER_CHANNEL, SAME_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
 _BATCH_CELLS = 9000
@@ -44,8 +44,11 @@ class LinkPhraseScorer(Scorer):
         """The first three of `Scores` for the nodes, and its other two for the words."""
         pair_slope, pair_offset, link_slope, link_offset = self.calibration
         words = self.links(batch)
-        # Training shows listed words mostly as contrasts, so the network doubts their synonyms.
-        words = words._replace(related=words.related.masked_fill(batch.synonyms > 0, -8.0))
+        # Training shows listed words and numbers mostly as contrasts, so the network doubts
+        # their synonyms and other spellings.
+        respelt = batch.cells[..., SAME_NUMBER_CHANNEL] > batch.cells[..., EQUAL_CHANNEL]
+        agree = respelt | (batch.synonyms > 0)
+        words = words._replace(related=words.related.masked_fill(agree, -8.0))
         phrases = self.phrases(batch, words)
         pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
         links = (words.links * link_slope + link_offset).sigmoid()

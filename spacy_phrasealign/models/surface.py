@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
-from ..lexicon import NEGATIONS, contrasts, is_content_word, number_value
+from ..lexicon import AFFIRMATIVES, NEGATIONS, contrasts, is_content_word, number_value
 from ..text import is_punctuation
 from ..tree import Tree
 
@@ -16,6 +16,7 @@ N_CELL_FEATURES = 13
 N_NODE_FEATURES = 9
 CONTRAST_CHANNEL = 0
 EQUAL_CHANNEL = 1
+SAME_NUMBER_CHANNEL = 6
 OTHER_NUMBER_CHANNEL = 7
 CONTENT_FEATURE = 0
 NEGATION_FEATURE = 1
@@ -64,6 +65,18 @@ def known_differences(source: tuple[str, ...], target: tuple[str, ...]) -> np.nd
     """(source words, target words): a listed contrast, or another number."""
     cells = cell_features(source, target)
     return cells[..., CONTRAST_CHANNEL] + cells[..., OTHER_NUMBER_CHANNEL] > 0
+
+
+def lost_negations(
+    source: tuple[str, ...], target: tuple[str, ...], links: np.ndarray
+) -> np.ndarray:
+    """For each link: whether it is from a negation that no partner can stand for."""
+    lost = np.zeros(len(links), bool)
+    for side, (own, other) in enumerate(((source, target), (target, source))):
+        for word in (i for i, form in enumerate(own) if form in NEGATIONS):
+            its = links[:, side] == word
+            lost[its] |= all(other[j] in AFFIRMATIVES for j in links[its, 1 - side])
+    return lost
 
 
 def node_features(tree: Tree) -> np.ndarray:
@@ -118,7 +131,7 @@ def _compare_words(source: np.ndarray, target: np.ndarray) -> np.ndarray:
                         bits &= bits - np.uint64(1)
                         shared += 1
                 out[i, j, 4 + size] = shared * a.scales[size] * b.scales[size]
-            out[i, j, 6] = a.number == b.number
+            out[i, j, SAME_NUMBER_CHANNEL] = a.number == b.number
             out[i, j, OTHER_NUMBER_CHANNEL] = a.number < b.number or a.number > b.number
             out[i, j, 8] = abs((i + 0.5) / n - (j + 0.5) / m)
     _add_sequence_features(out[..., EQUAL_CHANNEL], out)

@@ -91,7 +91,7 @@ def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], 
     counts = len(units[0]), len(units[1])
     short = (b - a) * (d - c) <= _MAX_UNGROUPED_CELLS
     if max(counts) == 1 or (short and (min(counts) == 1 or max(counts) == 2)):
-        return [([(a, b)], [(c, d)])]
+        return _copies_then_the_rest(source, target, units)
     passages = [
         Passage(
             item.text.words.folded[start:end],
@@ -110,6 +110,22 @@ def group_ranges(source: Prepared, target: Prepared) -> list[tuple[list[Range], 
         (_joined([units[0][i] for i in left]), _joined([units[1][j] for j in right]))
         for left, right in groups
     ]
+
+
+def _copies_then_the_rest(
+    source: Prepared, target: Prepared, units: tuple[list[Range], list[Range]]
+) -> list[tuple[list[Range], list[Range]]]:
+    """A group for each sentence that stayed word for word, and one for all the others."""
+    left_words, right_words = source.text.words.folded, target.text.words.folded
+    groups, left, right = [], [], list(units[1])
+    for unit in units[0]:
+        words = left_words[slice(*unit)]
+        if copy := next((own for own in right if right_words[slice(*own)] == words), None):
+            groups.append(([unit], [copy]))
+            right.remove(copy)
+        else:
+            left.append(unit)
+    return [*groups, (_joined(left), _joined(right))] if left and right else groups
 
 
 def _units(item: Prepared) -> list[Range]:

@@ -6,7 +6,7 @@ from scipy.special import expit
 from ..alignment import Alignment
 from ..alignment.rows import PairRow, Relation
 from ..decoding.ilp import NONE, Problem, covered_pairs, gains_of, sizes_of
-from ..models.surface import known_differences
+from ..models.surface import known_differences, lost_negations
 from ..models.types import Scores
 from .assembly import Assembly
 from .base import Prepared
@@ -58,7 +58,9 @@ class EditAssembly(Assembly):
         related = differs[rows, columns] & np.array(
             [source[i] != target[j] for i, j in zip(rows, columns, strict=True)], bool
         )
-        self._add_links(placed, np.stack([rows, columns], 1), link_scores, related)
+        linked = np.stack([rows, columns], 1)
+        related |= lost_negations(source, target, linked)
+        self._add_links(placed, linked, link_scores, related)
         for number, (a, b, c, d) in enumerate(phrases.tolist()):
             relation: Relation = "related" if related[owner == number].any() else "paraphrase"
             relation = "identical" if source[a:b] == target[c:d] else relation

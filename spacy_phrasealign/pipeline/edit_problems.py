@@ -50,7 +50,8 @@ def check_parsed(doc: Doc) -> None:
     if len(doc) and not doc.has_annotation("DEP"):
         raise MissingParseError(
             f"The Doc {doc.text[:40]!r} has no dependency parse, which joint_aligner needs. Load "
-            "a pipeline with a parser, such as en_core_web_sm, or set arcs=false in its config."
+            "a pipeline with a parser, such as en_core_web_sm, or set arcs=false in its config "
+            "(--no-arcs on the command line)."
         )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..alignment.rows import PairRow, Relation
 from ..decoding.decoders import Decoder, NodePairs
-from ..models.surface import equal_items
+from ..models.surface import equal_items, lost_negations
 from ..models.types import Block, Scores
 from .assembly import Assembly
 from .base import Prepared
@@ -43,6 +43,7 @@ class TreeAssembly(Assembly):
             for number, (i, j) in enumerate(links.tolist()):
                 differ = block.source.words[i] != block.target.words[j]
                 related[number] = differ and scores.related_links[i, j] > 0.5
+            related |= lost_negations(block.source.words, block.target.words, links)
         self._add_links(placed, links, link_scores[*links.T], related)
         self._add_pairs(placed, decoded, scores, links[related])
 

@@ -18,7 +18,8 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
     for heading in ("score", "relation", "source", "target"):
         table.add_column(heading, overflow="fold", no_wrap=heading in ("score", "relation"))
     around: list[PhrasePair] = []
-    for pair in alignment.pairs:
+    flat = alignment.optimal is not None and not within_identical
+    for pair in _identical_runs_joined(alignment.pairs) if flat else alignment.pairs:
         while around and around[-1].source.end <= pair.source.start:
             around.pop()
         if within_identical or not any(outer.relation == "identical" for outer in around):
@@ -34,6 +35,23 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
             )
         around.append(pair)
     return table
+
+
+def _identical_runs_joined(pairs: list[PhrasePair]) -> list[PhrasePair]:
+    joined: list[PhrasePair] = []
+    for pair in pairs:
+        last = joined[-1] if joined else None
+        if (
+            last
+            and last.relation == pair.relation == "identical"
+            and (last.source.end, last.target.end) == (pair.source.start, pair.target.start)
+        ):
+            source = pair.source.doc[last.source.start : pair.source.end]
+            target = pair.target.doc[last.target.start : pair.target.end]
+            joined[-1] = PhrasePair(source, target, min(last.score, pair.score), True, "identical")
+        else:
+            joined.append(pair)
+    return joined
 
 
 def summary_lines(alignment: Alignment) -> list[Text]:

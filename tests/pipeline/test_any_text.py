@@ -157,3 +157,14 @@ def test_another_language_gets_a_warning(aligner, text):
 @pytest.mark.filterwarnings("error::spacy_phrasealign.errors.NotEnglishWarning")
 def test_foreign_names_get_none(aligner):
     assert aligner.align("Los Angeles and Las Vegas", "The café Москва is in Los Angeles.").links
+
+
+@pytest.mark.parametrize(
+    "source, target, links",
+    [
+        ("Prices rose. Prices rose.", "Prices rose.", {(0, 0), (1, 1), (2, 2)}),
+        ("Nobody came. Prices rose.", "Prices rose. It rained.", {(3, 0), (4, 1), (5, 2)}),
+    ],
+)
+def test_an_unchanged_sentence_of_a_short_text_stays_whole(either, source, target, links):
+    assert {(i, j) for i, j in either.align(source, target).links if j < 3} == links

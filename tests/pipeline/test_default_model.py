@@ -24,6 +24,22 @@ def test_an_opposite_is_paired_and_flagged(aligner):
     assert climbed == ("climbed", "paraphrase")
 
 
+@pytest.mark.parametrize(
+    "source, target, expected",
+    [
+        ("He will go.", "He won't go.", "related"),
+        ("She can attend the meeting.", "She cannot attend the meeting.", "related"),
+        ("Yes.", "No.", "related"),
+        ("I can't go.", "I am unable to go.", "paraphrase"),
+        ("He never went.", "He did not go.", "paraphrase"),
+        ("I have 3 cats.", "I have three cats.", "paraphrase"),
+        ("It costs 1,000 dollars.", "It costs 1000 dollars.", "paraphrase"),
+    ],
+)
+def test_negations_and_numbers_count_by_meaning(either, source, target, expected):
+    assert relation(either, source, target, source) == (target, expected)
+
+
 def test_edits_read_as_a_person_would_mark_them(aligner):
     alignment = aligner.align(
         "The old king passed away in Rome after a long illness.", "The old king died in Rome."

@@ -15,6 +15,7 @@ from spacy_phrasealign.evaluation.metrics import compute_metrics
 from spacy_phrasealign.models.arc_features import category_of
 from spacy_phrasealign.pipeline.edit_problems import EditTask, Search, arcs_among
 from spacy_phrasealign.pipeline.gold import count_aligner, count_links
+from spacy_phrasealign.render.terminal import pairs_table
 from spacy_phrasealign.training.joint_data import parsed_splits
 
 
@@ -22,6 +23,10 @@ from spacy_phrasealign.training.joint_data import parsed_splits
 def parsing():
     nlp = spacy.load("en_core_web_sm")
     return nlp, nlp.add_pipe("joint_aligner")
+
+
+def parses(alignment):
+    return [(token.head.i, token.dep_) for arc in alignment.arcs for token in arc]
 
 
 @needs_sm
@@ -49,6 +54,23 @@ def test_it_mirrors_and_its_arcs_are_stored(parsing):
     stored = Doc(nlp.vocab).from_bytes(there.source.to_bytes())._.alignment
     for copy in (stored, Alignment.from_json(there.to_json(), nlp.vocab)):
         assert [(a.i, b.i) for a, b in copy.arcs] == arcs and copy.optimal
+        assert parses(copy) == parses(there)
+
+
+@needs_sm
+def test_a_heading_that_the_parser_runs_on_is_kept(parsing):
+    alignment = parsing[1].align(
+        "Title\n\nThe king passed away in Rome. Nobody came.\n\nPrices rose by 5%.",
+        "Title\n\nPrices rose by 7%.\n\nThe king died in Rome. It rained.",
+    )
+    assert (0, 0) in alignment.links
+
+
+@needs_sm
+def test_the_table_joins_unchanged_words(parsing):
+    alignment = parsing[1].align("The old king passed away.", "The old king died.")
+    rows = [pairs_table(alignment, within_identical=whole).row_count for whole in (False, True)]
+    assert rows == [3, len(alignment.pairs)] and len(alignment.pairs) > 3
 
 
 @needs_sm
