@@ -102,7 +102,8 @@ def run_preset(pairs: Pairs, gpu_id: int, preset: str) -> dict:
     result |= {"stages": dict(spent), "peak": peak_megabytes()}
     result["links"] = list(map(spaced_links, alignments))
     docs = [(alignment.source, alignment.target) for alignment in alignments]
-    result["processed"], _ = seconds(lambda: list(aligner.align_pairs(docs)))
+    # A pass takes only seconds, so its time is noisy.
+    result["processed"] = median(seconds(list, aligner.align_pairs(docs))[0] for _ in range(5))
     result["latency"] = median(seconds(aligner.align, *pair)[0] for pair in pairs[:SINGLES])
     return result
 

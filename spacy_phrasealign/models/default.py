@@ -109,7 +109,7 @@ def _similar_shapes(blocks: Sequence[Block], budget: int) -> Iterator[list[int]]
         n, m = shapes[index]
         cells = (len(batch) + 1) * max(rows, n) * max(columns, m)
         padding = cells - len(batch) * rows * columns - n * m
-        if batch and (cells > budget or padding > budget / 10):
+        if batch and (cells > budget or padding > budget / 30):
             yield batch
             batch, rows, columns = [], 0, 0
         batch.append(index)

@@ -3,6 +3,9 @@
 A grid is (batch, rows, columns, channels). Its channels come in two halves, and the
 weights are tied so that swapping the texts transposes the grid and swaps the halves.
 The sum of the halves is then the same in both directions, from a single pass.
+
+A grid is only ever read through layer normalisation, which ignores a cell's mean. So what
+writes to it has centred weights, and normalising is a mere scaling, several times as quick.
 """
 
 import torch
@@ -13,6 +16,16 @@ from torch.nn import functional
 def _with_mirror(weight: torch.Tensor, mirrored: torch.Tensor) -> torch.Tensor:
     """Weights for both halves of the output, from those for the first half."""
     return torch.cat([weight, mirrored.roll(weight.shape[1] // 2, 1)])
+
+
+def _centred(values: torch.Tensor, dim: int) -> torch.Tensor:
+    return values - values.mean(dim, keepdim=True)
+
+
+def _unit_scale(grid: torch.Tensor) -> torch.Tensor:
+    """For each cell, the factor that gives its channels a variance of 1."""
+    lengths = torch.linalg.vector_norm(grid, dim=-1, keepdim=True)
+    return (lengths.square() / grid.shape[-1] + 1e-5).rsqrt()
 
 
 class GridInput(nn.Module):
@@ -33,9 +46,9 @@ class GridInput(nn.Module):
         """`shared` features are symmetric; `sided` ones are seen from the source, the target."""
         sided_weight = _with_mirror(self.sided.weight, self.sided.weight)
         weight = torch.cat([self.shared.weight.repeat(2, 1), sided_weight], 1)
-        cells = functional.linear(torch.cat([shared, *sided], -1), weight)
-        rows = self.item(items[0]) + self.shared.bias.repeat(2)
-        columns = self.item(items[1]).roll(len(self.shared.bias), -1)
+        cells = functional.linear(torch.cat([shared, *sided], -1), _centred(weight, 0))
+        rows = _centred(self.item(items[0]) + self.shared.bias.repeat(2), -1)
+        columns = _centred(self.item(items[1]), -1).roll(len(self.shared.bias), -1)
         return cells.add_(rows[:, :, None]).add_(columns[:, None])
 
 
@@ -53,7 +66,7 @@ class GridBlock(nn.Module):
         channels = grid.shape[-1]
         # Zeros outside the mask act like the convolution's own padding, and cannot win a
         # maximum, so a pair's result does not depend on the rest of its batch.
-        x = (functional.layer_norm(grid, (channels,)) * mask).relu_()
+        x = (grid * (_unit_scale(grid) * mask)).relu_()
         assert self.conv.bias is not None
         kernel = _with_mirror(self.conv.weight, self.conv.weight.transpose(2, 3))
         hidden = functional.conv2d(
@@ -66,7 +79,8 @@ class GridBlock(nn.Module):
         rows = self.rivals(_maximum(x, 2))
         columns = self.rivals(_maximum(x, 1).roll(channels // 2, -1)).roll(channels // 2, -1)
         hidden = hidden.add_(rows).add_(columns).relu_()
-        return functional.linear(hidden, _with_mirror(self.out.weight, self.out.weight)).add_(grid)
+        weight = _centred(_with_mirror(self.out.weight, self.out.weight), 0)
+        return functional.linear(hidden, weight).add_(grid)
 
 
 class GridOutput(nn.Module):
@@ -75,8 +89,8 @@ class GridOutput(nn.Module):
         self.out = nn.Linear(channels // 2, outputs)
 
     def forward(self, grid: torch.Tensor) -> torch.Tensor:
-        x = functional.layer_norm(grid, grid.shape[-1:])
-        return functional.linear(x, self.out.weight.repeat(1, 2), self.out.bias)
+        unscaled = functional.linear(grid, self.out.weight.repeat(1, 2))
+        return unscaled * _unit_scale(grid) + self.out.bias
 
 
 def _maximum(grid: torch.Tensor, dim: int) -> torch.Tensor:

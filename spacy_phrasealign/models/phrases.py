@@ -90,7 +90,8 @@ class PhraseNetwork(nn.Module):
         pooled = side.membership @ (read[..., 1:] * importance)
         pooled = pooled / (side.membership @ importance + 1e-3)
         members = side.membership[:, None]
-        products = _outer_layers(words.units @ words.units.transpose(2, 3))
+        outer = words.units[:, 0], words.units[:, -1]
+        products = torch.stack([units @ units.transpose(1, 2) for units in outer], 1)
         lengths = (members @ products * members).sum(-1, keepdim=True).clamp(min=1e-12).sqrt()
         kinds = side.words[..., [CONTENT_FEATURE, NEGATION_FEATURE]]
         return _Phrases(
