@@ -69,7 +69,8 @@ def test_the_fast_preset_runs_on_its_own_small_encoder():
     assert relation(fast, *texts, "5 people") == ("7 people", "related")
     assert relation(fast, *texts, "injured") == ("hurt", "paraphrase")
     assert fast.align("The firm bought a plant.", "Glaciers carve deep valleys").links == []
-    assert ("The crash", "NP") in [(s.text, s.label_) for s in nlp(texts[0]).spans["phrases"]]
+    doc = nlp(texts[0])
+    assert ("The crash", "NP") in [(s.text, s.label_) for s in doc.spans["phrases"]]
     assert fast.model.encoder.model().transformer.config.num_hidden_layers == 4
 
 
