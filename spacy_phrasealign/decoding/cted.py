@@ -90,6 +90,34 @@ def _match_children(
     return best_assignment(weights, min(a, b), max(a, b), reals, integers)
 
 
+@njit(inline="always")
+def _match_few(
+    best: np.ndarray,
+    few: np.ndarray,
+    start: int,
+    end: int,
+    many: np.ndarray,
+    first: int,
+    last: int,
+    swapped: bool,
+) -> float:
+    """The weight of the best matching of up to three children, p, q and r, with any number.
+
+    One pass keeps the best weight for each subset of the three. No weight is negative.
+    """
+    p = q = r = pq = pr = qr = pqr = 0.0
+    one, two, three = few[start], few[min(start + 1, end - 1)], few[end - 1]
+    for k in range(first, last):
+        other = many[k]
+        x = best[other, one] if swapped else best[one, other]
+        y = (best[other, two] if swapped else best[two, other]) * (end - start > 1)
+        z = (best[other, three] if swapped else best[three, other]) * (end - start > 2)
+        pqr = max(pqr, qr + x, pr + y, pq + z)
+        pq, pr, qr = max(pq, q + x, p + y), max(pr, r + x, p + z), max(qr, r + y, q + z)
+        p, q, r = max(p, x), max(q, y), max(r, z)
+    return pqr
+
+
 @njit(cache=True, nogil=True)
 def _solve(
     source_parents: np.ndarray, target_parents: np.ndarray, gains: np.ndarray
@@ -109,6 +137,10 @@ def _solve(
                 if a1 - a0 == 2 and b1 - b0 == 2:  # by far the commonest case
                     p, q, r, s = source[a0], source[a0 + 1], target[b0], target[b0 + 1]
                     value = max(best[p, r] + best[q, s], best[p, s] + best[q, r])
+                elif a1 - a0 <= 3:
+                    value = _match_few(best, source, a0, a1, target, b0, b1, False)
+                elif b1 - b0 <= 3:
+                    value = _match_few(best, target, b0, b1, source, a0, a1, True)
                 else:
                     value = _match_children(u, v, best, source, target, weights, reals, integers)
                 for k in range(a0, a1):
