@@ -26,6 +26,13 @@ vars:
   # The paper's full grid is "0.2,0.4,0.6,0.8,1.0" and "1e-5,3e-5,5e-5".
   margins: "1.0"
   learn_rates: "5e-5"
+  # Shorthands for the commands and addresses below.
+  step: python -m spacy_phrasealign.training
+  train: python -m spacy train
+  wheel: "--version 0.1.0 --build wheel --force"
+  jacana: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data
+  ists: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016
+  multimwa: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data
 
 directories: [assets, cache, configs, corpus, metrics, packages, training]
 
@@ -48,563 +55,361 @@ workflows:
   smoke: [verify-sample, convert-sample, fit-sample, package-sample]
 
 commands:
-  - name: fetch-treebanks
-    help: Download the treebank files that assets/treebanks.tsv lists
-    script:
-      - python -m spacy_phrasealign.training verify assets/treebanks.tsv ${vars.corpora} --fetch
-    no_skip: true
+- name: fetch-treebanks
+  help: Download the treebanks
+  script:
+  - ${vars.step} verify assets/treebanks.tsv ${vars.corpora} --fetch
+  no_skip: true
+- name: verify-treebanks
+  help: Check the treebanks
+  script:
+  - ${vars.step} verify assets/treebanks.tsv ${vars.corpora}
+  no_skip: true
+- name: fit-parser
+  help: Train benepar's network on frozen BERT
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/parser.cfg ${vars.corpora}
+    training/parser.safetensors --cache ${vars.cache}
+  deps: [configs/parser.cfg, assets/treebanks.tsv]
+  outputs: [training/parser.safetensors]
+- name: evaluate-parser
+  help: Report bracket F1 on MCTB
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/parser.safetensors ${vars.corpora}
+    metrics/parser.json
+  deps: [training/parser.safetensors]
+  outputs: [metrics/parser.json]
+- name: verify-corpora
+  help: Check the alignment corpora
+  script:
+  - ${vars.step} verify project.yml ${vars.corpora}
+  no_skip: true
+- name: convert-default
+  help: Write the training mix, dev pairs and test splits
+  script:
+  - ${vars.step} convert ${vars.corpora} corpus/default
+  deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
+  outputs: [corpus/default]
+- name: fit-default
+  help: Train the default scorer
+  script:
+  - ${vars.train} configs/default.cfg -o training/default --paths.cache ${vars.cache} --gpu-id
+    ${vars.gpu_id}
+  deps: [configs/default.cfg, corpus/default]
+  outputs: [training/default/model-best]
+- name: calibrate-default
+  help: Calibrate it, tune its thresholds, and export it
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/default/model-best
+    corpus/default/dev.spacy training/default/default --weights training/default.safetensors --curve
+    metrics/thresholds.json --cache ${vars.cache}
+  deps: [training/default/model-best, corpus/default]
+  outputs: [training/default/default, training/default.safetensors]
+- name: evaluate-default
+  help: Score it on the test splits
+  script:
+  - python benchmarks/accuracy.py corpus/default/test metrics/trained --system
+    training/default/default --cache ${vars.cache}
+  deps: [training/default/default, corpus/default]
+  outputs: [metrics/trained]
+- name: fit-fast-parser
+  help: Train the fast parser, and bundle it for fit-fast
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/fast-parser.cfg ${vars.corpora}
+    training/fast-parser.safetensors
+  - ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/fast-parser.safetensors
+    ${vars.corpora} metrics/fast-parser.json
+  - cp training/fast-parser.safetensors spacy_phrasealign/weights/
+  deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
+  outputs: [training/fast-parser.safetensors]
+- name: fit-fast
+  help: Train and calibrate the fast scorer
+  script:
+  - ${vars.train} configs/fast.cfg -o training/fast --paths.cache ${vars.cache} --gpu-id
+    ${vars.gpu_id}
+  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/fast/model-best corpus/default/dev.spacy
+    training/fast/fast --weights training/fast.safetensors --curve metrics/fast-thresholds.json
+    --cache ${vars.cache}
+  deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
+  outputs: [training/fast/fast, training/fast.safetensors]
+- name: results
+  help: Score the bundled presets and their peers
+  script:
+  - python benchmarks/accuracy.py corpus/default/test metrics/accuracy --cache ${vars.cache}
+  deps: [corpus/default, spacy_phrasealign/weights]
+  outputs: [metrics/accuracy]
+- name: convert-without
+  help: Write the training mix without one corpus
+  script:
+  - ${vars.step} convert ${vars.corpora} corpus/without --without ${vars.without}
+  deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
+  outputs: [corpus/without]
+- name: fit-without
+  help: Train on it, with a shorter schedule
+  script:
+  - ${vars.train} configs/default.cfg -o training/without --paths.train corpus/without/train.spacy
+    --paths.dev corpus/without/dev.spacy --training.max_steps 900 --training.eval_frequency 900
+    --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
+  deps: [configs/default.cfg, corpus/without]
+  outputs: [training/without/model-best]
+- name: calibrate-without
+  help: Calibrate that model, and export it
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/without/model-best
+    corpus/without/dev.spacy training/without/calibrated --weights training/without.safetensors
+    --cache ${vars.cache}
+  deps: [training/without/model-best]
+  outputs: [training/without/calibrated, training/without.safetensors]
+- name: evaluate-without
+  help: Score it on the unseen pairs of the corpus left out
+  script:
+  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
+    training/without/calibrated --output metrics/without.json --force
+  deps: [training/without/calibrated]
+  outputs: [metrics/without.json]
+- name: convert-joint
+  help: Write Edinburgh with its dependency parses
+  script:
+  - ${vars.step} convert-joint ${vars.corpora} corpus/joint
+  outputs: [corpus/joint]
+- name: fit-joint-classic
+  help: Train the poster's aligners on both kinds of links
+  script:
+  - ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --cache ${vars.cache}
+  deps: [configs/joint.cfg, corpus/joint]
+  outputs: [training/joint/classic-arcs-possible]
+- name: fit-joint-neural
+  help: Train the bundled joint weights
+  script:
+  - ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
+    training/without.safetensors --cache ${vars.cache}
+  deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
+  outputs: [training/joint/neural-arcs]
+- name: evaluate-joint
+  help: Write the poster's table
+  script:
+  - python benchmarks/joint.py table corpus/joint training/joint
+    ${vars.corpora}/edinburgh/edinburgh-meteor.macacc.json --cache ${vars.cache}
+  no_skip: true
+- name: verify-mtref
+  help: Check MTRef
+  script:
+  - ${vars.step} verify project.yml ${vars.corpora} --prefix multimwa/mtref
+  no_skip: true
+- name: convert-mtref
+  help: Parse MTRef, and derive phrase pairs
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} convert-linked ${vars.corpora}/multimwa/mtref-train.tsv
+    ${vars.corpora}/multimwa/mtref-dev.tsv ${vars.corpora}/multimwa/mtref-test.tsv corpus/mtref
+    --cache ${vars.cache}
+  deps: [spacy_phrasealign/weights/parser.safetensors]
+  outputs: [corpus/mtref]
+- name: grid-mtref
+  help: Train, tune and score the paper's three models
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+    training/mtref --all-models --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
+    ${vars.steps} --learn-rates ${vars.short_learn_rate} --cache ${vars.cache}
+  deps: [configs/simmatrix.cfg, corpus/mtref]
+  outputs: [training/mtref/simmatrix.json]
+- name: report-mtref
+  help: Write the tables and the curve
+  script:
+  - ${vars.step} report training/mtref corpus/mtref
+  no_skip: true
+- name: package-mtref
+  help: Store the tuned threshold, and build a wheel
+  script:
+  - ${vars.step} finish training/mtref training/mtref/pipeline
+  - python -m spacy package training/mtref/pipeline packages --name simmatrix_mtref ${vars.wheel}
+  deps: [training/mtref/simmatrix.json]
+  outputs: [packages/en_simmatrix_mtref-0.1.0]
+- name: bert-mtref
+  help: Train SimMatrix on BERT, once
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+    training/mtref --name simmatrix-bert --steps ${vars.bert_steps} --learn-rates
+    ${vars.short_learn_rate} --cache ${vars.cache}
+  deps: [configs/simmatrix.cfg, corpus/mtref]
+  outputs: [training/mtref/simmatrix-bert.json]
+- name: baselines-mtref
+  help: Score the untrained encoders and the default
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/mtref training/mtref --encoder
+    ${vars.small_encoder} --cache ${vars.cache}
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained-bert corpus/mtref training/mtref
+    --encoder google-bert/bert-base-uncased --cache ${vars.cache}
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/mtref training/mtref --cache
+    ${vars.cache}
+  deps: [corpus/mtref, spacy_phrasealign/weights]
+  outputs: [training/mtref/default.json]
+- name: static-mtref
+  help: Score the static vectors of vars.vectors
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline static corpus/mtref training/mtref --vectors
+    ${vars.vectors} --cache ${vars.cache}
+  deps: [corpus/mtref]
+  outputs: [training/mtref/static.json]
+- name: convert-spade
+  help: Convert the licensed corpora
+  script:
+  - ${vars.step} convert-licensed ${vars.spade} corpus/spade
+  deps: ["${vars.spade}"]
+  outputs: [corpus/spade]
+- name: grid-spade
+  help: Train, tune and score the paper's three models
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/spade
+    training/spade --all-models --encoder ${vars.encoder} --seeds ${vars.paper_seeds} --margins
+    ${vars.margins} --learn-rates ${vars.learn_rates} --override
+    training.max_steps=${vars.paper_steps} --cache ${vars.cache}
+  deps: [configs/simmatrix.cfg, corpus/spade]
+  outputs: [training/spade/simmatrix.json]
+- name: report-spade
+  help: Write the tables and the curve
+  script:
+  - ${vars.step} report training/spade corpus/spade
+  no_skip: true
+- name: package-spade
+  help: Store the tuned threshold, and build a wheel
+  script:
+  - ${vars.step} finish training/spade training/spade/pipeline
+  - python -m spacy package training/spade/pipeline packages --name simmatrix_espada ${vars.wheel}
+  deps: [training/spade/simmatrix.json]
+  outputs: [packages/en_simmatrix_espada-0.1.0]
+- name: baselines-spade
+  help: Score the untrained encoder and the default
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/spade training/spade --encoder
+    ${vars.encoder} --cache ${vars.cache}
+  - ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/spade training/spade --cache
+    ${vars.cache}
+  deps: [corpus/spade, spacy_phrasealign/weights]
+  outputs: [training/spade/default.json]
+- name: verify-sample
+  help: Check the sample
+  script:
+  - ${vars.step} verify project.yml assets --within assets/ --prefix sample
+  no_skip: true
+- name: convert-sample
+  help: Parse it, and derive phrase pairs
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} convert-linked assets/sample-train.txt
+    assets/sample-dev.txt assets/sample-dev.txt corpus/sample
+  deps: [assets/sample-train.txt, assets/sample-dev.txt]
+  outputs: [corpus/sample]
+- name: fit-sample
+  help: Train SimMatrix for a few steps
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/sample
+    training/sample --encoder ${vars.small_encoder} --steps 10
+  - ${vars.step} report training/sample corpus/sample
+  deps: [configs/simmatrix.cfg, corpus/sample]
+  outputs: [training/sample/simmatrix.json]
+- name: package-sample
+  help: Store the tuned threshold, and build a wheel
+  script:
+  - ${vars.step} finish training/sample training/sample/pipeline
+  - python -m spacy package training/sample/pipeline packages --name smoke ${vars.wheel}
+  deps: [training/sample/simmatrix.json]
+  outputs: [packages/en_smoke-0.1.0]
 
-  - name: verify-treebanks
-    help: Check the treebanks against their checksums
-    script:
-      - python -m spacy_phrasealign.training verify assets/treebanks.tsv ${vars.corpora}
-    no_skip: true
-
-  - name: fit-parser
-    help: Train benepar's network on frozen BERT activations
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} train-parser
-        configs/parser.cfg ${vars.corpora} training/parser.safetensors --cache ${vars.cache}
-    deps: [configs/parser.cfg, assets/treebanks.tsv]
-    outputs: [training/parser.safetensors]
-
-  - name: evaluate-parser
-    help: Report bracket F1 on MCTB
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} evaluate-parser
-        training/parser.safetensors ${vars.corpora} metrics/parser.json
-    deps: [training/parser.safetensors]
-    outputs: [metrics/parser.json]
-
-  - name: verify-corpora
-    help: Check the alignment corpora against their checksums
-    script:
-      - python -m spacy_phrasealign.training verify project.yml ${vars.corpora}
-    no_skip: true
-
-  - name: convert-default
-    help: Write the training mix, the dev pairs and the test splits
-    script:
-      - python -m spacy_phrasealign.training convert ${vars.corpora} corpus/default
-    deps:
-      - spacy_phrasealign/training/mixture.py
-      - spacy_phrasealign/training/unrelated.py
-      - spacy_phrasealign/training/variants.py
-    outputs: [corpus/default]
-
-  - name: fit-default
-    help: Train the default scorer
-    script:
-      - >-
-        python -m spacy train configs/default.cfg --output training/default
-        --paths.train corpus/default/train.spacy --paths.dev corpus/default/dev.spacy
-        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
-    deps: [configs/default.cfg, corpus/default/train.spacy, corpus/default/dev.spacy]
-    outputs: [training/default/model-best]
-
-  - name: calibrate-default
-    help: Calibrate the scores and tune the thresholds on the dev pairs, and export the weights
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
-        training/default/model-best corpus/default/dev.spacy training/default/default
-        --weights training/default.safetensors --curve metrics/thresholds.json
-        --cache ${vars.cache}
-    deps: [training/default/model-best, corpus/default/dev.spacy]
-    outputs: [training/default/default, training/default.safetensors, metrics/thresholds.json]
-
-  - name: evaluate-default
-    help: Score the new model on the test splits
-    script:
-      - >-
-        python benchmarks/accuracy.py corpus/default/test metrics/trained
-        --system training/default/default --cache ${vars.cache}
-    deps: [training/default/default, corpus/default/test]
-    outputs: [metrics/trained]
-
-  - name: fit-fast-parser
-    help: Train the fast preset's parser, and put it into the package for `fit-fast` to use
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} train-parser
-        configs/fast-parser.cfg ${vars.corpora} training/fast-parser.safetensors
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} evaluate-parser
-        training/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
-      - cp training/fast-parser.safetensors spacy_phrasealign/weights/
-    deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
-    outputs: [training/fast-parser.safetensors, metrics/fast-parser.json]
-
-  - name: fit-fast
-    help: Train and calibrate the fast preset's scorer
-    script:
-      - >-
-        python -m spacy train configs/fast.cfg --output training/fast
-        --paths.train corpus/default/train.spacy --paths.dev corpus/default/dev.spacy
-        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
-        training/fast/model-best corpus/default/dev.spacy training/fast/fast
-        --weights training/fast.safetensors --curve metrics/fast-thresholds.json
-        --cache ${vars.cache}
-    deps:
-      - configs/fast.cfg
-      - corpus/default/train.spacy
-      - spacy_phrasealign/weights/fast-parser.safetensors
-    outputs: [training/fast/fast, training/fast.safetensors]
-
-  - name: results
-    help: Score the bundled presets, SimAlign and difflib on the test splits
-    script:
-      - python benchmarks/accuracy.py corpus/default/test metrics/accuracy --cache ${vars.cache}
-    deps: [corpus/default/test, spacy_phrasealign/weights]
-    outputs: [metrics/accuracy]
-
-  - name: convert-without
-    help: Write the training mix without one corpus
-    script:
-      - >-
-        python -m spacy_phrasealign.training convert ${vars.corpora} corpus/without
-        --without ${vars.without}
-    outputs: [corpus/without]
-
-  - name: fit-without
-    help: Train on that mix, with a shorter schedule
-    script:
-      - >-
-        python -m spacy train configs/default.cfg --output training/without
-        --paths.train corpus/without/train.spacy --paths.dev corpus/without/dev.spacy
-        --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
-        --training.max_steps 900 --training.eval_frequency 900
-    deps: [configs/default.cfg, corpus/without/train.spacy]
-    outputs: [training/without/model-best]
-
-  - name: calibrate-without
-    help: Calibrate that model, and export its weights
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} calibrate
-        training/without/model-best corpus/without/dev.spacy training/without/calibrated
-        --weights training/without.safetensors --cache ${vars.cache}
-    deps: [training/without/model-best]
-    outputs: [training/without/calibrated, training/without.safetensors]
-
-  - name: evaluate-without
-    help: Score that model on the corpus that it never saw
-    script:
-      - >-
-        python -m spacy_phrasealign evaluate corpus/without/unseen.spacy
-        --model training/without/calibrated --output metrics/without.json --force
-    deps: [training/without/calibrated]
-    outputs: [metrics/without.json]
-
-  - name: convert-joint
-    help: Write Edinburgh with its dependency parses
-    script:
-      - python -m spacy_phrasealign.training convert-joint ${vars.corpora} corpus/joint
-    outputs: [corpus/joint]
-
-  - name: fit-joint-classic
-    help: Train the poster's phrase-only and phrase+arc aligners, on both kinds of links
-    script:
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/classic-phrases-sure
-        --paths.train corpus/joint/sure/train.spacy --paths.dev corpus/joint/sure/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
-        --components.joint_aligner.model.features classic
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/classic-arcs-sure
-        --paths.train corpus/joint/sure/train.spacy --paths.dev corpus/joint/sure/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
-        --components.joint_aligner.model.features classic
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/classic-phrases-possible
-        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
-        --components.joint_aligner.model.features classic
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/classic-arcs-possible
-        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
-        --components.joint_aligner.model.features classic
-    deps: [configs/joint.cfg, corpus/joint]
-    outputs:
-      - training/joint/classic-phrases-sure/model-last
-      - training/joint/classic-arcs-sure/model-last
-      - training/joint/classic-phrases-possible/model-last
-      - training/joint/classic-arcs-possible/model-last
-
-  - name: fit-joint-neural
-    help: Train the joint aligner's bundled weights, on links from a model that never saw Edinburgh
-    script:
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/neural-phrases
-        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs false
-        --paths.held_out_links training/without.safetensors
-      - >-
-        python -m spacy train configs/joint.cfg --output training/joint/neural-arcs
-        --paths.train corpus/joint/possible/train.spacy --paths.dev corpus/joint/possible/dev.spacy
-        --paths.cache ${vars.cache} --components.joint_aligner.arcs true
-        --paths.held_out_links training/without.safetensors
-    deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
-    outputs:
-      - training/joint/neural-phrases/model-last
-      - training/joint/neural-arcs/model-last
-
-  - name: evaluate-joint
-    help: Write the poster's table, with Meteor and the bundled weights
-    script:
-      - >-
-        python benchmarks/joint.py table corpus/joint training/joint
-        ${vars.corpora}/edinburgh/edinburgh-meteor.macacc.json --cache ${vars.cache}
-    no_skip: true
-
-  - name: verify-mtref
-    help: Check MultiMWA against its checksums
-    script:
-      - >-
-        python -m spacy_phrasealign.training verify project.yml ${vars.corpora} --prefix
-        multimwa/mtref
-    no_skip: true
-
-  - name: convert-mtref
-    help: Parse MTRef, and derive phrase pairs from its word links
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} convert-linked
-        ${vars.corpora}/multimwa/mtref-train.tsv ${vars.corpora}/multimwa/mtref-dev.tsv
-        ${vars.corpora}/multimwa/mtref-test.tsv corpus/mtref --cache ${vars.cache}
-    deps:
-      - spacy_phrasealign/weights/parser.safetensors
-    outputs:
-      - corpus/mtref
-
-  - name: grid-mtref
-    help: Train the paper's three models on the small encoder, tune lambda, and score them
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/pooling.cfg corpus/mtref training/mtref --seeds ${vars.seeds} --cache
-        ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
-        --override training.max_steps=${vars.steps} --override
-        training.eval_frequency=${vars.steps}
-        --learn-rates ${vars.short_learn_rate}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment configs/cls.cfg
-        corpus/mtref training/mtref --seeds ${vars.seeds} --cache ${vars.cache} --override
-        components.phrase_aligner.model.encoder=${vars.small_encoder} --override
-        training.max_steps=${vars.steps} --override training.eval_frequency=${vars.steps}
-        --learn-rates ${vars.short_learn_rate}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/simmatrix.cfg corpus/mtref training/mtref --seeds ${vars.seeds} --cache
-        ${vars.cache} --override components.phrase_aligner.model.encoder=${vars.small_encoder}
-        --override training.max_steps=${vars.steps} --override
-        training.eval_frequency=${vars.steps}
-        --learn-rates ${vars.short_learn_rate}
-    deps:
-      - configs/pooling.cfg
-      - configs/cls.cfg
-      - configs/simmatrix.cfg
-      - corpus/mtref
-    outputs:
-      - training/mtref/pooling.json
-      - training/mtref/cls.json
-      - training/mtref/simmatrix.json
-
-  - name: bert-mtref
-    help: The same for BERT+SimMatrix on bert-base-uncased, once
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/simmatrix.cfg corpus/mtref training/mtref --name simmatrix-bert --cache
-        ${vars.cache} --override training.max_steps=${vars.bert_steps} --override
-        training.eval_frequency=${vars.bert_steps} --learn-rates ${vars.short_learn_rate}
-    deps:
-      - configs/simmatrix.cfg
-      - corpus/mtref
-    outputs:
-      - training/mtref/simmatrix-bert.json
-
-  - name: baselines-mtref
-    help: Score the untrained encoders and the default preset
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained
-        corpus/mtref training/mtref --encoder ${vars.small_encoder} --cache ${vars.cache}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained-bert
-        corpus/mtref training/mtref --encoder google-bert/bert-base-uncased --cache ${vars.cache}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline default corpus/mtref
-        training/mtref --cache ${vars.cache}
-    deps:
-      - corpus/mtref
-      - spacy_phrasealign/weights
-    outputs:
-      - training/mtref/untrained.json
-      - training/mtref/untrained-bert.json
-      - training/mtref/default.json
-
-  - name: static-mtref
-    help: Score static vectors. It needs the pipeline in vars.vectors, so no workflow has it
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline static corpus/mtref
-        training/mtref --vectors ${vars.vectors} --cache ${vars.cache}
-    deps:
-      - corpus/mtref
-    outputs:
-      - training/mtref/static.json
-
-  - name: report-mtref
-    help: Write the tables and the curve
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/mtref
-        corpus/mtref
-    no_skip: true
-
-  - name: package-mtref
-    help: Store the tuned threshold in the SimMatrix pipeline, and build its wheel
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/mtref
-        training/mtref/pipeline
-      - >-
-        python -m spacy package training/mtref/pipeline packages --name simmatrix_mtref --version
-        0.1.0 --build wheel --force
-    deps:
-      - training/mtref/simmatrix.json
-    outputs:
-      - packages/en_simmatrix_mtref-0.1.0
-
-  - name: convert-spade
-    help: Convert the licensed corpora in vars.spade; ESPADA is split 90/10
-    script:
-      - python -m spacy_phrasealign.training convert-licensed ${vars.spade} corpus/spade
-    deps:
-      - ${vars.spade}
-    outputs:
-      - corpus/spade
-
-  - name: grid-spade
-    help: Train the paper's three models, tune on SPADE dev, and score on SPADE test
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/pooling.cfg corpus/spade training/spade --seeds ${vars.paper_seeds} --margins
-        ${vars.margins} --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
-        components.phrase_aligner.model.encoder=${vars.encoder} --override
-        training.max_steps=${vars.paper_steps}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment configs/cls.cfg
-        corpus/spade training/spade --seeds ${vars.paper_seeds} --margins ${vars.margins}
-        --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
-        components.phrase_aligner.model.encoder=${vars.encoder} --override
-        training.max_steps=${vars.paper_steps}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/simmatrix.cfg corpus/spade training/spade --seeds ${vars.paper_seeds} --margins
-        ${vars.margins} --learn-rates ${vars.learn_rates} --cache ${vars.cache} --override
-        components.phrase_aligner.model.encoder=${vars.encoder} --override
-        training.max_steps=${vars.paper_steps}
-    deps:
-      - configs/pooling.cfg
-      - configs/cls.cfg
-      - configs/simmatrix.cfg
-      - corpus/spade
-    outputs:
-      - training/spade/pooling.json
-      - training/spade/cls.json
-      - training/spade/simmatrix.json
-
-  - name: baselines-spade
-    help: Score the untrained encoder and the default preset
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline untrained
-        corpus/spade training/spade --encoder ${vars.encoder} --cache ${vars.cache}
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} baseline default corpus/spade
-        training/spade --cache ${vars.cache}
-    deps:
-      - corpus/spade
-      - spacy_phrasealign/weights
-    outputs:
-      - training/spade/untrained.json
-      - training/spade/default.json
-
-  - name: report-spade
-    help: Write the tables and the curve, with human agreement
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/spade
-        corpus/spade
-    no_skip: true
-
-  - name: package-spade
-    help: Store the tuned threshold in the SimMatrix pipeline, and build its wheel
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/spade
-        training/spade/pipeline
-      - >-
-        python -m spacy package training/spade/pipeline packages --name simmatrix_espada --version
-        0.1.0 --build wheel --force
-    deps:
-      - training/spade/simmatrix.json
-    outputs:
-      - packages/en_simmatrix_espada-0.1.0
-
-  - name: verify-sample
-    help: Check the sample against its checksums
-    script:
-      - python -m spacy_phrasealign.training verify project.yml assets --within assets/ --prefix sample
-    no_skip: true
-
-  - name: convert-sample
-    help: Parse the sample, and derive phrase pairs from its word links
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} convert-linked
-        assets/sample-train.txt assets/sample-dev.txt assets/sample-dev.txt corpus/sample
-    deps:
-      - assets/sample-train.txt
-      - assets/sample-dev.txt
-    outputs:
-      - corpus/sample
-
-  - name: fit-sample
-    help: Train SimMatrix for a few steps on the small encoder, tune lambda, and score it
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} experiment
-        configs/simmatrix.cfg corpus/sample training/sample --override
-        components.phrase_aligner.model.encoder=${vars.small_encoder} --override
-        training.max_steps=10 --override training.eval_frequency=10
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} report training/sample
-        corpus/sample
-    deps:
-      - configs/simmatrix.cfg
-      - corpus/sample
-    outputs:
-      - training/sample/simmatrix.json
-
-  - name: package-sample
-    help: Store the tuned threshold, and build the wheel
-    script:
-      - >-
-        python -m spacy_phrasealign.training --gpu-id ${vars.gpu_id} finish training/sample
-        training/sample/pipeline
-      - >-
-        python -m spacy package training/sample/pipeline packages --name smoke --version 0.1.0
-        --build wheel --force
-    deps:
-      - training/sample/simmatrix.json
-    outputs:
-      - packages/en_smoke-0.1.0
-
-# The treebanks are 533 files, so assets/treebanks.tsv lists them: see `fetch-treebanks`.
+# The treebanks are 533 files, so assets/treebanks.tsv lists them.
 assets:
-  - dest: assets/sample-train.txt
-    checksum: "3d16d17bc5a02d7adb6fc29e2b172182"
-  - dest: assets/sample-dev.txt
-    checksum: "549337e3180bfd0d3448a1f6c2eb0be2"
-  - dest: assets/corpora/edinburgh/edinburgh-meteor.macacc.json
-    checksum: "8f74897f4e8ee70028dc158ba6091dc9"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/baselines/meteor/edinburgh-meteor.macacc.json
-  - dest: assets/corpora/edinburgh/edinburgh.test.mst.gz
-    checksum: "3915bf29cf2003eafdfe250151ffb60d"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/parse/edinburgh.test.mst.gz
-  - dest: assets/corpora/edinburgh/edinburgh.train.mst.gz
-    checksum: "a94fa8ff58eab486d363bdfe2175e86b"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/parse/edinburgh.train.mst.gz
-  - dest: assets/corpora/edinburgh/gold.test.sure+poss.json
-    checksum: "7d131a352e4e709bfa49358e9937ebe0"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.test.sure%2Bposs.json
-  - dest: assets/corpora/edinburgh/gold.test.sure.json
-    checksum: "4420f29752187bf4c6bbfd89f98892ff"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.test.sure.json
-  - dest: assets/corpora/edinburgh/gold.train.sure+poss.json
-    checksum: "3b69b9d3ed40a019a4623bfd15fe7ffb"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.train.sure%2Bposs.json
-  - dest: assets/corpora/edinburgh/gold.train.sure.json
-    checksum: "567e18ee3ef2fd7341f1f154de2ed9de"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/edinburgh/gold.train.sure.json
-  - dest: assets/corpora/ists/test/STSint.testinput.headlines.sent1.chunk.txt
-    checksum: "b9cfe6cf2709cd58ef186ac24381f8b5"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.sent1.chunk.txt
-  - dest: assets/corpora/ists/test/STSint.testinput.headlines.sent2.chunk.txt
-    checksum: "e2a93060f8d575c8ea0ec09318c2b2ab"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.sent2.chunk.txt
-  - dest: assets/corpora/ists/test/STSint.testinput.headlines.wa
-    checksum: "bb4878c7057240451fb6cabe84f62d85"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.headlines.wa
-  - dest: assets/corpora/ists/test/STSint.testinput.images.sent1.chunk.txt
-    checksum: "a0ab33ffb08d7334a24e0838d7829706"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.sent1.chunk.txt
-  - dest: assets/corpora/ists/test/STSint.testinput.images.sent2.chunk.txt
-    checksum: "dc1b6cdea329fba7c87a015b657312d3"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.sent2.chunk.txt
-  - dest: assets/corpora/ists/test/STSint.testinput.images.wa
-    checksum: "639c201fa4c96371d163d0d2e70f648c"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/test/test_goldStandard/STSint.testinput.images.wa
-  - dest: assets/corpora/ists/train/STSint.input.answers-students.sent1.chunk.txt
-    checksum: "a94c85f721a8f6dfb3c28b0c58223351"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent1.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.answers-students.sent2.chunk.txt
-    checksum: "f4e4286b99269595a1f475d795eb17b6"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent2.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.answers-students.wa
-    checksum: "a3b9481df826d632fb6712efc3849d58"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.wa
-  - dest: assets/corpora/ists/train/STSint.input.headlines.sent1.chunk.txt
-    checksum: "34552af68e7068dc1afba079e03b6c9f"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.sent1.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.headlines.sent2.chunk.txt
-    checksum: "3822bbf1189f440d53bee4b08ec59ac2"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.sent2.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.headlines.wa
-    checksum: "1f827c3a8485bf608c8e80c299ea7870"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.headlines.wa
-  - dest: assets/corpora/ists/train/STSint.input.images.sent1.chunk.txt
-    checksum: "cba3be8a266e53d95f2f7bdd3da2b9d9"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.sent1.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.images.sent2.chunk.txt
-    checksum: "996eb646e747527d56f6caf12bd81252"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.sent2.chunk.txt
-  - dest: assets/corpora/ists/train/STSint.input.images.wa
-    checksum: "a1d0bc83a6bd1099d487ad24141a257b"
-    url: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016/train/train_2015_10_22.utf-8/STSint.input.images.wa
-  - dest: assets/corpora/msr-rte/RTE2_dev_M.align.json
-    checksum: "525d7ac6a53c6ac972c799969401d9a9"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/msr/converted/RTE2_dev_M.align.json
-  - dest: assets/corpora/msr-rte/RTE2_dev_M.align.sure+poss.json
-    checksum: "265dc9f5aed7d904b931c3e5f47b13b2"
-    url: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data/msr/converted/RTE2_dev_M.align.sure%2Bposs.json
-  - dest: assets/corpora/multimwa/arxiv-test.tsv
-    checksum: "5427c8bc464b951a5f397e0a6dea8cf9"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-arXiv/arxiv-test.tsv
-  - dest: assets/corpora/multimwa/mtref-dev.tsv
-    checksum: "d236b5093ed3446c7f043dcd4fdd008a"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-dev.tsv
-  - dest: assets/corpora/multimwa/mtref-test.tsv
-    checksum: "78bee9fb95dba6fe19234c4ee39210d8"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-test.tsv
-  - dest: assets/corpora/multimwa/mtref-train.tsv
-    checksum: "6959f2d4595d584dc7ca949e5ec3191a"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-MTRef/mtref-train.tsv
-  - dest: assets/corpora/multimwa/wiki-dev.tsv
-    checksum: "1b3485e8eac147a009c3c164f0c2a720"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-dev.tsv
-  - dest: assets/corpora/multimwa/wiki-test.tsv
-    checksum: "66bd78bfcef74eecadbc855587462f5c"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-test.tsv
-  - dest: assets/corpora/multimwa/wiki-train.tsv
-    checksum: "e78b0e17cc78c2bcfa79cd28c54e2e44"
-    url: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data/MultiMWA-Wiki/wiki-train.tsv
+- dest: assets/sample-train.txt
+  checksum: "3d16d17bc5a02d7adb6fc29e2b172182"
+- dest: assets/sample-dev.txt
+  checksum: "549337e3180bfd0d3448a1f6c2eb0be2"
+- dest: assets/corpora/edinburgh/edinburgh-meteor.macacc.json
+  checksum: "8f74897f4e8ee70028dc158ba6091dc9"
+  url: ${vars.jacana}/edinburgh/baselines/meteor/edinburgh-meteor.macacc.json
+- dest: assets/corpora/edinburgh/edinburgh.test.mst.gz
+  checksum: "3915bf29cf2003eafdfe250151ffb60d"
+  url: ${vars.jacana}/edinburgh/parse/edinburgh.test.mst.gz
+- dest: assets/corpora/edinburgh/edinburgh.train.mst.gz
+  checksum: "a94fa8ff58eab486d363bdfe2175e86b"
+  url: ${vars.jacana}/edinburgh/parse/edinburgh.train.mst.gz
+- dest: assets/corpora/edinburgh/gold.test.sure+poss.json
+  checksum: "7d131a352e4e709bfa49358e9937ebe0"
+  url: ${vars.jacana}/edinburgh/gold.test.sure%2Bposs.json
+- dest: assets/corpora/edinburgh/gold.test.sure.json
+  checksum: "4420f29752187bf4c6bbfd89f98892ff"
+  url: ${vars.jacana}/edinburgh/gold.test.sure.json
+- dest: assets/corpora/edinburgh/gold.train.sure+poss.json
+  checksum: "3b69b9d3ed40a019a4623bfd15fe7ffb"
+  url: ${vars.jacana}/edinburgh/gold.train.sure%2Bposs.json
+- dest: assets/corpora/edinburgh/gold.train.sure.json
+  checksum: "567e18ee3ef2fd7341f1f154de2ed9de"
+  url: ${vars.jacana}/edinburgh/gold.train.sure.json
+- dest: assets/corpora/ists/test/STSint.testinput.headlines.sent1.chunk.txt
+  checksum: "b9cfe6cf2709cd58ef186ac24381f8b5"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.headlines.sent1.chunk.txt
+- dest: assets/corpora/ists/test/STSint.testinput.headlines.sent2.chunk.txt
+  checksum: "e2a93060f8d575c8ea0ec09318c2b2ab"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.headlines.sent2.chunk.txt
+- dest: assets/corpora/ists/test/STSint.testinput.headlines.wa
+  checksum: "bb4878c7057240451fb6cabe84f62d85"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.headlines.wa
+- dest: assets/corpora/ists/test/STSint.testinput.images.sent1.chunk.txt
+  checksum: "a0ab33ffb08d7334a24e0838d7829706"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.images.sent1.chunk.txt
+- dest: assets/corpora/ists/test/STSint.testinput.images.sent2.chunk.txt
+  checksum: "dc1b6cdea329fba7c87a015b657312d3"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.images.sent2.chunk.txt
+- dest: assets/corpora/ists/test/STSint.testinput.images.wa
+  checksum: "639c201fa4c96371d163d0d2e70f648c"
+  url: ${vars.ists}/test/test_goldStandard/STSint.testinput.images.wa
+- dest: assets/corpora/ists/train/STSint.input.answers-students.sent1.chunk.txt
+  checksum: "a94c85f721a8f6dfb3c28b0c58223351"
+  url: ${vars.ists}/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent1.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.answers-students.sent2.chunk.txt
+  checksum: "f4e4286b99269595a1f475d795eb17b6"
+  url: ${vars.ists}/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.sent2.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.answers-students.wa
+  checksum: "a3b9481df826d632fb6712efc3849d58"
+  url: ${vars.ists}/train/train_students_answers_2015_10_27.utf-8/STSint.input.answers-students.wa
+- dest: assets/corpora/ists/train/STSint.input.headlines.sent1.chunk.txt
+  checksum: "34552af68e7068dc1afba079e03b6c9f"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.headlines.sent1.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.headlines.sent2.chunk.txt
+  checksum: "3822bbf1189f440d53bee4b08ec59ac2"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.headlines.sent2.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.headlines.wa
+  checksum: "1f827c3a8485bf608c8e80c299ea7870"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.headlines.wa
+- dest: assets/corpora/ists/train/STSint.input.images.sent1.chunk.txt
+  checksum: "cba3be8a266e53d95f2f7bdd3da2b9d9"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.images.sent1.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.images.sent2.chunk.txt
+  checksum: "996eb646e747527d56f6caf12bd81252"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.images.sent2.chunk.txt
+- dest: assets/corpora/ists/train/STSint.input.images.wa
+  checksum: "a1d0bc83a6bd1099d487ad24141a257b"
+  url: ${vars.ists}/train/train_2015_10_22.utf-8/STSint.input.images.wa
+- dest: assets/corpora/msr-rte/RTE2_dev_M.align.json
+  checksum: "525d7ac6a53c6ac972c799969401d9a9"
+  url: ${vars.jacana}/msr/converted/RTE2_dev_M.align.json
+- dest: assets/corpora/msr-rte/RTE2_dev_M.align.sure+poss.json
+  checksum: "265dc9f5aed7d904b931c3e5f47b13b2"
+  url: ${vars.jacana}/msr/converted/RTE2_dev_M.align.sure%2Bposs.json
+- dest: assets/corpora/multimwa/arxiv-test.tsv
+  checksum: "5427c8bc464b951a5f397e0a6dea8cf9"
+  url: ${vars.multimwa}/MultiMWA-arXiv/arxiv-test.tsv
+- dest: assets/corpora/multimwa/mtref-dev.tsv
+  checksum: "d236b5093ed3446c7f043dcd4fdd008a"
+  url: ${vars.multimwa}/MultiMWA-MTRef/mtref-dev.tsv
+- dest: assets/corpora/multimwa/mtref-test.tsv
+  checksum: "78bee9fb95dba6fe19234c4ee39210d8"
+  url: ${vars.multimwa}/MultiMWA-MTRef/mtref-test.tsv
+- dest: assets/corpora/multimwa/mtref-train.tsv
+  checksum: "6959f2d4595d584dc7ca949e5ec3191a"
+  url: ${vars.multimwa}/MultiMWA-MTRef/mtref-train.tsv
+- dest: assets/corpora/multimwa/wiki-dev.tsv
+  checksum: "1b3485e8eac147a009c3c164f0c2a720"
+  url: ${vars.multimwa}/MultiMWA-Wiki/wiki-dev.tsv
+- dest: assets/corpora/multimwa/wiki-test.tsv
+  checksum: "66bd78bfcef74eecadbc855587462f5c"
+  url: ${vars.multimwa}/MultiMWA-Wiki/wiki-test.tsv
+- dest: assets/corpora/multimwa/wiki-train.tsv
+  checksum: "e78b0e17cc78c2bcfa79cd28c54e2e44"
+  url: ${vars.multimwa}/MultiMWA-Wiki/wiki-train.tsv

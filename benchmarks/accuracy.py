@@ -14,16 +14,14 @@ from peers import difflib_links, load_simalign
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.evaluation.metrics import report
-from spacy_phrasealign.pipeline.gold import count_aligner, count_links
+from spacy_phrasealign.training.gold import count_aligner, count_links
 
 SYSTEMS = ["default", "fast", "pooled", "simalign", "difflib"]
 ROWS = [
-    *(
-        (corpus, "word_f")
-        for corpus in ("mtref", "mtref-unseen", "edinburgh", "rte", "wiki", "arxiv")
-    ),
+    *((c + part, "word_f") for c in ("mtref", "edinburgh", "rte") for part in ("", "-unseen")),
+    *((corpus, "word_f") for corpus in ("wiki", "arxiv")),
     *((corpus, "phrase_f") for corpus in ("mtref", "mtref-unseen", "edinburgh")),
-    *((f"ists-{genre}", "chunk_f") for genre in ("headlines", "images")),
+    *((f"ists-{genre}", "chunk_f") for genre in ("headlines", "headlines-unseen", "images")),
     *((corpus, "words_linked") for corpus in ("unrelated", "same-topic")),
     *(
         (f"ists-{g}", f"relation_{m}")

@@ -14,11 +14,11 @@ import spacy
 import typer
 from edist import uted
 
+from spacy_phrasealign.comparing.blocks import block_of
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.decoding.cted import CompiledMapping
 from spacy_phrasealign.decoding.reference import FlowMapping
-from spacy_phrasealign.models.types import Block
-from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.training.gold import gold_docs
 from spacy_phrasealign.tree import Tree
 
 THRESHOLD = 0.6
@@ -54,8 +54,7 @@ def time_pair(source: Tree, target: Tree, scores: np.ndarray) -> list[float]:
 def main(corpus: Path, pairs: int = 20) -> None:
     aligner = spacy.blank("en").add_pipe("phrase_aligner", config={"preset": "pooled"})
     blocks = [
-        Block(*(a.side for _, a in aligner.prepare(docs)))
-        for docs in gold_docs(aligner, read_pairs(corpus)[:pairs])
+        block_of(aligner.prepare(docs)) for docs in gold_docs(aligner, read_pairs(corpus)[:pairs])
     ]
     blocks = [block for block in blocks if all(len(side.tree.roots) == 1 for side in block)]
     times = np.mean(

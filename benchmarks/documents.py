@@ -17,8 +17,8 @@ import typer
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
-from spacy_phrasealign.lexicon import is_content_word
-from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.lang import ENGLISH
+from spacy_phrasealign.training.gold import gold_docs
 
 app = typer.Typer(add_completion=False)
 MEGABYTE = 2**20
@@ -29,7 +29,9 @@ def distinct_pairs(pairs: list[GoldPair], count: int, rng: random.Random) -> lis
     chosen: list[tuple[GoldPair, set[str]]] = []
     for pair in rng.sample(pairs, len(pairs)):
         words = {
-            w for w in map(str.lower, pair.source.words + pair.target.words) if is_content_word(w)
+            w
+            for w in map(str.lower, pair.source.words + pair.target.words)
+            if ENGLISH.is_content(w)
         }
         if pair.links and all(
             len(words & seen) < 0.5 * min(len(words), len(seen)) for _, seen in chosen

@@ -16,7 +16,7 @@ from spacy_phrasealign import Alignment
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.evaluation.counts import count_pair
 from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.training.gold import gold_docs
 
 # Seven bits for the activations: without VNNI, the CPU's sums of eight-bit products overflow.
 LEVELS = 127
@@ -62,7 +62,7 @@ def main(corpus: Path, limit: int = 400) -> None:
         aligner = spacy.blank("en").add_pipe("phrase_aligner")
         aligner.align("It loads the models.", "The models are loaded.")
         if name == "int8":
-            quantize(aligner.model.encoder.model().transformer.encoder)
+            quantize(aligner.model.encoder.backbone.model().transformer.encoder)
         start = time.perf_counter()
         found = list(aligner.align_pairs(gold_docs(aligner, pairs)))
         taken = time.perf_counter() - start

@@ -16,8 +16,8 @@ from scipy.stats import wilcoxon
 from spacy_phrasealign.corpora.formats import read_pairs, read_predictions
 from spacy_phrasealign.evaluation.counts import Counts
 from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.pipeline import edit_problems
-from spacy_phrasealign.pipeline.gold import count_aligner, count_links
+from spacy_phrasealign.joint import problems
+from spacy_phrasealign.training.gold import count_aligner, count_links
 
 app = typer.Typer(add_completion=False)
 COLUMNS = [(links, metric) for metric in ("word", "dependency") for links in ("sure", "possible")]
@@ -71,7 +71,7 @@ def table(corpus: Path, trained: Path, meteor: Path, cache: Path | None = None) 
 @app.command()
 def solver(corpus: Path, cache: Path | None = None) -> None:
     """For each amount of pruning: token F1, the solver's time, and the share proven optimal."""
-    pairs, solve = read_pairs(corpus), edit_problems.solve
+    pairs, solve = read_pairs(corpus), problems.solve
     runs: list[tuple[float, bool]] = []
 
     def timed(*args: object) -> object:
@@ -80,7 +80,7 @@ def solver(corpus: Path, cache: Path | None = None) -> None:
         runs.append((time.perf_counter() - start, solution.optimal))
         return solution
 
-    edit_problems.solve = timed
+    problems.solve = timed
     print(
         "| `candidates` | Token F1 | Median ms | Slowest ms | Proven optimal |\n" + "|---" * 5 + "|"
     )

@@ -59,7 +59,7 @@ def time_stages(spent: Counter, gpu_id: int) -> None:
     from spacy_phrasealign.models.default import LinkPhraseScorer
     from spacy_phrasealign.models.pooled import PooledScorer
     from spacy_phrasealign.parsing.network import ParserNetwork
-    from spacy_phrasealign.pipeline.tree_assembly import TreeAssembly
+    from spacy_phrasealign.pipeline import phrase_aligner
 
     def wrap(stage: str, owner: Any, name: str) -> None:
         original = getattr(owner, name)
@@ -77,7 +77,7 @@ def time_stages(spent: Counter, gpu_id: int) -> None:
     wrap("parser", ParserNetwork, "parse")
     wrap("scorer", LinkPhraseScorer, "score")
     wrap("scorer", PooledScorer, "score")
-    wrap("decoder", TreeAssembly, "add")
+    wrap("decoder", phrase_aligner, "decode_trees")
 
 
 def spaced_links(alignment: Any) -> set[tuple[int, int]]:

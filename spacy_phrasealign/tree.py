@@ -73,15 +73,6 @@ class Tree:
         """The number of nodes in each subtree."""
         return np.arange(1, len(self) + 1) - np.searchsorted(self.ends, self.starts, side="right")
 
-    @cached_property
-    def heights(self) -> np.ndarray:
-        """The number of steps from each node down to its deepest leaf."""
-        heights = [0] * len(self)
-        for node, parent in enumerate(self.parents.tolist()):
-            if parent >= 0:
-                heights[parent] = max(heights[parent], heights[node] + 1)
-        return np.array(heights, dtype=np.int64)
-
     def brackets(self) -> list[Bracket]:
         """Every node but the bare words, in text order, outer first."""
         nodes = zip(self.starts.tolist(), self.ends.tolist(), self.labels, strict=True)

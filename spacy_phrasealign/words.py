@@ -9,7 +9,8 @@ from itertools import pairwise
 import numpy as np
 from spacy.tokens import Doc
 
-from .text import is_punctuation, plain_form
+from .forms import is_punctuation, plain_form
+from .lang import ENGLISH, Lexicon
 
 MAX_SEGMENT_WORDS = 120
 
@@ -47,6 +48,7 @@ class Words:
     spaces: tuple[bool, ...]
     sentence_bounds: tuple[int, ...]
     segment_bounds: tuple[int, ...]
+    lexicon: Lexicon = ENGLISH  # whatever the Doc's language: the weights were trained with it
 
     @classmethod
     def of(cls, doc: Doc) -> "Words":

@@ -8,13 +8,14 @@ from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ..tree import chains_by_links
+from .analysed import AnalysedText, word_links
 from .edits import flat_edits, uncovered
 from .index import AlignmentIndex
-from .plain import SIDES, from_plain, to_plain
+from .plain import SIDES, Parts, from_plain, to_plain
 from .projection import project_range
-from .rows import Edit, LinkRow, PairRow, PhrasePair
+from .relation import Relations
+from .rows import Difference, Edit, LinkRow, PairRow, PhrasePair
 from .sentences import sentence_groups
-from .text import AlignedText, word_links
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -25,17 +26,19 @@ class Alignment:
 
     def __init__(
         self,
-        texts: tuple[AlignedText, AlignedText],
+        texts: tuple[AnalysedText, AnalysedText],
         pairs: Iterable[PairRow],
         links: Iterable[LinkRow],
         arcs: Iterable[tuple[int, int]] = (),
         optimal: bool | None = None,
+        differences: Iterable[Difference] | None = None,
     ):
         self.texts, self._arcs = texts, sorted(arcs)
         # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
         self.optimal = optimal
         self._pairs = sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
         self._links = sorted(links)
+        self._differences = None if differences is None else sorted(differences)
 
     @property
     def source(self) -> Doc:
@@ -123,7 +126,7 @@ class Alignment:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data with both texts, and token and character offsets."""
-        return to_plain(self.texts, self._pairs, self._links, self._arcs, self.optimal)
+        return to_plain(*self._parts)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], vocab: Vocab) -> "Alignment":
@@ -142,7 +145,7 @@ class Alignment:
 
         `pairs` holds the smallest nodes that the links join, in whatever trees the Docs have.
         """
-        texts = AlignedText.of(source, spans_key), AlignedText.of(target, spans_key)
+        texts = AnalysedText.of(source, spans_key), AnalysedText.of(target, spans_key)
         given = sorted({(int(i), int(j)) for i, j in links})
         for link in given:
             for name, text, token in zip(SIDES, texts, link, strict=True):
@@ -153,13 +156,13 @@ class Alignment:
                         "from 0, and whitespace tokens cannot be linked."
                     )
         link_rows = [LinkRow(link, 1.0, False) for link in given]
-        index = AlignmentIndex(texts, [], link_rows)
+        relations = Relations(AlignmentIndex(texts, [], link_rows))
         trees = texts[0].aligned_tree, texts[1].aligned_tree
         pairs = []
         for left, right in chains_by_links(*trees, word_links(*texts, given)):
             s, t = texts[0].nodes[left[0]], texts[1].nodes[right[0]]
             ranges = s[:2], t[:2]
-            pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, index.relation(ranges)))
+            pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, relations.of(ranges)))
         return cls(texts, pairs, link_rows)
 
     def to_networkx(self) -> "nx.DiGraph":
@@ -182,11 +185,16 @@ class Alignment:
     def __repr__(self) -> str:
         return f"<Alignment: {len(self._pairs)} pairs, {len(self._links)} links>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        # Not the cached properties: Spans cannot be pickled.
-        return {
-            name: self.__dict__[name] for name in ("texts", "_pairs", "_links", "_arcs", "optimal")
-        }
+    def __reduce__(self) -> tuple[type, Parts]:
+        return Alignment, self._parts  # not the cached properties: Spans cannot be pickled
+
+    @property
+    def _parts(self) -> Parts:
+        return self.texts, self._pairs, self._links, self._arcs, self.optimal, self._differences
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations(self.index, self._differences)
 
     @cached_property
     def index(self) -> AlignmentIndex:
@@ -194,7 +202,7 @@ class Alignment:
 
     @cached_property
     def _edits(self) -> list[Edit]:
-        return flat_edits(self.index)
+        return flat_edits(self.relations)
 
     @cached_property
     def _phrase_pairs(self) -> list[PhrasePair]:
@@ -229,7 +237,7 @@ class Alignment:
 
     def _project(self, span: Span, taken: set[int]) -> PhrasePair | None:
         side = self._side_of(span)
-        row = project_range(self.index, side, (span.start, span.end), taken)
+        row = project_range(self.relations, side, (span.start, span.end), taken)
         if row is None:
             return None
         doc = self.texts[1 - side].doc

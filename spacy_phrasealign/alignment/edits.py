@@ -4,9 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from .analysed import AnalysedText
 from .index import AlignmentIndex
-from .rows import Edit, Range, Relation
-from .text import AlignedText
+from .relation import Relations
+from .rows import Edit, Op, Range, Relation
 
 # Links that are further apart than this do not make one rewording.
 _MAX_GAP = 2
@@ -22,25 +23,23 @@ class _Unit:
     moved: bool = False
 
 
-def flat_edits(index: AlignmentIndex) -> list[Edit]:
+def flat_edits(relations: Relations) -> list[Edit]:
+    index = relations.index
     source, target = index.texts
     owners: list[dict[int, _Unit]] = [{}, {}]
     _add_linked_units(index, owners)
     _add_linkless_pairs(index, owners)
     units = sorted(set(owners[0].values()), key=lambda unit: unit.ranges)
     for unit in units:
-        unit.relation = index.relation(unit.ranges)
+        unit.relation = relations.of(unit.ranges)
     units = _join_unchanged(index, units)
     _mark_moves(index, units)
 
     placed: list[tuple[tuple[int, int], Edit]] = []
     for unit in units:
         spans = source.span(unit.ranges[0]), target.span(unit.ranges[1])
-        if unit.relation == "identical":
-            edit = Edit("keep", *spans, unit.relation, unit.moved)
-        else:
-            edit = Edit("replace", *spans, unit.relation, unit.moved)
-        placed.append(((unit.ranges[0][0], 1), edit))
+        op: Op = "keep" if unit.relation == "identical" else "replace"
+        placed.append(((unit.ranges[0][0], 1), Edit(op, *spans, unit.relation, unit.moved)))
     for gap in uncovered(source, {t for unit in units for t in range(*unit.ranges[0])}):
         placed.append(((gap[0], 1), Edit("delete", source.span(gap), None)))
     # An insert goes before the next unit that stays in place, so after what it supplants.
@@ -52,7 +51,7 @@ def flat_edits(index: AlignmentIndex) -> list[Edit]:
     return [edit for _, edit in sorted(placed, key=lambda item: item[0])]
 
 
-def uncovered(text: AlignedText, covered: set[int]) -> Iterator[Range]:
+def uncovered(text: AnalysedText, covered: set[int]) -> Iterator[Range]:
     """The maximal stretches of other tokens, without whitespace at their ends."""
     run: list[int] = []
     for token in text.span(text.extent):

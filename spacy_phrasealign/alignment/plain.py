@@ -9,24 +9,29 @@ from spacy.vocab import Vocab
 
 from ..errors import FormatError
 from ..words import Words
-from .rows import LinkRow, PairRow, Range
-from .text import AlignedText, tree_from_spans
+from .analysed import AnalysedText, tree_from_spans
+from .rows import Difference, Link, LinkRow, PairRow, Range
 
 FORMAT_VERSION = 1
 SIDES = ("source", "target")
 
-Link = tuple[int, int]
 Parts = tuple[
-    tuple[AlignedText, AlignedText], list[PairRow], list[LinkRow], list[Link], bool | None
+    tuple[AnalysedText, AnalysedText],
+    list[PairRow],
+    list[LinkRow],
+    list[Link],
+    bool | None,
+    list[Difference] | None,
 ]
 
 
 def to_plain(
-    texts: Sequence[AlignedText],
+    texts: Sequence[AnalysedText],
     pairs: Sequence[PairRow],
     links: Sequence[LinkRow],
     arcs: Sequence[Link],
     optimal: bool | None,
+    differences: Sequence[Difference] | None,
 ) -> dict[str, Any]:
     strings = [text.doc.text for text in texts]
     offsets = [text.offsets.tolist() for text in texts]
@@ -53,6 +58,8 @@ def to_plain(
     data["link_scores"] = [link.score for link in links]
     data["related_links"] = [list(link.tokens) for link in links if link.related]
     data["arcs"], data["optimal"] = [list(arc) for arc in arcs], optimal
+    if differences is not None:
+        data["differences"] = [list(map(list, d.ranges)) for d in differences]
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
         data[f"{name}_tokens"] = tokens
         data[f"{name}_extent"] = list(text.extent)
@@ -87,6 +94,9 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             for (i, j), score in zip(data["links"], data["link_scores"], strict=True)
         ]
         arcs, optimal = [(i, j) for i, j in data["arcs"]], data["optimal"]
+        differences = data.get("differences") and [
+            Difference((tuple(s), tuple(t))) for s, t in data["differences"]
+        ]
         ends = [link.tokens for link in links] + arcs
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
         if not all(i in source.folded and j in target.folded for i, j in ends):
@@ -96,10 +106,10 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
         ) from error
-    return (source, target), pairs, links, arcs, optimal
+    return (source, target), pairs, links, arcs, optimal, differences
 
 
-def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AlignedText:
+def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AnalysedText:
     string, tokens = data[name], data[f"{name}_tokens"]
     following = [start for start, _ in tokens[1:]] + [len(string)]
     starts = {0} | {start for start, _ in data[f"{name}_sentences"]}
@@ -116,4 +126,4 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
     offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
     start, end = data[f"{name}_extent"]
     tree = tree_from_spans(doc, words, spans, keep_unary=True)
-    return AlignedText(doc if own is None else own, words, tree, offsets, (start, end))
+    return AnalysedText(doc if own is None else own, words, tree, offsets, (start, end))

@@ -4,6 +4,7 @@ from collections.abc import Container
 from statistics import fmean
 
 from .index import AlignmentIndex
+from .relation import Relations
 from .rows import PairRow, Range
 
 # More unlinked words than this in a row are an insertion, not a part of the phrase.
@@ -13,12 +14,13 @@ _MIN_SHARE = 2 / 3
 
 
 def project_range(
-    index: AlignmentIndex, side: int, tokens: Range, taken: Container[int] = ()
+    relations: Relations, side: int, tokens: Range, taken: Container[int] = ()
 ) -> PairRow | None:
     """The aligned pair with this extent, or else the stretch that its links point to.
 
     The counterpart holds none of the `taken` tokens.
     """
+    index = relations.index
     text = index.texts[side]
     words = set(text.words_in(tokens))
     if not words:
@@ -49,7 +51,7 @@ def project_range(
         for token in best
     ]
     ranges = (found, tokens) if side else (tokens, found)
-    return PairRow(ranges, ("", ""), share * fmean(strongest), True, index.relation(ranges))
+    return PairRow(ranges, ("", ""), share * fmean(strongest), True, relations.of(ranges))
 
 
 def _runs(

@@ -8,6 +8,8 @@ from spacy.tokens import Span
 Relation = Literal["identical", "paraphrase", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
 Range = tuple[int, int]
+Ranges = tuple[Range, Range]  # in the source, and in the target
+Link = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Edit:
 class PairRow(NamedTuple):
     """A phrase pair. Index 0 of `ranges` and `labels` is the source, and 1 the target."""
 
-    ranges: tuple[Range, Range]
+    ranges: Ranges
     labels: tuple[str, str]
     score: float
     compositional: bool
@@ -49,6 +51,12 @@ class PairRow(NamedTuple):
 
 
 class LinkRow(NamedTuple):
-    tokens: tuple[int, int]
+    tokens: Link
     score: float
     related: bool
+
+
+class Difference(NamedTuple):
+    """A place where the meaning differs. A range is empty on a side where there is nothing."""
+
+    ranges: Ranges

@@ -9,11 +9,10 @@ from tempfile import TemporaryDirectory
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
-from ..alignment.text import AlignedText
-from ..lexicon import is_content_word, lemma
+from ..alignment.analysed import AnalysedText
+from ..forms import is_punctuation, plain_form
 from ..pairfiles.reader import Row
 from ..render.table import table_bytes
-from ..text import is_punctuation, plain_form
 from .outputs import Output
 
 FORMAT_VERSION = 1
@@ -121,7 +120,10 @@ class ParaphraseTable(Output):
             for text, span in zip(alignment.texts, (pair.source, pair.target), strict=True)
         ]
         longest = max(sum(not is_punctuation(word) for word in side) for side in words)
-        source, target = ([lemma(w) for w in side if is_content_word(w)] for side in words)
+        source, target = (
+            list(map(text.words.lexicon.lemma, filter(text.words.lexicon.is_content, side)))
+            for text, side in zip(alignment.texts, words, strict=True)
+        )
         telling = bool(source and target) and "".join(source) != "".join(target)
         sized = self.min_words <= longest <= self.max_words
         return pair.score >= self.min_score and sized and (telling or self.trivial)
@@ -131,7 +133,7 @@ def _phrase(span: Span) -> str:
     return " ".join(plain_form(span.text).lower().split())
 
 
-def _example(text: AlignedText, span: Span) -> str:
+def _example(text: AnalysedText, span: Span) -> str:
     """The sentence around the span, or the near part of a long one."""
     around = [s for s in text.sentences if s[0] < span.end and span.start < s[1]]
     start = max(around[0][0], span.start - _EXAMPLE_WORDS)

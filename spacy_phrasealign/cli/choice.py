@@ -38,9 +38,9 @@ class Choice:
         """The pipeline's aligner. A pipeline that has none of that kind gets one."""
         import spacy
 
+        from ..analysis.limits import MAX_CHARACTERS
+        from ..devices import use_gpu
         from ..pipeline.base import Aligner
-        from ..pipeline.devices import use_gpu
-        from ..pipeline.limits import MAX_CHARACTERS
 
         config = self._config()
         use_gpu(self.gpu_id)
@@ -72,7 +72,7 @@ class Choice:
         return aligner
 
     def _config(self) -> dict[str, Any]:
-        from ..pipeline.presets import PRESETS
+        from ..weights.presets import PRESETS
 
         if self.preset not in (None, *PRESETS):
             raise typer.BadParameter(f"choose from {list(PRESETS)}.", param_hint="--preset")

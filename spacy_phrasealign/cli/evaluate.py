@@ -29,7 +29,7 @@ def evaluate(
     options.check_output(output, force, gold, predictions, links)
     from ..corpora.formats import read_pairs, read_predictions
     from ..evaluation.metrics import report
-    from ..pipeline.gold import count_aligner, count_links
+    from ..training.gold import count_aligner, count_links
 
     pairs = read_pairs(gold, format, links)
     given = None if predictions is None else read_predictions(predictions, pairs)

@@ -4,12 +4,13 @@ The Doc is the source, the token SEPARATOR, then the target. Links and phrase pa
 parallel span groups, and a given tree is in the usual group, `doc.spans["phrases"]`.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..alignment.rows import Link
 from ..errors import FormatError
 from ..tree import Bracket
 
@@ -17,8 +18,6 @@ SEPARATOR = "␞␞␞"
 FORMAT_VERSION = 1
 
 NULL = (0, 0)  # in the place of a range: the other phrase has no counterpart
-
-Link = tuple[int, int]
 
 
 class GoldPhrases(NamedTuple):
@@ -60,6 +59,11 @@ class GoldPair:
     phrases: list[GoldPhrases] = field(default_factory=list)
     kind: str = "links"
     corpus: str = ""
+
+    def mirrored(self) -> "GoldPair":
+        links = {(j, i): label for (i, j), label in self.links.items()}
+        phrases = [row._replace(source=row.target, target=row.source) for row in self.phrases]
+        return replace(self, source=self.target, target=self.source, links=links, phrases=phrases)
 
     def to_doc(self, vocab: Vocab, spans_key: str = "phrases") -> Doc:
         source, target = self.source, self.target

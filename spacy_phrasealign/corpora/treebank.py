@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..errors import FormatError
 
-_TOKEN = re.compile(r"[()]|[^\s()]+")
 _NOT_TEXT = frozenset({"-NONE-", "CODE", "SU"})
 _PHRASE_LABELS = frozenset(
     "ADJP ADVP CONJP FRAG INTJ LST NAC NP NX PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP VP "
@@ -17,13 +17,6 @@ _ESCAPES = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
     "\\/": "/", "\\*": "*",
 }  # fmt: skip
-
-
-@dataclass
-class Node:
-    label: str
-    children: list["Node"] = field(default_factory=list)
-    word: str | None = None
 
 
 @dataclass
@@ -54,58 +47,53 @@ def read_treebank(path: Path, *, join_hyphens: bool = False) -> Iterator[GoldTre
             yield tree
 
 
-def _read_nodes(path: Path) -> Iterator[Node]:
-    stack: list[Node] = []
-    previous = ""
-    for token in _TOKEN.findall(path.read_text(encoding="utf-8-sig", errors="replace")):
-        if token == "(":
-            stack.append(Node(""))
-        elif stack and token == ")":
-            node = stack.pop()
-            if stack:
-                stack[-1].children.append(node)
-            else:
-                yield node
-        elif stack and previous == "(":
-            stack[-1].label = token
-        elif stack:
-            stack[-1].word = token
-        previous = token
-    if stack:
-        raise FormatError(f"{path}: the last tree lacks {len(stack)} closing bracket(s).")
+def _read_nodes(path: Path) -> Iterator[Any]:
+    import nltk
+
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    try:
+        trees = nltk.SExprTokenizer(strict=False).tokenize(text)  # it passes over a surplus ")"
+        yield from (nltk.Tree.fromstring(t, leaf_pattern=r"[^\s()]+") for t in trees if t[0] == "(")
+    except ValueError as error:
+        raise FormatError(f"{path} has a broken tree: {error}") from error
 
 
-def _join_hyphens(node: Node) -> Node:
-    children = [_join_hyphens(child) for child in node.children]
-    joined: list[Node] = []
-    for child in children:
-        if len(joined) > 1 and joined[-1].word == "-" and joined[-1].label == "HYPH":
+def _word(node: Any) -> str | None:
+    return node[-1] if len(node) and isinstance(node[-1], str) else None
+
+
+def _join_hyphens(node: Any) -> Any:
+    if _word(node) is not None:
+        return node
+    joined: list[Any] = []
+    for child in map(_join_hyphens, node):
+        if len(joined) > 1 and _word(joined[-1]) == "-" and joined[-1].label() == "HYPH":
             left, right = _only_word(joined[-2]), _only_word(child)
             if left and right:
-                joined[-2:] = [Node("JJ", word=f"{left}-{right}")]
+                joined[-2:] = [type(node)("JJ", [f"{left}-{right}"])]
                 continue
         joined.append(child)
-    if len(joined) == 1 < len(children) and not node.label.startswith(("NP", "ADJP-PRD")):
+    if len(joined) == 1 < len(node) and not node.label().startswith(("NP", "ADJP-PRD")):
         return joined[0]
-    return Node(node.label, joined, node.word)
+    return type(node)(node.label(), joined)
 
 
-def _only_word(node: Node) -> str | None:
-    while len(node.children) == 1:
-        node = node.children[0]
-    return None if node.label in _NOT_TEXT else node.word
+def _only_word(node: Any) -> str | None:
+    while len(node) == 1 and _word(node) is None:
+        node = node[0]
+    return None if node.label() in _NOT_TEXT else _word(node)
 
 
-def _flatten(node: Node, tree: GoldTree) -> None:
-    if node.label in _NOT_TEXT:
+def _flatten(node: Any, tree: GoldTree) -> None:
+    if node.label() in _NOT_TEXT:
         return
-    if node.word is not None:
-        tree.words.append(unescape(node.word))
-        tree.tags.append(node.label)
+    if (word := _word(node)) is not None:
+        tree.words.append(unescape(word))
+        tree.tags.append(node.label())
         return
     start, position = len(tree.words), len(tree.brackets)
-    for child in node.children:
+    for child in node:
         _flatten(child, tree)
-    label = re.split("[-=]", node.label)[0]
+    label = re.split("[-=]", node.label())[0]
     if label in _PHRASE_LABELS:
         tree.brackets.insert(position, (start, len(tree.words), label))

@@ -14,17 +14,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+_ROWS_AT_ONCE = 512
+_MAX_GROUP_CELLS = 140 * 140  # word pairs that are scored at once
+
+# A word's weight falls with the log of its count, and is halved once it is common.
+_FUNCTION_WORD_WEIGHT = 0.15
+_WEIGHT_LOST_BY_LOG_COUNT = 0.1
+_COMMON_SHARE, _MIN_COMMON_COUNT = 0.01, 20
+
+# Proposing partners. A word is rare if few sentences of either text have it.
 _CANDIDATES = 4
 _MAX_RARE_SENTENCES = 8
-_ROWS_AT_ONCE = 512
-# Word cosines are stretched from this range to 0..1: below it lie unrelated words.
+# A sentence with one clear partner tells where its neighbours' partners lie.
+_ANCHOR_COSINE, _ANCHOR_LEAD = 0.7, 0.05
+# Distance costs so little that it settles only between sentences that are as good as equal.
+_POSITION_WEIGHT, _HALF_COST_DISTANCE = 0.02, 5
+
+# Choosing. Word cosines are stretched from this range to 0..1: below it lie unrelated words.
 _COSINE_RANGE = (0.25, 0.75)
-# A partner must explain this share of one sentence, or this many words' worth in both.
-_MIN_SHARE = 0.2
+_OUTDO_FACTOR = 1.5  # a match is news by as much as it exceeds this many times the last
+# A partner must explain this share of one sentence and about as much of the other,
+# or this many words' worth in both.
+_MIN_SHARE, _MAX_IMBALANCE = 0.2, 2.5
 _MIN_WORDS = 3.0
-_MIN_LEFTOVER_COSINE = 0.0
-_MAX_GROUP_CELLS = 140 * 140
-_POSITION_WEIGHT = 0.02
 
 
 class Passage(NamedTuple):
@@ -44,8 +56,11 @@ class _Sentences:
         self.passage, self.centre = passage, centre
         self.slices = [slice(a, b) for a, b in pairwise(passage.bounds.tolist())]
         counts = np.array([frequency[word] for word in passage.words])
-        rarity = 1 / (1 + 0.1 * np.log(counts) + counts / max(0.01 * frequency.total(), 20))
-        weights = (np.where(passage.is_content, 1.0, 0.15) * rarity).astype(np.float32)
+        common = max(_COMMON_SHARE * frequency.total(), _MIN_COMMON_COUNT)
+        rarity = 1 / (1 + _WEIGHT_LOST_BY_LOG_COUNT * np.log(counts) + counts / common)
+        weights = (np.where(passage.is_content, 1.0, _FUNCTION_WORD_WEIGHT) * rarity).astype(
+            np.float32
+        )
         self.weights = [weights[part] for part in self.slices]
         self.explained = [np.zeros_like(part) for part in self.weights]
         self.summaries = _unit(np.stack([w @ self.units(n) for n, w in enumerate(self.weights)]))
@@ -58,7 +73,8 @@ class _Sentences:
 
     def news(self, number: int, matches: np.ndarray) -> tuple[float, float]:
         """How much these matches add: in words, and as a share of the sentence."""
-        added = float(self.weights[number] @ (matches - self.explained[number] * 1.5).clip(min=0))
+        gains = (matches - self.explained[number] * _OUTDO_FACTOR).clip(min=0)
+        added = float(self.weights[number] @ gains)
         return added, added / float(self.weights[number].sum())
 
 
@@ -101,15 +117,14 @@ def _expected_positions(own: _Sentences, other: _Sentences) -> np.ndarray:
     anchors = [(-1, -1)]
     for start, rows in _similarities(own, other):
         best = rows.max(1)
-        clear = (best > 0.7) & ((rows > best[:, None] - 0.05).sum(1) == 1)
+        clear = (best > _ANCHOR_COSINE) & ((rows > best[:, None] - _ANCHOR_LEAD).sum(1) == 1)
         anchors += zip(np.flatnonzero(clear) + start, rows.argmax(1)[clear], strict=True)
     here, there = np.array([*anchors, (len(own), len(other))]).T
     return np.interp(np.arange(len(own)), here, there)
 
 
 def _distance_penalty(distance: np.ndarray) -> np.ndarray:
-    """Small enough to settle only between sentences that are as good as equal."""
-    return _POSITION_WEIGHT * np.abs(distance) / (np.abs(distance) + 5)
+    return _POSITION_WEIGHT * np.abs(distance) / (np.abs(distance) + _HALF_COST_DISTANCE)
 
 
 def _nearest(own: _Sentences, other: _Sentences, expected: np.ndarray) -> Iterator[tuple[int, int]]:
@@ -157,12 +172,13 @@ def _choose(
         (a, share_a), (b, share_b) = map(
             _Sentences.news, sides, candidate.numbers, candidate.matches
         )
-        enough = max(share_a, share_b) >= _MIN_SHARE and 0.4 <= (a + 1e-3) / (b + 1e-3) <= 2.5
+        balanced = max(a, b) + 1e-3 <= _MAX_IMBALANCE * (min(a, b) + 1e-3)
+        enough = balanced and max(share_a, share_b) >= _MIN_SHARE
         if not (enough or min(a, b) >= _MIN_WORDS):
             return -np.inf
         i, j = candidate.numbers
-        value = share_a + share_b + candidate.similarity
-        return value - 3 * float(_distance_penalty(expected[i] - j))
+        terms = share_a, share_b, candidate.similarity
+        return sum(terms) - len(terms) * float(_distance_penalty(expected[i] - j))
 
     # Worth only falls as words get explained, so a stale entry is simply put back.
     queue = sorted((-worth(candidate), n) for n, candidate in enumerate(candidates))
@@ -193,7 +209,7 @@ def _leftovers(
         if 0 <= i < ends[0] and 0 <= j < ends[1]
     }
     for i, j in sorted(similarity, key=similarity.__getitem__, reverse=True):
-        if i not in taken[0] and j not in taken[1] and similarity[i, j] > _MIN_LEFTOVER_COSINE:
+        if i not in taken[0] and j not in taken[1] and similarity[i, j] > 0:
             taken[0].add(i)
             taken[1].add(j)
             yield i, j

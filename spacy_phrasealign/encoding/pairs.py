@@ -11,14 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..models.types import Block, PairStates
 from ..words import Segment
+from . import transformer
 from .pieces import split_into_pieces
-from .transformer import (
-    LOCK,
-    load_pretrained,
-    new_transformer,
-    transformer_from_bytes,
-    transformer_to_bytes,
-)
+from .transformer import LOCK
 
 
 def frozen_word_states(blocks: Sequence[Block], training: bool) -> list[PairStates]:
@@ -40,11 +35,11 @@ class PairEncoder:
 
     def __init__(self, name: str, joint: bool, fine_tune: bool):
         self.name, self.joint, self.fine_tune = name, joint, fine_tune
-        self.layer = new_transformer(name, None)
+        self.layer = transformer.new_transformer(name, None)
 
     def model(self) -> Any:
         if self.layer.transformer is None:
-            load_pretrained(self.layer)
+            transformer.load_pretrained(self.layer)
         self.layer.transformer.to(get_torch_default_device())
         return self.layer
 
@@ -53,10 +48,10 @@ class PairEncoder:
         return int(self.model().transformer.config.hidden_size)
 
     def to_bytes(self) -> bytes:
-        return transformer_to_bytes(self.model())
+        return transformer.to_bytes(self.model())
 
     def from_bytes(self, data: bytes) -> None:
-        transformer_from_bytes(self.layer, data)
+        transformer.from_bytes(self.layer, data)
 
     def __call__(self, blocks: Sequence[Block], training: bool) -> list[PairStates]:
         with LOCK, torch.set_grad_enabled(training and self.fine_tune):

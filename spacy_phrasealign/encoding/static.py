@@ -1,7 +1,6 @@
 """The vectors in a spaCy vocab, in the place of a transformer's."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,20 +9,23 @@ from thinc.api import get_torch_default_device, to_numpy
 
 from ..errors import ModelError
 from ..words import Words
+from .backbone import Backbone
 from .encoder import Encoder
 
 
-class StaticEncoder(Encoder):
-    """The vocab stores the vectors, so this stores nothing. An unknown word gets zeros."""
-
-    def __init__(self) -> None:
-        super().__init__("vocab", [0], expected="static")
-
-    def listen_to(self, pipes: Sequence[Any]) -> None:
-        pass
+class _NoBackbone(Backbone):
+    """The vocab stores the vectors."""
 
     def to_bytes(self) -> bytes:
         return b""
+
+
+class StaticEncoder(Encoder):
+    """An unknown word gets zeros."""
+
+    def __init__(self) -> None:
+        super().__init__("vocab", [0])
+        self.backbone = _NoBackbone("vocab", 0, "static")
 
     def __call__(self, docs: Sequence[Doc], words: Sequence[Words]) -> list[torch.Tensor]:
         result = []

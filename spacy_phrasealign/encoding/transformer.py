@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from ..batching import batches_by_size
+from ..devices import batch_scale
 from ..errors import ModelError
-from ..tensors import batch_scale
 from ..words import Segment
 from .pieces import piece_windows, split_into_pieces
 
@@ -51,13 +51,13 @@ def load_pretrained(model: Any) -> None:
     model.attrs["set_transformer"](model, loaded)
 
 
-def transformer_to_bytes(model: Any) -> bytes:
+def to_bytes(model: Any) -> bytes:
     """Configuration, tokenizer and safetensors weights."""
     with _quiet_transformers():
         return bytes(model.layers[0].shims[0].to_bytes())
 
 
-def transformer_from_bytes(model: Any, data: bytes) -> None:
+def from_bytes(model: Any, data: bytes) -> None:
     with _quiet_transformers():
         model.layers[0].shims[0].from_bytes(data)
     model.attrs["has_transformer"] = True

@@ -7,8 +7,8 @@ from itertools import product
 import numpy as np
 
 from ..alignment import Alignment
+from ..alignment.analysed import word_links
 from ..alignment.rows import PairRow, Range
-from ..alignment.text import word_links
 from ..corpora.gold import GoldPair, GoldText, Link
 from ..tree import chains_by_links
 from .phrases import alif_counts, annotations, with_nulls
@@ -135,7 +135,7 @@ def chunks_from_links(alignment: Alignment, gold: GoldPair) -> Alignment:
     rows: list[PairRow] = []
     for ranges, _ in votes.most_common():
         if not any(row.ranges[side] == ranges[side] for row in rows for side in (0, 1)):
-            rows.append(PairRow(ranges, ("", ""), 1.0, True, alignment.index.relation(ranges)))
+            rows.append(PairRow(ranges, ("", ""), 1.0, True, alignment.relations.of(ranges)))
     return Alignment(alignment.texts, rows, alignment.index.links)
 
 

@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
+from ..alignment.rows import Range
 from ..corpora.gold import NULL, GoldPair
 from ..tree import Tree
 
-Range = tuple[int, int]
 Pair = tuple[Range, Range]
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from ..lexicon import synonyms
 from .surface import cell_features, identical_nodes, listed_pairs, node_features, word_features
 from .types import Block, Side
 
@@ -34,7 +33,7 @@ class SideBatch:
         vectors = torch.nn.utils.rnn.pad_sequence([side.vectors for side in sides], True)
         return cls(
             vectors.to(device),
-            pad([word_features(side.words) for side in sides], device),
+            pad([word_features(side) for side in sides], device),
             membership.amax(1),
             pad([node_features(side.tree) for side in sides], device),
             membership.amax(2),
@@ -52,7 +51,7 @@ class BlockBatch:
 
     @classmethod
     def of(cls, blocks: Sequence[Block], device: torch.device) -> "BlockBatch":
-        cells = [cell_features(source.words, target.words) for source, target in blocks]
+        cells = [cell_features(*block) for block in blocks]
         identical = [
             identical_nodes(source.tree, target.tree, own)
             for (source, target), own in zip(blocks, cells, strict=True)
@@ -62,7 +61,7 @@ class BlockBatch:
             SideBatch.of([block.target for block in blocks], device),
             pad(cells, device),
             pad(identical, device),
-            pad([listed_pairs(s.words, t.words, synonyms()) for s, t in blocks], device),
+            pad([listed_pairs(s, t, s.lexicon.synonyms) for s, t in blocks], device),
         )
 
     @property

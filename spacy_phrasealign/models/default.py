@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ..tensors import batch_scale, to_host
+from ..devices import batch_scale, to_host
 from .batch import BlockBatch, pad
 from .links import LinkNetwork
 from .phrases import PhraseNetwork
-from .surface import CONTRAST_CHANNEL, EQUAL_CHANNEL, OTHER_NUMBER_CHANNEL, SAME_NUMBER_CHANNEL
+from .surface import EQUAL_CHANNEL, SAME_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
 _BATCH_CELLS = 9000
@@ -44,19 +44,15 @@ class LinkPhraseScorer(Scorer):
         """The first three of `Scores` for the nodes, and its other two for the words."""
         pair_slope, pair_offset, link_slope, link_offset = self.calibration
         words = self.links(batch)
-        # Training shows listed words and numbers mostly as contrasts, so the network doubts
-        # their synonyms and other spellings.
+        # As evidence for phrases, a listed synonym or another spelling of a number agrees.
         respelt = batch.cells[..., SAME_NUMBER_CHANNEL] > batch.cells[..., EQUAL_CHANNEL]
-        agree = respelt | (batch.synonyms > 0)
-        words = words._replace(related=words.related.masked_fill(agree, -8.0))
-        phrases = self.phrases(batch, words)
+        related = words.related.masked_fill(respelt | (batch.synonyms > 0), -8.0)
+        phrases = self.phrases(batch, words._replace(related=related))
         pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
         links = (words.links * link_slope + link_offset).sigmoid()
-        # A listed contrast or another number differs, whatever the network makes of it.
-        known = batch.cells[..., CONTRAST_CHANNEL] + batch.cells[..., OTHER_NUMBER_CHANNEL]
         return (
             torch.stack([pairs, phrases.related.sigmoid(), phrases.tightness], 1),
-            torch.stack([links, words.related.sigmoid().maximum(known.clamp(max=1))], 1),
+            torch.stack([links, words.related.sigmoid()], 1),
         )
 
     def score(self, blocks: Sequence[Block]) -> list[Scores]:

@@ -13,6 +13,7 @@ from .surface import CONTENT_FEATURE, N_NODE_FEATURES, NEGATION_FEATURE
 
 _HEADS = 4
 _POOLED_WIDTH = 64
+_POOLED_LAYERS = [0, -1]
 
 
 class PhraseOutput(NamedTuple):
@@ -28,10 +29,6 @@ class _Phrases(NamedTuple):
     pooled: torch.Tensor  # batch, nodes, _POOLED_WIDTH: learnt, pooled by importance
     weights: torch.Tensor  # batch, words, 4: one, content, negation, learnt importance
     items: torch.Tensor  # batch, nodes, features
-
-
-def _outer_layers(by_layer: torch.Tensor) -> torch.Tensor:
-    return by_layer[:, [0, -1]]
 
 
 class PhraseNetwork(nn.Module):
@@ -67,7 +64,7 @@ class PhraseNetwork(nn.Module):
         scalars = [chance, prior / 4, inside.log1p(), sums[..., 1].log1p(), related.log1p() * 2]
         scalars += [sums[..., 1] / area.sqrt(), batch.identical]
         # The cosines of the pooled vectors follow from those of the words.
-        cosines = source.mixes @ _outer_layers(words.cosines) @ target.mixes.transpose(2, 3)
+        cosines = source.mixes @ words.cosines[:, _POOLED_LAYERS] @ target.mixes.transpose(2, 3)
         shared = [
             torch.stack(scalars, -1),
             cosines.permute(0, 2, 3, 1) * 3,
@@ -90,7 +87,7 @@ class PhraseNetwork(nn.Module):
         pooled = side.membership @ (read[..., 1:] * importance)
         pooled = pooled / (side.membership @ importance + 1e-3)
         members = side.membership[:, None]
-        outer = words.units[:, 0], words.units[:, -1]
+        outer = [words.units[:, layer] for layer in _POOLED_LAYERS]
         products = torch.stack([units @ units.transpose(1, 2) for units in outer], 1)
         lengths = (members @ products * members).sum(-1, keepdim=True).clamp(min=1e-12).sqrt()
         kinds = side.words[..., [CONTENT_FEATURE, NEGATION_FEATURE]]

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
-from ..tensors import to_host
+from ..devices import to_host
 from .types import Block, Scorer, Scores, Side
 
 

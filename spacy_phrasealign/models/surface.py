@@ -1,15 +1,16 @@
 """Evidence from spelling, position and tree shape, beside that from word vectors."""
 
 import zlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
 from numba import njit
 
-from ..lexicon import AFFIRMATIVES, NEGATIONS, contrasts, is_content_word, number_value
-from ..text import is_punctuation
+from ..forms import is_punctuation
+from ..lang import Lexicon
 from ..tree import Tree
+from .types import Side
 
 N_WORD_FEATURES = 7
 N_CELL_FEATURES = 13
@@ -36,47 +37,27 @@ _WORD = np.dtype(
 )
 
 
-def word_features(words: tuple[str, ...]) -> np.ndarray:
-    features = np.zeros((len(words), N_WORD_FEATURES), np.float32)
-    features[:, :5] = _records(words)["kind"]
+def word_features(side: Side) -> np.ndarray:
+    features = np.zeros((len(side.words), N_WORD_FEATURES), np.float32)
+    features[:, :5] = _records(side)["kind"]
     features[0, 5] = features[-1, 6] = 1
     return features
 
 
-def cell_features(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
+def cell_features(source: Side, target: Side) -> np.ndarray:
     """(source words, target words, features). Swapping the texts transposes it."""
     features = _compare_words(_records(source), _records(target))
-    features[..., CONTRAST_CHANNEL] = listed_pairs(source, target, contrasts())
+    features[..., CONTRAST_CHANNEL] = listed_pairs(source, target, source.lexicon.contrasts)
     return features
 
 
-def listed_pairs(
-    source: tuple[str, ...], target: tuple[str, ...], listed: Mapping[str, frozenset[str]]
-) -> np.ndarray:
+def listed_pairs(source: Side, target: Side, listed: Callable[[str], frozenset[str]]) -> np.ndarray:
     """(source words, target words): whether the one is listed for the other."""
-    found, present = np.zeros((len(source), len(target)), bool), set(target)
-    for i, word in enumerate(source):
-        if word in listed and not listed[word].isdisjoint(present):
-            found[i] = [other in listed[word] for other in target]
+    found, present = np.zeros((len(source.words), len(target.words)), bool), set(target.words)
+    for i, partners in enumerate(map(listed, source.words)):
+        if not partners.isdisjoint(present):
+            found[i] = [other in partners for other in target.words]
     return found
-
-
-def known_differences(source: tuple[str, ...], target: tuple[str, ...]) -> np.ndarray:
-    """(source words, target words): a listed contrast, or another number."""
-    cells = cell_features(source, target)
-    return cells[..., CONTRAST_CHANNEL] + cells[..., OTHER_NUMBER_CHANNEL] > 0
-
-
-def lost_negations(
-    source: tuple[str, ...], target: tuple[str, ...], links: np.ndarray
-) -> np.ndarray:
-    """For each link: whether it is from a negation that no partner can stand for."""
-    lost = np.zeros(len(links), bool)
-    for side, (own, other) in enumerate(((source, target), (target, source))):
-        for word in (i for i, form in enumerate(own) if form in NEGATIONS):
-            its = links[:, side] == word
-            lost[its] |= all(other[j] in AFFIRMATIVES for j in links[its, 1 - side])
-    return lost
 
 
 def node_features(tree: Tree) -> np.ndarray:
@@ -94,12 +75,12 @@ def equal_items(left: Sequence[Hashable], right: Sequence[Hashable]) -> np.ndarr
     return np.equal.outer([ids[item] for item in left], [ids.get(item, -1) for item in right])
 
 
-def _records(words: tuple[str, ...]) -> np.ndarray:
-    return np.frombuffer(b"".join(map(_record, words)), _WORD)
+def _records(side: Side) -> np.ndarray:
+    return np.frombuffer(b"".join(_record(word, side.lexicon) for word in side.words), _WORD)
 
 
 @lru_cache(maxsize=50_000)
-def _record(word: str) -> bytes:
+def _record(word: str, lexicon: Lexicon) -> bytes:
     marked = f"<{word}>"
     grams, scales = [], []
     for size in (2, 3):
@@ -107,8 +88,13 @@ def _record(word: str) -> bytes:
         bits = sum({1 << zlib.crc32(part.encode()) % _BUCKETS for part in parts})
         grams.append(np.frombuffer(bits.to_bytes(_BUCKETS // 8), np.uint64))
         scales.append(bits.bit_count() ** -0.5)
-    value = number_value(word)
-    kind = is_content_word(word), word in NEGATIONS, is_punctuation(word), value is not None
+    value = lexicon.number(word)
+    kind = (
+        lexicon.is_content(word),
+        word in lexicon.negations,
+        is_punctuation(word),
+        value is not None,
+    )
     number, length = np.nan if value is None else value, min(len(word), 12) / 12
     fields = hash(word), hash(word[:4]), number, scales, grams, (*kind, length)
     return np.array(fields, _WORD).tobytes()

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
 
+from ..lang import ENGLISH, Lexicon
 from ..tree import Tree
 
 
@@ -18,6 +19,7 @@ class Side:
     words: tuple[str, ...]
     vectors: torch.Tensor
     tree: Tree
+    lexicon: Lexicon = ENGLISH
 
     @cached_property
     def membership(self) -> np.ndarray:
@@ -26,11 +28,14 @@ class Side:
         return (self.tree.starts[:, None] <= positions) & (positions < self.tree.ends[:, None])
 
 
-class Block(NamedTuple):
+AnySide = TypeVar("AnySide", bound=Side, covariant=True)
+
+
+class Block(NamedTuple, Generic[AnySide]):
     """Two sentences, or small groups of them, all of whose nodes are compared."""
 
-    source: Side
-    target: Side
+    source: AnySide
+    target: AnySide
 
 
 class PairStates(NamedTuple):
@@ -69,6 +74,14 @@ class Targets(NamedTuple):
 
 
 UNKNOWN = -1
+UNTRAINED = (
+    "This aligner's model has no weights. Train it with `spacy train`, or leave `model` out of "
+    "its config to use the bundled ones."
+)
+
+
+def no_backprop(_: object) -> None:
+    raise NotImplementedError("An aligner's model has its own loss: use the component's update().")
 
 
 class Scorer(torch.nn.Module):

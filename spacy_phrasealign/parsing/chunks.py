@@ -5,7 +5,7 @@ from itertools import groupby
 
 import torch
 
-from ..text import is_punctuation
+from ..forms import is_punctuation
 from ..tree import Bracket, Tree
 from ..words import Segment
 from .bundled import BundledParser

@@ -9,7 +9,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..batching import batches_by_size
-from ..tensors import batch_scale, to_host
+from ..devices import batch_scale, to_host
 from ..tree import Bracket
 from .cky import best_brackets
 

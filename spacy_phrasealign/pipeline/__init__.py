@@ -1,1 +1,1 @@
-"""The spaCy components: the only place that joins the parts."""
+"""The spaCy components. They hold configuration and models, and call the stages."""

@@ -5,10 +5,7 @@ from collections.abc import Callable
 from spacy.util import registry
 from thinc.api import Model
 
-from .presets import PRESETS
-
-# The paper's best lambda, 0.80, pays off above this cosine.
-_PAPER_THRESHOLD = 0.6
+from ..weights.presets import PRESETS
 
 
 @registry.architectures("spacy-phrasealign.PooledCosine.v1")
@@ -19,9 +16,9 @@ def make_pooled_cosine(
 ) -> Model:
     """The cosine of phrase vectors pooled from the last of `layers`. It needs no training."""
     from ..encoding.encoder import Encoder
-    from .scorer_model import ScorerModel
+    from ..phrase.model import PooledModel
 
-    return ScorerModel("pooled", Encoder(encoder, layers), _pooling(pooling), _PAPER_THRESHOLD)
+    return PooledModel(Encoder(encoder, layers), _pooling(pooling))
 
 
 @registry.architectures("spacy-phrasealign.LinkPhraseScorer.v1")
@@ -36,7 +33,7 @@ def make_link_phrase_scorer(
 ) -> Model:
     """The default preset's network, untrained."""
     from ..encoding.encoder import Encoder
-    from .scorer_model import ScorerModel
+    from ..phrase.model import ScorerModel
 
     if link_channels % 2 or phrase_channels % 2:
         raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
@@ -48,27 +45,28 @@ def make_link_phrase_scorer(
         "phrase_channels": phrase_channels,
         "phrase_depth": phrase_depth,
     }
-    return ScorerModel("link_phrase", Encoder(encoder, layers), settings)
+    return ScorerModel(Encoder(encoder, layers), settings)
 
 
 @registry.architectures("spacy-phrasealign.StaticVectors.v1")
 def make_static_vectors(pooling: str = "mean") -> Model:
     """Pooled cosines of the vectors in the pipeline's vocab: Table 4's fastText baseline."""
     from ..encoding.static import StaticEncoder
-    from .scorer_model import ScorerModel
+    from ..phrase.model import PooledModel
 
-    return ScorerModel("pooled", StaticEncoder(), _pooling(pooling), _PAPER_THRESHOLD)
+    return PooledModel(StaticEncoder(), _pooling(pooling))
 
 
 @registry.architectures("spacy-phrasealign.EditPerceptron.v1")
 def make_edit_perceptron(features: str = "neural", margin: float = 0.0) -> Model:
     """The joint aligner's model, untrained. `features` is "classic" or "neural"."""
-    from .edit_model import EditModel
+    from ..joint.model import EditModel
 
     return EditModel(features, margin)
 
 
-def _triplet_architecture(context: str) -> Callable[..., Model]:
+def _triplet_architecture(name: str, context: str) -> Callable[..., Model]:
+    @registry.architectures(f"spacy-phrasealign.{name}.v1")
     def make(
         encoder: str = "google-bert/bert-base-uncased",
         joint: bool = True,
@@ -78,34 +76,28 @@ def _triplet_architecture(context: str) -> Callable[..., Model]:
     ) -> Model:
         from ..encoding.encoder import Encoder
         from ..encoding.pairs import PairEncoder
-        from .scorer_model import ScorerModel
+        from ..phrase.model import TripletModel
 
         if context == "cls" and not joint:
             raise ValueError("[CLS] stands for the pair only if both texts share it: set joint.")
         if context == "none" and not fine_tune:
             raise ValueError("Frozen pooling has nothing to train: use PooledCosine.v1.")
-        settings = {"context": context, "margin": margin, **_pooling(pooling)}
+        settings = {"context": context, "margin": margin, "pooling": _pooling(pooling)}
         if not joint and not fine_tune:
-            return ScorerModel("triplet", Encoder(encoder, [-1]), settings, _PAPER_THRESHOLD)
+            return TripletModel(Encoder(encoder, [-1]), settings, None)
         # The preset's vectors still serve the parser, and the grouping of sentences.
         shared = Encoder(**PRESETS["default"].encoder)
-        own = PairEncoder(encoder, joint, fine_tune)
-        return ScorerModel("triplet", shared, settings, _PAPER_THRESHOLD, pair_encoder=own)
+        return TripletModel(shared, settings, PairEncoder(encoder, joint, fine_tune))
 
     return make
 
 
-make_fine_tuned_pooling = _triplet_architecture("none")
-make_cls_context = _triplet_architecture("cls")
-make_simmatrix = _triplet_architecture("simmatrix")
-registry.architectures.register(
-    "spacy-phrasealign.FineTunedPooling.v1", func=make_fine_tuned_pooling
-)
-registry.architectures.register("spacy-phrasealign.ClsContext.v1", func=make_cls_context)
-registry.architectures.register("spacy-phrasealign.SimMatrix.v1", func=make_simmatrix)
+make_fine_tuned_pooling = _triplet_architecture("FineTunedPooling", "none")
+make_cls_context = _triplet_architecture("ClsContext", "cls")
+make_simmatrix = _triplet_architecture("SimMatrix", "simmatrix")
 
 
-def _pooling(pooling: str) -> dict[str, str]:
+def _pooling(pooling: str) -> str:
     if pooling not in ("mean", "max"):
         raise ValueError(f"Unknown pooling {pooling!r}. Choose 'mean' or 'max'.")
-    return {"pooling": pooling}
+    return pooling

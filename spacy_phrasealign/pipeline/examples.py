@@ -1,37 +1,48 @@
 """Prepare and score spaCy Examples, each of which holds a pair of texts in one Doc."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..alignment import Alignment
+from ..analysis.limits import check_training_length
+from ..comparing.blocks import Part, block_of, canonical_order
 from ..corpora.gold import GoldPair
 from ..evaluation.counts import Counts, count_pair
 from ..evaluation.metrics import compute_metrics
+from ..models.types import Block
+from .extensions import get_prediction
 
 _HEADLINES = ("word_f", "phrase_f", "chunk_f", "alif")
-_PREDICTIONS: WeakKeyDictionary[Doc, Alignment] = WeakKeyDictionary()
-_PREPARED: WeakKeyDictionary[Doc, dict[int, Any]] = WeakKeyDictionary()
-
-Item = TypeVar("Item")
 
 
-def once_for_each(
-    examples: list[Example], key: int, prepare: Callable[[list[Example]], list[Item | None]]
-) -> list[Item]:
-    """Training sees an example once an epoch, and prepares it the first time. None is left out."""
-    new = [example for example in examples if key not in _PREPARED.get(example.reference, ())]
-    for example, item in zip(new, prepare(new), strict=True):
-        _PREPARED.setdefault(example.reference, {})[key] = item
-    return [item for eg in examples if (item := _PREPARED[eg.reference][key]) is not None]
+def gold_texts(examples: Sequence[Example], spans_key: str) -> tuple[list[GoldPair], list[Doc]]:
+    """The labels, and each pair's source and target in turn."""
+    golds = [GoldPair.from_doc(example.reference, spans_key) for example in examples]
+    return golds, [
+        text.to_doc(example.reference.vocab, spans_key)
+        for example, gold in zip(examples, golds, strict=True)
+        for text in (gold.source, gold.target)
+    ]
 
 
-def set_prediction(doc: Doc, alignment: Alignment) -> None:
-    _PREDICTIONS[doc] = alignment
+def training_items(
+    aligner: Any, examples: Sequence[Example], make: Callable[[Block[Part], GoldPair], Any]
+) -> list[Any]:
+    """What `make` gives for each pair without an empty text. It is kept for later epochs."""
+    known = aligner._training_items
+    new = [example for example in examples if example.reference not in known]
+    golds, docs = gold_texts(new, aligner.analyzer.spans_key)
+    texts = aligner.prepare(docs)
+    for example, gold, *pair in zip(new, golds, texts[::2], texts[1::2], strict=True):
+        sizes = [len(text.words) for text in pair]
+        check_training_length(max(sizes))
+        order = canonical_order(*pair)
+        gold = gold.mirrored() if order.step < 0 else gold
+        known[example.reference] = make(block_of(pair[order]), gold) if min(sizes) else None
+    return [item for example in examples if (item := known[example.reference]) is not None]
 
 
 def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -39,9 +50,9 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
     counts: dict[str, list[Counts]] = {}
     for example in examples:
         gold = GoldPair.from_doc(example.reference)
-        if example.predicted not in _PREDICTIONS:
-            raise ValueError("This Example has not been through the aligner: use nlp.evaluate().")
-        counts.setdefault(gold.corpus, []).append(count_pair(_PREDICTIONS[example.predicted], gold))
+        counts.setdefault(gold.corpus, []).append(
+            count_pair(get_prediction(example.predicted), gold)
+        )
     per_corpus = {corpus: compute_metrics(rows) for corpus, rows in sorted(counts.items())}
     names = dict.fromkeys(name for metrics in per_corpus.values() for name in metrics)
     means = {name: fmean(m[name] for m in per_corpus.values() if name in m) for name in names}

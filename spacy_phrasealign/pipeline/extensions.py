@@ -11,6 +11,7 @@ from ..alignment import Alignment, PhrasePair
 from ..alignment.plain import SIDES, from_plain
 
 _KEY = "spacy_phrasealign.alignment"
+_PREDICTION = "spacy_phrasealign.prediction"
 
 
 class _Held:
@@ -40,6 +41,17 @@ def annotate_docs(alignment: Alignment) -> None:
     for doc in (alignment.source, alignment.target):
         sides = tuple(side for side in SIDES if getattr(alignment, side) is doc)
         doc.user_data[_KEY] = _Held(alignment, sides)
+
+
+def set_prediction(doc: Doc, alignment: Alignment) -> None:
+    """Keep the alignment of the two texts that an Example's Doc holds."""
+    doc.user_data[_PREDICTION] = _Held(alignment, ())
+
+
+def get_prediction(doc: Doc) -> Alignment:
+    if (held := doc.user_data.get(_PREDICTION)) is None:
+        raise ValueError("This Example has not been through the aligner: use nlp.evaluate().")
+    return held.alignment if isinstance(held, _Held) else Alignment.from_json(held, doc.vocab)
 
 
 def _doc_alignment(doc: Doc) -> Alignment | None:

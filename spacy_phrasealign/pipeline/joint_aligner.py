@@ -6,26 +6,27 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.training import Example, validate_examples
+from spacy.tokens import Doc, Span
+from spacy.training import Example
 from thinc.api import Optimizer
 
-from ..alignment import Alignment
-from ..alignment.text import word_links
+from ..alignment.analysed import AnalysedText, word_links
+from ..analysis.analyzer import Analyzer
+from ..comparing.blocks import Found, Part, Taken
 from ..corpora.gold import GoldPair
 from ..encoding.encoder import Encoder
 from ..errors import FormatError
-from ..models.edit_features import gather_evidence
-from ..models.types import Scores
+from ..joint.decode import decode_edits
+from ..joint.model import EditModel
+from ..joint.problems import Edits, EditTask, Search, check_parsed
+from ..models.types import Block, Scores
+from ..phrase.model import ScorerModel
 from ..weights import FOLDER
-from .base import Aligner, Prepared, Stored
-from .blocks import PlacedBlock, block_batches, in_canonical_order
-from .edit_assembly import EditAssembly
-from .edit_model import EditModel
-from .edit_problems import Edits, EditTask, Search, arcs_among, check_parsed
-from .examples import once_for_each
-from .limits import check_training_length
-from .presets import PRESETS
-from .scorer_model import ScorerModel
+from ..weights.presets import PRESETS
+from .base import Aligner
+from .examples import training_items
+from .stages import Stages
+from .storage import Parts, Stored
 
 _PRESET = PRESETS["default"]
 _MARGIN = 10.0
@@ -56,13 +57,12 @@ class JointAligner(Aligner):
                 f"The model must be spacy-phrasealign.EditPerceptron.v1; got {model!r}."
             )
         bundled = FOLDER / ("joint.safetensors" if arcs else "joint-phrases.safetensors")
-        super().__init__(
-            nlp, name, model or EditModel("neural", _MARGIN, bundled), scorer, threshold
-        )
+        model = model or EditModel("neural", _MARGIN, bundled)
+        analyzer = Analyzer(Encoder(**_PRESET.encoder), _PRESET, parser, spans_key)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold)
         self.needs_parse = arcs
         self.search = Search(max_length, candidates, time_limit)
-        self._set_analyzer(_PRESET, Encoder(**_PRESET.encoder), parser, spans_key, False)
-        self.linker = self._link_model(FOLDER / str(_PRESET.scorer))
+        self.linker = ScorerModel(analyzer.encoder, {}, FOLDER / str(_PRESET.scorer))
         self._training_linker = self.linker
 
     def initialize(
@@ -81,86 +81,51 @@ class JointAligner(Aligner):
         """
         self._use_cache(cache)
         if held_out_links is not None:
-            self._training_linker = self._link_model(Path(held_out_links))
+            self._training_linker = ScorerModel(self.analyzer.encoder, {}, Path(held_out_links))
         self.model.initialize()
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
+    def _learn(self, examples: list[Example], drop: float, sgd: Optimizer | None) -> float:
         """A perceptron step for each example. The loss is the number of wrong links."""
-        losses = {} if losses is None else losses
-        examples = list(examples)
-        validate_examples(examples, "JointAligner.update")
-        items = once_for_each(examples, self.model.id, self._training_items)
-        wrong = sum(self.model.learn(*item) for item in items)
-        losses[self.name] = losses.get(self.name, 0.0) + wrong
-        return losses
+        return sum(
+            self.model.learn(*x) for x in training_items(self, examples, self._training_item)
+        )
 
-    def tasks(
-        self, blocks: Sequence[PlacedBlock], linker: ScorerModel | None = None
-    ) -> list[tuple[EditTask, Scores | None]]:
-        """Each block's problem for the ILP, with the link model's scores if it uses them."""
-        scores: Sequence[Scores | None] = [None] * len(blocks)
-        if self.model.features == "neural":
-            scores = (linker or self.linker).predict([placed.block for placed in blocks])
-        result = []
-        for placed, own in zip(blocks, scores, strict=True):
-            source, target = (
-                arcs_among(side.text.doc if self.needs_parse else None, side.tokens)
-                for side in placed.sides
-            )
-            evidence = gather_evidence(placed.block, own.links if own else None)
-            result.append((EditTask(evidence, (source, target), self.search), own))
-        return result
+    def _link_scores(
+        self, blocks: list[Block], linker: ScorerModel | None = None
+    ) -> Sequence[Scores | None]:
+        if self.model.features == "classic":
+            return [None] * len(blocks)
+        return (linker or self.linker).predict(blocks)
 
-    def _link_model(self, weights: Path) -> ScorerModel:
-        return ScorerModel("link_phrase", self.analyzer.encoder, {}, weights=weights)
+    def _parsed(self, texts: Sequence[AnalysedText]) -> Sequence[AnalysedText]:
+        for text in texts if self.needs_parse else ():
+            check_parsed(text.doc)
+        return texts
 
-    def _check_parses(self, pairs: Sequence[tuple[Prepared, Prepared]]) -> None:
-        for item in (item for pair in pairs for item in pair if self.needs_parse):
-            check_parsed(item.text.doc)
-
-    def _training_items(self, examples: list[Example]) -> list[tuple[EditTask, Edits] | None]:
-        golds, pairs = self._prepare_gold(examples)
-        self._check_parses(pairs)
-        return [self._training_item(*item) for item in zip(golds, pairs, strict=True)]
-
-    def _training_item(
-        self, gold: GoldPair, pair: tuple[Prepared, Prepared]
-    ) -> tuple[EditTask, Edits] | None:
+    def _training_item(self, block: Block[Part], gold: GoldPair) -> tuple[EditTask, Edits]:
         if gold.kind != "links":
             raise FormatError(
                 f"joint_aligner learns from word links, and this pair has {gold.kind}."
             )
-        links = np.zeros([len(item.analysis.words) for item in pair], bool)
-        check_training_length(max(links.shape))
-        if not links.size:
-            return None
-        for link in word_links(pair[0].text, pair[1].text, gold.links):
+        source, target = self._parsed([part.text for part in block])
+        (scores,) = self._link_scores([block], self._training_linker)
+        task = EditTask.of(block, scores, self.search, self.needs_parse)
+        links = np.zeros(task.shape, bool)
+        for link in word_links(source, target, gold.links):
             links[link] = True
-        if not in_canonical_order(*pair):
-            pair, links = (pair[1], pair[0]), links.T
-        ((task, _),) = self.tasks([PlacedBlock.whole(*pair)], self._training_linker)
         return task, task.nearest(links)
 
-    def _align_prepared(
-        self, pairs: Sequence[tuple[Prepared, Prepared]], threshold: float | None
-    ) -> list[Alignment]:
-        self._check_parses(pairs)
-        assemblies = [EditAssembly.of(*pair) for pair in pairs]
-        for numbers, blocks in block_batches([assembly.sides for assembly in assemblies]):
-            for number, placed, (task, scores) in zip(
-                numbers, blocks, self.tasks(blocks), strict=True
-            ):
-                assemblies[number].add(placed, task, self.model.average, scores, threshold)
-        return [assembly.alignment() for assembly in assemblies]
+    def _stages(self, threshold: float | None) -> Stages:
+        def decode(block: Block[Part], scores: Scores | None, taken: Taken) -> Found:
+            task = EditTask.of(block, scores, self.search, self.needs_parse)
+            return decode_edits(block, scores, taken, task, self.model.average, threshold)
 
-    def _model_parts(self) -> dict[str, Stored]:
+        def analyse(texts: Sequence[Doc | Span]) -> Sequence[AnalysedText]:
+            return self._parsed(self.prepare(texts))
+
+        return Stages(analyse, self._link_scores, decode, self.linker.relate, solves=True)
+
+    def _model_parts(self) -> Parts:
         parts = {"model.safetensors": Stored(self.model.dump, self.model.load, self.model.name)}
         if self.model.features == "neural":
             parts["model_links.safetensors"] = Stored(self.linker.dump, self.linker.load, "links")

@@ -1,31 +1,31 @@
 """The `phrase_aligner` component."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.training import Example, validate_examples
+from spacy.training import Example
 from thinc.api import Optimizer
 
-from ..alignment import Alignment
-from ..decoding.decoders import Decoder, TreeDecoder
+from ..analysis.analyzer import Analyzer
+from ..comparing.blocks import Found, Taken
+from ..decoding.decoders import Decoder
 from ..encoding.encoder import Encoder
 from ..errors import ModelError
-from ..models.types import Block, Targets
+from ..models.types import Block, Scores, Targets
+from ..phrase.decode import decode_trees
+from ..phrase.model import PooledModel, ScorerModel, Thresholds, TripletModel
+from ..phrase.targets import targets_of
 from ..weights import FOLDER
-from .architectures import make_pooled_cosine
-from .base import Aligner, Prepared, Stored
-from .blocks import block_batches
-from .examples import once_for_each
-from .presets import Preset, get_preset
-from .scorer_model import ScorerModel, Thresholds
-from .targets import training_block
-from .tree_assembly import TreeAssembly
+from ..weights.presets import get_preset
+from .base import Aligner
+from .examples import training_items
+from .stages import Stages
+from .storage import Parts, Stored
 
 _SAMPLE_PAIRS = 500
-_MIN_LOSS_CHANGE = 0.005
 
 
 class PhraseAligner(Aligner):
@@ -48,16 +48,20 @@ class PhraseAligner(Aligner):
         scorer: Callable | None = None,
     ):
         bundle = get_preset(preset)
-        if model is not None and not isinstance(model, ScorerModel):
+        if model is None:
+            encoder = Encoder(**bundle.encoder)
+            model = (
+                ScorerModel(encoder, {}, FOLDER / bundle.scorer)
+                if bundle.scorer
+                else PooledModel(encoder)
+            )
+        elif not isinstance(model, ScorerModel):
             raise TypeError(
                 f"The model must be one of spacy-phrasealign's architectures; got {model!r}."
             )
-        super().__init__(nlp, name, model or _preset_model(bundle), scorer, threshold)
-        self.decoder = decoder or TreeDecoder(complete=self.model.name == "link_phrase")
-        encoder = Encoder(**bundle.encoder)
-        if (encoder.name, encoder.layers) == (self.model.encoder.name, self.model.encoder.layers):
-            self.model.encoder = encoder
-        self._set_analyzer(bundle, self.model.encoder, parser, spans_key, unary_chains, encoder)
+        analyzer = Analyzer(model.encoder, bundle, parser, spans_key, unary_chains)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold)
+        self.decoder = decoder or model.decoder
 
     @property
     def is_trainable(self) -> bool:
@@ -80,65 +84,37 @@ class PhraseAligner(Aligner):
             sample = self._training_blocks(list(islice(get_examples(), _SAMPLE_PAIRS)))[0]
         self.model.initialize(X=sample)
 
-    def update(
-        self,
-        examples: Iterable[Example],
-        *,
-        drop: float = 0.0,
-        sgd: Optimizer | None = None,
-        losses: dict[str, float] | None = None,
-    ) -> dict[str, float]:
-        losses = {} if losses is None else losses
+    def _learn(self, examples: list[Example], drop: float, sgd: Optimizer | None) -> float:
         if not self.is_trainable:
             raise ModelError("Pooled cosines have nothing to train. Use preset='default'.")
-        examples = list(examples)
-        validate_examples(examples, "PhraseAligner.update")
         loss = self.model.add_gradients(*self._training_blocks(examples), drop)
         if sgd is not None:
             self.finish_update(sgd)
-        losses[self.name] = losses.get(self.name, 0.0) + loss
-        return losses
+        return loss
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores = super().score(examples, **kwargs)
-        if self.model.name == "triplet":  # the paper stops early on the validation loss
-            loss = self.model.mean_loss(*self._training_blocks(examples))
-            scores["align_fit"] = -round(loss / _MIN_LOSS_CHANGE) * _MIN_LOSS_CHANGE
+        if isinstance(self.model, TripletModel):  # the paper stops early on the validation loss
+            scores["align_fit"] = self.model.fit(*self._training_blocks(examples))
         return scores
 
     def _training_blocks(self, examples: list[Example]) -> tuple[list[Block], list[Targets]]:
-        def prepare(new: list[Example]) -> list[tuple[Block, Targets] | None]:
-            return [
-                training_block(gold, source.analysis, target.analysis)
-                for gold, (source, target) in zip(*self._prepare_gold(new), strict=True)
-            ]
-
-        items = once_for_each(examples, self.model.id, prepare)
+        items = training_items(self, examples, lambda block, gold: (block, targets_of(block, gold)))
         return [block for block, _ in items], [targets for _, targets in items]
 
-    def _align_prepared(
-        self, pairs: Sequence[tuple[Prepared, Prepared]], threshold: float | None
-    ) -> list[Alignment]:
-        assemblies = [TreeAssembly.of(*pair) for pair in pairs]
-        for numbers, blocks in block_batches([assembly.sides for assembly in assemblies]):
+    def _stages(self, threshold: float | None) -> Stages:
+        def decode(block: Block, scores: Scores, taken: Taken) -> Found:
             limits = (
                 self.model.thresholds if threshold is None else Thresholds(threshold, threshold)
             )
-            all_scores = self.model.predict([placed.block for placed in blocks])
-            for number, placed, scores in zip(numbers, blocks, all_scores, strict=True):
-                assemblies[number].add(placed, scores, self.decoder, limits)
-        return [assembly.alignment() for assembly in assemblies]
+            return decode_trees(block, scores, taken, self.decoder, limits)
 
-    def _model_parts(self) -> dict[str, Stored]:
+        return Stages(self.prepare, self.model.predict, decode, self.model.relate)
+
+    def _model_parts(self) -> Parts:
         model = self.model
         parts = {"model.safetensors": Stored(model.dump, model.load, model.name)}
         if own := model.pair_encoder:
             parts["model_encoder.bin"] = Stored(own.to_bytes, own.from_bytes, own.name)
         return parts
-
-
-def _preset_model(preset: Preset) -> Any:
-    if preset.scorer is None:
-        return make_pooled_cosine(preset.encoder["name"], preset.encoder["layers"])
-    return ScorerModel("link_phrase", Encoder(**preset.encoder), {}, weights=FOLDER / preset.scorer)

@@ -12,21 +12,19 @@ from thinc.api import Model, Optimizer
 
 from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
 
+_SHARED = {
+    "parser": "bundled",
+    "threshold": None,
+    "spans_key": "phrases",
+    "model": None,
+    "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
+}
+
 
 @Language.factory(
     "phrase_aligner",
     assigns=["doc.spans"],
-    requires=[],
-    default_config={
-        "preset": "default",
-        "parser": "bundled",
-        "threshold": None,
-        "spans_key": "phrases",
-        "unary_chains": False,
-        "model": None,
-        "decoder": None,
-        "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
-    },
+    default_config={"preset": "default", "unary_chains": False, "decoder": None} | _SHARED,
     default_score_weights={
         "align_score": 1.0,
         "align_word_f": 0.0,
@@ -50,34 +48,15 @@ def make_phrase_aligner(
     from .phrase_aligner import PhraseAligner
 
     return PhraseAligner(
-        nlp,
-        name,
-        preset=preset,
-        parser=parser,
-        threshold=threshold,
-        spans_key=spans_key,
-        unary_chains=unary_chains,
-        model=model,
-        decoder=decoder,
-        scorer=scorer,
-    )
+        nlp, name, preset=preset, parser=parser, threshold=threshold, spans_key=spans_key,
+        unary_chains=unary_chains, model=model, decoder=decoder, scorer=scorer,
+    )  # fmt: skip
 
 
 @Language.factory(
     "joint_aligner",
     assigns=["doc.spans"],
-    requires=[],
-    default_config={
-        "arcs": True,
-        "max_length": 4,
-        "candidates": 3,
-        "time_limit": 5.0,
-        "parser": "bundled",
-        "threshold": None,
-        "spans_key": "phrases",
-        "model": None,
-        "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
-    },
+    default_config={"arcs": True, "max_length": 4, "candidates": 3, "time_limit": 5.0} | _SHARED,
     default_score_weights={
         "align_word_f": 1.0,
         "align_dependency_f": 0.0,
@@ -100,18 +79,9 @@ def make_joint_aligner(
     from .joint_aligner import JointAligner
 
     return JointAligner(
-        nlp,
-        name,
-        arcs=arcs,
-        max_length=max_length,
-        candidates=candidates,
-        time_limit=time_limit,
-        parser=parser,
-        threshold=threshold,
-        spans_key=spans_key,
-        model=model,
-        scorer=scorer,
-    )
+        nlp, name, arcs=arcs, max_length=max_length, candidates=candidates, time_limit=time_limit,
+        parser=parser, threshold=threshold, spans_key=spans_key, model=model, scorer=scorer,
+    )  # fmt: skip
 
 
 @registry.misc("spacy-phrasealign.cted_decoder.v1")
@@ -138,6 +108,6 @@ def make_alignment_scorer() -> Callable:
 
 @registry.optimizers("spacy-phrasealign.Muon.v1")
 def make_muon(learn_rate: Any, L2: float = 0.0) -> Optimizer:
-    from .muon import Muon
+    from ..models.muon import Muon
 
     return Muon(learn_rate, L2=L2, beta2=0.98, grad_clip=0.0, use_averages=False)

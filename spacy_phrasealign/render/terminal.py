@@ -1,5 +1,8 @@
 """An alignment as lines for a terminal. Users' text never reaches it as control codes."""
 
+from dataclasses import replace
+from itertools import groupby
+
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
@@ -19,7 +22,7 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
         table.add_column(heading, overflow="fold", no_wrap=heading in ("score", "relation"))
     around: list[PhrasePair] = []
     flat = alignment.optimal is not None and not within_identical
-    for pair in _identical_runs_joined(alignment.pairs) if flat else alignment.pairs:
+    for pair in _with_kept_stretches(alignment) if flat else alignment.pairs:
         while around and around[-1].source.end <= pair.source.start:
             around.pop()
         if within_identical or not any(outer.relation == "identical" for outer in around):
@@ -37,20 +40,16 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
     return table
 
 
-def _identical_runs_joined(pairs: list[PhrasePair]) -> list[PhrasePair]:
+def _with_kept_stretches(alignment: Alignment) -> list[PhrasePair]:
+    """Flat pairs, with those of an unchanged stretch as one."""
+    kept = {t.i: e for e in alignment.edits() if e.op == "keep" for t in e.source or ()}
     joined: list[PhrasePair] = []
-    for pair in pairs:
-        last = joined[-1] if joined else None
-        if (
-            last
-            and last.relation == pair.relation == "identical"
-            and (last.source.end, last.target.end) == (pair.source.start, pair.target.start)
-        ):
-            source = pair.source.doc[last.source.start : pair.source.end]
-            target = pair.target.doc[last.target.start : pair.target.end]
-            joined[-1] = PhrasePair(source, target, min(last.score, pair.score), True, "identical")
-        else:
-            joined.append(pair)
+    for edit, run in groupby(alignment.pairs, lambda pair: kept.get(pair.source.start)):
+        pairs = list(run)
+        if edit and edit.source and edit.target:
+            weakest = min(pairs, key=lambda pair: pair.score)
+            pairs = [replace(weakest, source=edit.source, target=edit.target)]
+        joined += pairs
     return joined
 
 

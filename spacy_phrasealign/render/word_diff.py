@@ -6,7 +6,7 @@ from rich.text import Text
 from spacy.tokens import Span
 
 from ..alignment import Alignment, Edit
-from ..text import plain_form
+from ..forms import plain_form
 from .plain import one_line, spelt_out
 
 LEGEND = "[-dropped-] {+added+} [~reworded -> so~] [!changed -> so!] [>1 moved away>] {<1 to here<}"

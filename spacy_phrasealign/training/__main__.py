@@ -11,16 +11,16 @@ from spacy.cli._util import parse_config_overrides
 from thinc.api import Config
 
 from ..corpora.formats import read_pairs, write_docbin
+from ..devices import use_gpu
 from ..encoding.encoder import Encoder
 from ..parsing.bundled import load_network
-from ..pipeline.devices import use_gpu
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
 from .experiment_report import write_report
-from .experiments import MODEL, Experiment, tuned_pipeline
-from .joint_data import parsed_splits
-from .mixture import hold_out, read_splits, training_mix
+from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
+from .joint_data import convert_joint, train_joint
+from .mixture import hold_out, read_splits, training_mix, unseen
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
@@ -58,7 +58,7 @@ def train_parser_step(config: Path, corpora: Path, output: Path, cache: Path | N
     settings = Config().from_disk(config)
     train, dev = training_trees(corpora, **settings["data"])
     encoder = Encoder(**settings["encoder"], cache=cache)
-    train_parser(train, dev, encoder, output, **settings["training"])
+    train_parser(train, dev, encoder, output, **settings.get("fit") or settings["training"])
 
 
 @app.command("evaluate-parser")
@@ -81,8 +81,9 @@ def convert_step(corpora: Path, output: Path, without: str = "") -> None:
     train, dev, test = read_splits(corpora)
     if without and without not in train:
         raise typer.BadParameter(f"choose from {list(train)}.", param_hint="--without")
+    left_out = train.pop(without) + dev.pop(without, []) if without else []
     if without:
-        write_docbin(train.pop(without) + dev.pop(without, []), output / "unseen.spacy")
+        write_docbin(unseen(left_out, train), output / "unseen.spacy")
     write_docbin(training_mix(train), output / "train.spacy")
     write_docbin([pair for pairs in dev.values() for pair in pairs[:300]], output / "dev.spacy")
     for name, pairs in test.items():
@@ -112,12 +113,8 @@ def calibrate_step(
         srsly.write_json(curve, {str(threshold): row for threshold, row in scores.items()})
 
 
-@app.command("convert-joint")
-def convert_joint_step(corpora: Path, output: Path) -> None:
-    """Write Edinburgh with its parses, for the sure links and for the possible ones too."""
-    for links in ("sure", "possible"):
-        for name, pairs in parsed_splits(corpora, links == "possible").items():
-            write_docbin(pairs, output / links / f"{name}.spacy")
+app.command("convert-joint")(convert_joint)
+app.command("train-joint")(train_joint)
 
 
 @app.command("convert-licensed")
@@ -152,16 +149,22 @@ def experiment_step(
     margins: str = "1.0",
     learn_rates: str = "5e-5",
     cache: Path | None = None,
+    all_models: Annotated[bool, typer.Option(help="Each of the paper's three in turn.")] = False,
+    encoder: str | None = None,
+    steps: Annotated[int | None, typer.Option(help="Train this long, and then validate.")] = None,
     override: Annotated[list[str] | None, typer.Option(help="A config value: key=value.")] = None,
 ) -> None:
     """Train a model with several seeds and score it. Commas in a setting make a grid."""
     overrides = parse_config_overrides([f"--{item}" for item in override or ()], env_var=None)
+    overrides |= {f"{MODEL}.encoder": encoder} if encoder else {}
+    overrides |= {"training.max_steps": steps, "training.eval_frequency": steps} if steps else {}
     grid = {
         f"{MODEL}.margin": [float(value) for value in margins.split(",")],
         "training.optimizer.learn_rate": [float(value) for value in learn_rates.split(",")],
     }
-    experiment = Experiment(corpus, output, cache, context.obj, overrides)
-    experiment.run_trained(name or config.stem, config, seeds, grid)
+    for system, model in (PAPER_MODELS if all_models else {name or config.stem: {}}).items():
+        experiment = Experiment(corpus, output, cache, context.obj, overrides | model)
+        experiment.run_trained(system, config, seeds, grid)
 
 
 @app.command("baseline")

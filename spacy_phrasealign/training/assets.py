@@ -5,9 +5,9 @@ import hashlib
 import urllib.request
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import srsly
+from weasel.util import load_project_config
 
 from ..errors import FormatError
 
@@ -24,7 +24,7 @@ def listed_assets(listing: Path, prefix: str = "", folder: str = "assets/corpora
         with listing.open(encoding="utf-8", newline="") as table:
             assets = [Asset(**row) for row in csv.DictReader(table, delimiter="\t")]
     else:
-        project: Any = srsly.read_yaml(listing)
+        project = load_project_config(listing.parent)
         assets = [
             Asset(item["dest"].removeprefix(folder), item["checksum"], item.get("url", ""))
             for item in project["assets"]

@@ -4,16 +4,18 @@ import logging
 from collections.abc import Sequence
 from statistics import fmean
 
+import numpy as np
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
+from scipy.optimize import minimize
+from scipy.special import logit
 
 from ..corpora.gold import GoldPair
 from ..evaluation.counts import count_pair, right_pairs
 from ..evaluation.metrics import compute_metrics
 from ..models.default import LinkPhraseScorer
-from ..pipeline.gold import gold_docs
+from ..phrase.model import Thresholds
 from ..pipeline.phrase_aligner import PhraseAligner
-from ..pipeline.scorer_model import Thresholds
+from ..training.gold import gold_docs
 
 logger = logging.getLogger(__name__)
 
@@ -68,18 +70,11 @@ def tune_thresholds(
 
 def _fit(samples: list[tuple[float, bool]]) -> torch.Tensor:
     """The slope and offset on the logit that best predict the outcomes."""
-    unchanged = torch.tensor([1.0, 0.0], dtype=torch.float64)
-    scores, outcomes = torch.tensor(samples, dtype=torch.float64).reshape(-1, 2).T
-    line = unchanged.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
+    scores, outcomes = np.array(samples, np.float64).reshape(-1, 2).T
+    logits, unchanged = logit(scores.clip(1e-6, 1 - 1e-6)), np.array([1.0, 0.0])
 
-    def loss() -> torch.Tensor:
-        optimizer.zero_grad()
-        logits = scores.logit(1e-6) * line[0] + line[1]
-        value = binary_cross_entropy_with_logits(logits, outcomes, reduction="sum")
-        value = value + 10 * (line - unchanged).square().sum()  # for a tiny dev set
-        value.backward()
-        return value
+    def loss(line: np.ndarray) -> float:
+        misfit = np.logaddexp(0, (1 - 2 * outcomes) * (logits * line[0] + line[1])).sum()
+        return misfit + 10 * np.square(line - unchanged).sum()  # for a tiny dev set
 
-    optimizer.step(loss)
-    return line.detach().float()
+    return torch.from_numpy(minimize(loss, unchanged).x).float()

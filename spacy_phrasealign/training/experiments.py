@@ -15,16 +15,15 @@ import srsly
 from spacy.cli.train import train
 from spacy.language import Language
 
+from ..comparing.blocks import block_of, canonical_order
 from ..corpora.formats import read_pairs
 from ..corpora.gold import GoldPair
 from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
 from ..evaluation.phrases import Pair, alif, alif_counts, annotations, violation_counts, with_nulls
-from ..models.types import Block
-from ..pipeline.blocks import in_canonical_order
-from ..pipeline.gold import gold_docs
+from ..phrase.decode import preferences
+from ..phrase.model import Thresholds
 from ..pipeline.phrase_aligner import PhraseAligner
-from ..pipeline.scorer_model import Thresholds
-from ..pipeline.tree_assembly import preferences
+from ..training.gold import gold_docs
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +37,8 @@ COMPLETED = "cted+post+completion"  # the default preset's own decoder
 THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(20))
 _PATHS = {"train": "train", "dev": "valid"}
 MODEL = "components.phrase_aligner.model"
+_NAMES = {"pooling": "FineTunedPooling", "cls": "ClsContext", "simmatrix": "SimMatrix"}
+PAPER_MODELS = {n: {f"{MODEL}.@architectures": f"spacy-phrasealign.{_NAMES[n]}.v1"} for n in _NAMES}
 
 
 @dataclass
@@ -134,28 +135,21 @@ class Scored:
     def __init__(self, aligner: PhraseAligner, pairs: Sequence[GoldPair]):
         self.pairs = pairs
         self.references = [annotations(pair) for pair in pairs]
-        self.nodes, self.blocks, self.flipped = [], [], []
-        for docs in gold_docs(aligner, pairs):
-            prepared = aligner.prepare(docs)
-            self.nodes.append([[node[:2] for node in text.nodes] for text, _ in prepared])
-            self.blocks.append(Block(*(a.side for _, a in prepared)))
-            self.flipped.append(not in_canonical_order(*prepared))
-        self.blocks = [
-            Block(*b[::-1]) if f else b for b, f in zip(self.blocks, self.flipped, strict=True)
-        ]
+        texts = [aligner.prepare(docs) for docs in gold_docs(aligner, pairs)]
+        self.nodes = [[[node[:2] for node in text.nodes] for text in pair] for pair in texts]
+        self.orders = [canonical_order(*pair) for pair in texts]
+        self.blocks = [block_of(p[order]) for p, order in zip(texts, self.orders, strict=True)]
         self.scores = aligner.model.predict(self.blocks)
 
     def decode(self, decoder: Decoder, threshold: float) -> list[list[Pair]]:
         found = []
-        for (source, target), scores, (left, right), flipped in zip(
-            self.blocks, self.scores, self.nodes, self.flipped, strict=True
+        for (source, target), scores, (left, right), order in zip(
+            self.blocks, self.scores, self.nodes, self.orders, strict=True
         ):
             pairs = decoder(
                 source.tree, target.tree, preferences(scores, threshold), threshold
             ).pairs
-            found.append(
-                [(left[u], right[v]) for u, v in pairs[:, :: -1 if flipped else 1].tolist()]
-            )
+            found.append([(left[u], right[v]) for u, v in pairs[:, order].tolist()])
         return found
 
     def counts(self, found: Sequence[Sequence[Pair]]) -> np.ndarray:

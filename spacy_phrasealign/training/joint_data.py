@@ -1,9 +1,12 @@
 """The Edinburgh corpus with its dependency parses, for the joint aligner."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-from ..corpora.formats import read_pairs
+from spacy.cli.train import train as spacy_train
+
+from ..corpora.formats import read_pairs, write_docbin
 from ..corpora.gold import GoldPair
 from ..corpora.mst import with_parses
 from .mixture import EDINBURGH_DEV, hold_out
@@ -21,3 +24,22 @@ def parsed_splits(corpora: Path, possible: bool) -> dict[str, list[GoldPair]]:
 
     dev, train = hold_out(read("train"), EDINBURGH_DEV)
     return {"train": train, "dev": dev, "test": read("test")}
+
+
+def convert_joint(corpora: Path, output: Path) -> None:
+    """Write Edinburgh with its parses, for the sure links and for the possible ones too."""
+    for links in ("sure", "possible"):
+        for name, pairs in parsed_splits(corpora, links == "possible").items():
+            write_docbin(pairs, output / links / f"{name}.spacy")
+
+
+def train_joint(config: Path, corpus: Path, output: Path, links: str = "", cache: str = "") -> None:
+    """Train the classic aligners, or with the weights of a held-out link model the neural ones."""
+    features, golds = ("neural", ["possible"]) if links else ("classic", ["sure", "possible"])
+    for gold, name in product(golds, ("phrases", "arcs")):
+        values: dict = {f"paths.{s}": str(corpus / gold / f"{s}.spacy") for s in ("train", "dev")}
+        values |= {"paths.cache": cache or None, "paths.held_out_links": links or None}
+        values["components.joint_aligner.arcs"] = name == "arcs"
+        values["components.joint_aligner.model.features"] = features
+        folder = f"{features}-{name}" if links else f"{features}-{name}-{gold}"
+        spacy_train(config, output / folder, overrides=values)

@@ -45,7 +45,6 @@ def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
     test = {name: multimwa(f"{name}-test") for name in ("mtref", "wiki", "arxiv")}
     test["edinburgh"] = edinburgh("test")
     mtref = multimwa("mtref-train")
-    test["mtref-unseen"] = _without_sentences_of(mtref, test["mtref"])
     dev["mtref"], spare = hold_out(multimwa("mtref-dev"), 300)
     spare = _without_sentences_of(test["mtref"], spare)
     train["mtref"] = _without_sentences_of(test["edinburgh"], mtref + spare)
@@ -68,6 +67,8 @@ def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
             split[name] = unrelated_pairs(
                 pool, len(pool) // 3, random.Random(0), same_topic=same_topic
             )
+    for name in ("mtref", "edinburgh", "rte", "ists-headlines"):
+        test[f"{name}-unseen"] = unseen(test[name], train)
     variants = Variants(seed=1)
     dev["variants"] = [variants(pair) for pair in dev["mtref"][:150]]
     for split in (train, dev, test):
@@ -128,6 +129,11 @@ def _sentences(pair: GoldPair) -> set[str]:
 def _without_sentences_of(others: Iterable[GoldPair], pairs: list[GoldPair]) -> list[GoldPair]:
     taken = {sentence for pair in others for sentence in _sentences(pair)}
     return [pair for pair in pairs if taken.isdisjoint(_sentences(pair))]
+
+
+def unseen(pairs: list[GoldPair], train: Corpora) -> list[GoldPair]:
+    """The pairs that share no sentence with any training corpus, case and punctuation aside."""
+    return _without_sentences_of((pair for own in train.values() for pair in own), pairs)
 
 
 def hold_out(pairs: list[GoldPair], count: int) -> tuple[list[GoldPair], list[GoldPair]]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..alignment.text import AlignedText, word_links
+from ..alignment.analysed import AnalysedText, word_links
 from ..corpora.formats import read_pairs
 from ..corpora.gold import GoldPair, GoldPhrases
 from ..evaluation.phrases import with_nulls
 from ..pipeline.base import Aligner
-from ..pipeline.gold import gold_docs
+from ..training.gold import gold_docs
 from ..tree import chains_by_links
 
 Splits = dict[str, list[GoldPair]]
@@ -36,7 +36,7 @@ def derive_phrases(aligner: Aligner, pairs: Sequence[GoldPair]) -> list[GoldPair
     """
     derived = []
     for gold, docs in zip(pairs, gold_docs(aligner, pairs), strict=True):
-        source, target = (prepared.text for prepared in aligner.prepare(docs))
+        source, target = aligner.prepare(docs)
         sure = [link for link, label in gold.links.items() if label != "possible"]
         phrases = [
             GoldPhrases(left, right, "", annotator)
@@ -51,7 +51,9 @@ def derive_phrases(aligner: Aligner, pairs: Sequence[GoldPair]) -> list[GoldPair
     return derived
 
 
-def _node_pairs(source: AlignedText, target: AlignedText, links: list[tuple[int, int]]) -> Iterator:
+def _node_pairs(
+    source: AnalysedText, target: AnalysedText, links: list[tuple[int, int]]
+) -> Iterator:
     chains = chains_by_links(source.tree, target.tree, word_links(source, target, links))
     left, right = ([node[:2] for node in text.nodes] for text in (source, target))
     # Nodes with the same links pair off from the smallest up.

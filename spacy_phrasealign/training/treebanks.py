@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 
 from ..corpora.treebank import GoldTree, read_treebank
-from ..text import plain_form
+from ..forms import plain_form
 from ..words import Segment
 
 _MAX_WORDS = 80

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..corpora.gold import GoldPair, GoldText
-from ..lexicon import is_content_word
+from ..lang import ENGLISH
 
 # More shared content than this, and two sentences may well report the same thing.
 _MAX_OVERLAP = 0.25
@@ -40,4 +40,4 @@ def unrelated_pairs(
 
 
 def _content(text: GoldText) -> set[str]:
-    return {word for word in map(str.lower, text.words) if is_content_word(word)}
+    return {word for word in map(str.lower, text.words) if ENGLISH.is_content(word)}

@@ -10,7 +10,7 @@ from itertools import accumulate, product, takewhile
 from spacy.lang.en import English
 
 from ..corpora.gold import GoldPair, GoldText
-from ..lexicon import NEGATIONS, contrasts, is_content_word, number_value
+from ..lang import ENGLISH
 
 _NO_SPACE_BEFORE = frozenset(". , ; : ! ? ) ] % - 's 're 've 'd 'll 'm n't ''".split())
 _NO_SPACE_AFTER = frozenset("( [ $ - ``".split())
@@ -35,7 +35,7 @@ class Variants:
         ]
         for chance, step in steps:
             if self._rng.random() < chance:
-                pair = step(_mirrored(pair) if self._rng.random() < 0.5 else pair)
+                pair = step(pair.mirrored() if self._rng.random() < 0.5 else pair)
         return self._natural(pair)
 
     def _crop(self, pair: GoldPair) -> GoldPair:
@@ -48,7 +48,7 @@ class Variants:
         stop = ["."] * (self._rng.random() < 0.5)
         for first, last in ((start, end), (min(partners), max(partners) + 1)):
             kept = [[w] * (first <= n < last) for n, w in enumerate(pair.target.words)]
-            pair = _mirrored(_rewritten(pair, kept))
+            pair = _rewritten(pair, kept).mirrored()
         if stop and all(text.words[-1].isalnum() for text in (pair.source, pair.target)):
             pair.links[len(pair.source.words), len(pair.target.words)] = "sure"
             pair.source, pair.target = (
@@ -77,24 +77,24 @@ class Variants:
 
     def _contrast(self, pair: GoldPair) -> GoldPair:
         """Turn a word into its opposite, or a number into another. The link becomes related."""
-        words, listed = list(pair.target.words), contrasts()
+        words = list(pair.target.words)
         fan_out = Counter(i for i, _ in pair.links), Counter(j for _, j in pair.links)
         options = [
             (i, j, "0" if word.isdecimal() else word)
             for i, j in sorted(pair.links)
             for word in [words[j].lower()]
             if fan_out[0][i] == fan_out[1][j] == 1
-            and is_content_word(word)
-            and (word in listed or number_value(word) is not None)
+            and ENGLISH.is_content(word)
+            and (ENGLISH.contrasts(word) or ENGLISH.number(word) is not None)
         ]
         if not options:
             return pair
         i, j, word = min(options, key=lambda option: self._contrasts_used[option[2]])
         self._contrasts_used[word] += 1
-        if word in listed:
-            words[j] = self._rng.choice(sorted(listed[word]))
+        if ENGLISH.contrasts(word):
+            words[j] = self._rng.choice(sorted(ENGLISH.contrasts(word)))
         else:
-            value = int(number_value(words[j].lower()) or 0)
+            value = int(ENGLISH.number(words[j].lower()) or 0)
             words[j] = str(value + self._rng.randint(1, max(3, min(value, 20))))
         return replace(pair, target=GoldText(words), links=pair.links | {(i, j): "related"})
 
@@ -165,7 +165,7 @@ def negated(pair: GoldPair) -> GoldPair | None:
             pieces[n - 1] *= words[n - 1] not in ("do", "does", "did")
             return _rewritten(pair, pieces)
     for n, word in enumerate(words[:-1]):
-        if word in _AUXILIARIES and words[n + 1] not in NEGATIONS:
+        if word in _AUXILIARIES and words[n + 1] not in ENGLISH.negations:
             pieces[n].append("not")
             return _rewritten(pair, pieces)
     return None
@@ -179,7 +179,7 @@ def swapped(pair: GoldPair, rng: random.Random) -> GoldPair | None:
     words = pair.target.words
     phrases = []
     for start in (n for n, word in enumerate(words) if word.lower() in ("the", "a", "an")):
-        length = len(list(takewhile(is_content_word, map(str.lower, words[start + 1 :]))))
+        length = len(list(takewhile(ENGLISH.is_content, map(str.lower, words[start + 1 :]))))
         if length:
             phrases.append((start, start + 1 + min(length, rng.randint(1, 3))))
     if len(phrases) < 2:
@@ -196,11 +196,6 @@ def with_itself(text: GoldText) -> GoldPair:
 
 def _starts(pieces: Sequence[Sequence[str]]) -> list[int]:
     return [0, *accumulate(map(len, pieces))]
-
-
-def _mirrored(pair: GoldPair) -> GoldPair:
-    links = {(j, i): label for (i, j), label in pair.links.items()}
-    return replace(pair, source=pair.target, target=pair.source, links=links)
 
 
 def _rewritten(pair: GoldPair, pieces: Sequence[Sequence[str]]) -> GoldPair:

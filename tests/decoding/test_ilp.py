@@ -6,7 +6,7 @@ import pytest
 
 from spacy_phrasealign.decoding import ilp
 from spacy_phrasealign.decoding.ilp import NONE, Problem, best_candidates, solve
-from spacy_phrasealign.models.edit_features import all_edits
+from spacy_phrasealign.joint.edit_features import all_edits
 
 
 def random_problem(seed, most_words=4):

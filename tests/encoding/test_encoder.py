@@ -50,7 +50,7 @@ def test_vectors_are_the_means_of_the_full_models_pieces(aligner, nlp):
     expected = torch.stack([hidden[layer][0, pieces].mean(0) for layer in encoder.layers])
     assert len(pieces) > 1
     torch.testing.assert_close(vectors[1].float(), expected, atol=5e-3, rtol=2e-3)
-    assert len(encoder.model().transformer.encoder.layer) == 8
+    assert len(encoder.backbone.model().transformer.encoder.layer) == 8
     assert vectors.untyped_storage().nbytes() == len(doc) * 4 * 768 * 2
 
 
@@ -123,7 +123,7 @@ def test_the_cache_spares_a_second_run(tmp_path, passes):
 
 def test_other_weights_under_the_same_name_are_refused():
     with pytest.raises(ModelError, match="fingerprint"):
-        Encoder(MINILM, [0, 2], expected="0" * 16).model()
+        Encoder(MINILM, [0, 2], expected="0" * 16).backbone.model()
 
 
 def test_without_network_or_cache_the_error_says_what_to_download(monkeypatch, tmp_path):

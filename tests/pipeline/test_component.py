@@ -7,6 +7,7 @@ import spacy
 from helpers import SOURCE, TARGET, find, needs_sm, pipeline, summary
 from spacy.tokens import Doc, Span
 
+from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import StaleAlignmentError, TreeError
 
 POOLED = {"@architectures": "spacy-phrasealign.PooledCosine.v1"}
@@ -48,6 +49,14 @@ def test_pooled_relations_and_links(pooled):
     assert alignment.links == [(i, i) for i in range(5)]
 
 
+def test_pooled_is_never_related_whatever_is_asked(pooled):
+    found = pooled.align("They bought a red sports car today.", "They bought a car today.")
+    for alignment in (found, Alignment.from_json(found.to_json(), pooled.vocab)):
+        spans = [alignment.source[a:b] for a in range(7) for b in range(a + 1, 8)]
+        answers = [*alignment.edits(), *filter(None, map(alignment.project, spans))]
+        assert {answer.relation for answer in answers} == {None, "identical", "paraphrase"}
+
+
 def test_max_pooling_and_other_decoders(pooled):
     expected = pooled.align(SOURCE, TARGET)
     flow = {"@misc": "spacy-phrasealign.networkx_decoder.v1"}
@@ -62,7 +71,7 @@ def test_max_pooling_and_other_decoders(pooled):
 
 def test_the_factory_loads_nothing_and_initialize_wipes_nothing(aligner):
     nlp, fresh = pipeline()
-    assert not fresh.model.shims and fresh.analyzer.encoder._own is None
+    assert not fresh.model.shims and fresh.analyzer.encoder.backbone._own is None
     nlp.initialize()
     assert summary(fresh.align(SOURCE, TARGET)) == summary(aligner.align(SOURCE, TARGET))
 
@@ -175,9 +184,7 @@ def test_four_threads_share_one_pipeline(nlp, aligner):
 def test_aligned_docs_are_freed_when_dropped(nlp, aligner):
     source, target = nlp.pipe([SOURCE, TARGET])
     aligner.align(source, target).edits()
-    watched = [
-        weakref.ref(x) for x in (source, target, aligner.prepare([source])[0].analysis.vectors)
-    ]
+    watched = [weakref.ref(x) for x in (source, target, aligner.prepare([source])[0].vectors)]
     del target
     gc.collect()
     assert source[7:9]._.aligned_span.text == "vaccines against the virus"

@@ -71,7 +71,7 @@ def test_the_fast_preset_runs_on_its_own_small_encoder():
     assert fast.align("The firm bought a plant.", "Glaciers carve deep valleys").links == []
     doc = nlp(texts[0])
     assert ("The crash", "NP") in [(s.text, s.label_) for s in doc.spans["phrases"]]
-    assert fast.model.encoder.model().transformer.config.num_hidden_layers == 4
+    assert fast.model.encoder.backbone.model().transformer.config.num_hidden_layers == 4
 
 
 @needs_sm

@@ -7,21 +7,21 @@ from helpers import SOURCE, TARGET, pipeline
 from thinc.util import has_cupy_gpu
 from torch._subclasses import FakeTensorMode
 
+from spacy_phrasealign.comparing.blocks import block_of
+from spacy_phrasealign.devices import use_gpu
 from spacy_phrasealign.encoding import encoder
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.models.batch import BlockBatch
-from spacy_phrasealign.models.types import Block
-from spacy_phrasealign.pipeline.devices import use_gpu
 
 META = torch.device("meta")
 
 
 def test_parser_and_scorer_stay_on_their_device(nlp, aligner):
     """Meta tensors have no data to copy back, and fake ones refuse to mix devices."""
-    sides = [analysis.side for _, analysis in aligner.prepare(list(nlp.pipe([SOURCE, TARGET])))]
+    sides = block_of(aligner.prepare(list(nlp.pipe([SOURCE, TARGET]))))
     parser = copy.deepcopy(aligner.analyzer.parser.network).to(META)
     scorer = copy.deepcopy(aligner.model.network).to(META)
-    batch = BlockBatch.of([Block(*sides)], META)
+    batch = BlockBatch.of([sides], META)
     vectors = [side.vectors.to(META) for side in sides]
     with FakeTensorMode(allow_non_fake_inputs=True), torch.no_grad():
         outputs = [parser.best_labels(vectors), *scorer(batch)]
@@ -55,7 +55,7 @@ def test_a_gpu_gives_what_the_cpu_does(preset):
     try:
         aligner = pipeline(preset=preset)[1]
         found = aligner.align(SOURCE, TARGET)
-        assert aligner.prepare([found.source])[0].analysis.vectors.is_cuda
+        assert aligner.prepare([found.source])[0].vectors.is_cuda
     finally:
         spacy.require_cpu()
     assert found.links == expected.links

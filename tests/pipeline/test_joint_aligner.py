@@ -12,10 +12,10 @@ from spacy_phrasealign.corpora.formats import read_pairs, read_predictions, writ
 from spacy_phrasealign.encoding import encoder
 from spacy_phrasealign.errors import MissingParseError
 from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.models.arc_features import category_of
-from spacy_phrasealign.pipeline.edit_problems import EditTask, Search, arcs_among
-from spacy_phrasealign.pipeline.gold import count_aligner, count_links
+from spacy_phrasealign.joint.arc_features import category_of
+from spacy_phrasealign.joint.problems import EditTask, Search, arcs_among
 from spacy_phrasealign.render.terminal import pairs_table
+from spacy_phrasealign.training.gold import count_aligner, count_links
 from spacy_phrasealign.training.joint_data import parsed_splits
 
 

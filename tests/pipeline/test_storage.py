@@ -39,7 +39,7 @@ def test_a_saved_pipeline_loads_with_no_network_no_cache_and_no_import(nlp, tmp_
 def test_bytes(nlp, expected):
     fresh, aligner = pipeline()
     fresh.from_bytes(nlp.to_bytes())
-    assert aligner.analyzer.encoder._own is not None
+    assert aligner.analyzer.encoder.backbone._own is not None
     assert summary(aligner.align(SOURCE, TARGET)) == expected
 
 
@@ -100,3 +100,30 @@ def test_what_format_version_1_stored_still_opens(nlp):
     for alignment in (doc._.alignment, from_json):
         assert alignment.project(alignment.source[7:9]).target.text == "vaccines against the virus"
         assert len(alignment.pairs) == len(srsly.read_json(STORED / "v1.json")["pairs"])
+
+
+def assert_same_answers(aligner, stored):
+    for old in srsly.read_jsonl(STORED / stored):
+        new = aligner.align(old["source"], old["target"])
+        assert summary(new) == summary(Alignment.from_json(old, aligner.vocab))
+        assert new.link_scores == pytest.approx(old["link_scores"], abs=1e-3)
+        assert new.to_json()["related_links"] == old["related_links"]
+
+
+def test_pipelines_of_format_version_1_answer_as_they_did():
+    """The first has a tiny encoder, parser and scorer, all of its own."""
+    tiny = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner")
+    assert_same_answers(tiny, "v1-pipeline.jsonl")
+    model = {"@architectures": "spacy-phrasealign.EditPerceptron.v1", "features": "classic"}
+    joint = spacy.blank("en").add_pipe("joint_aligner", config={"arcs": False, "model": model})
+    assert_same_answers(joint.from_disk(STORED / "v1-joint"), "v1-joint.jsonl")
+
+
+def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):
+    (record,) = srsly.read_jsonl(STORED / "v1-file.jsonl")
+    source, target = DocBin().from_disk(STORED / "v1-file.spacy").get_docs(nlp.vocab)
+    assert source.user_data["spacy_phrasealign.row"]["columns"] == {"note": "news"}
+    for alignment in (Alignment.from_json(record, nlp.vocab), target._.alignment):
+        edits = [(e.op, e.relation) for e in alignment.edits()]
+        assert edits == [(e["op"], e["relation"]) for e in record["edits"]]
+        assert alignment.to_json()["pairs"] == record["pairs"]

@@ -118,7 +118,7 @@ def test_gradients_reach_the_cnn_the_attention_and_the_encoder(phrase_pairs):
 def test_a_frozen_encoder_stays_unchanged(phrase_pairs, joint):
     model = paper_model("SimMatrix", fine_tune=False, joint=joint, margin=50.0)
     nlp, aligner, examples = started(model, phrase_pairs)
-    encoder = (aligner.model.pair_encoder or aligner.model.encoder).model().transformer
+    encoder = (aligner.model.pair_encoder or aligner.model.encoder.backbone).model().transformer
     watched = [*encoder.parameters(), aligner.model.network.simmatrix.linear.weight]
     before = [weight.detach().clone() for weight in watched]
     nlp.update(examples, sgd=Adam(0.01))

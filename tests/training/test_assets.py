@@ -5,7 +5,6 @@ from helpers import CORPORA, ROOT, needs_corpora
 
 from spacy_phrasealign.errors import FormatError
 from spacy_phrasealign.training.assets import Asset, fetch_assets, listed_assets, verify_assets
-from spacy_phrasealign.training.mixture import _sentences, read_splits
 
 
 def test_missing_and_damaged_files_fail_until_they_are_fetched(tmp_path):
@@ -26,12 +25,3 @@ def test_the_listed_checksums_are_those_of_the_corpora(listing):
     assets = listed_assets(ROOT / listing)
     assert len(assets) > 30
     verify_assets(assets, CORPORA)
-
-
-@needs_corpora
-def test_held_out_sentences_stay_out_of_training():
-    train, _, test = read_splits(CORPORA)
-    seen = {sentence for pair in train["mtref"] for sentence in _sentences(pair)}
-    for name in ("edinburgh", "mtref-unseen"):
-        assert all(seen.isdisjoint(_sentences(pair)) for pair in test[name])
-    assert not any(pair in train["rte"] for pair in test["rte"])

@@ -1,0 +1,54 @@
+"""The one place that names a relation, from the places where `meaning` found a difference.
+
+It lies with the data types because a stored alignment must answer for any span, with no model.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from .index import AlignmentIndex
+from .rows import Difference, Range, Ranges, Relation
+
+
+class Relations:
+    """`differences` are all there are. Without them, the related pairs and links stand in."""
+
+    def __init__(
+        self,
+        index: AlignmentIndex,
+        differences: Sequence[Difference] | None = None,
+        doubted: Iterable[Ranges] = (),
+    ):
+        self.index, self.complete = index, differences is not None
+        marked = [*doubted, *(pair.ranges for pair in index.pairs if pair.relation == "related")]
+        marked += [((i, i + 1), (j, j + 1)) for (i, j), _, differs in index.links if differs]
+        self._marked: dict[int, list[Ranges]] = {}
+        for ranges in marked:
+            self._marked.setdefault(ranges[0][0], []).append(ranges)
+
+    def of(self, ranges: Sequence[Range], paired: bool = False) -> Relation:
+        """How two token ranges relate. `paired`: a scorer has judged them as a pair."""
+        if self.index.same_words(ranges):
+            return "identical"
+        differs = self._holds_mark(ranges, paired) or not (
+            self.complete or paired or self._content_is_linked(ranges)
+        )
+        return "related" if differs else "paraphrase"
+
+    def _holds_mark(self, ranges: Sequence[Range], whole: bool) -> bool:
+        (start, end), (first, last) = ranges
+        return any(
+            source[1] <= end
+            and first <= target[0]
+            and (target[1] <= last or not whole)
+            and target[0] < last
+            for token in range(start, end)
+            for source, target in self._marked.get(token, ())
+        )
+
+    def _content_is_linked(self, ranges: Sequence[Range]) -> bool:
+        pair = self.index.pair_at[0].get(ranges[0])
+        return bool(pair and pair.ranges[1] == ranges[1]) or all(
+            any(partner in range(*ranges[1 - side]) for partner in self.index.partners(side, token))
+            for side, text in enumerate(self.index.texts)
+            for token in filter(text.is_content, text.words_in(ranges[side]))
+        )

@@ -1,0 +1,1 @@
+"""Analyse: the work that is done once for each Doc."""

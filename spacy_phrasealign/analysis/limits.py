@@ -1,0 +1,39 @@
+"""What the aligner refuses, and what it warns about."""
+
+import warnings
+
+from spacy.tokens import Doc
+
+from ..errors import LimitError, NotEnglishWarning
+from ..words import Words
+
+MAX_TOKENS = 250_000
+MAX_CHARACTERS = 2_500_000
+MAX_TRAINING_WORDS = 300
+
+
+def check_length(doc: Doc) -> None:
+    characters = doc[-1].idx + len(doc[-1]) if len(doc) else 0
+    if len(doc) > MAX_TOKENS or characters > MAX_CHARACTERS:
+        raise LimitError(
+            f"This text has {len(doc):,} tokens and {characters:,} characters; the limits are "
+            f"{MAX_TOKENS:,} and {MAX_CHARACTERS:,}. Align it a chapter at a time."
+        )
+
+
+def check_training_length(words: int) -> None:
+    if words > MAX_TRAINING_WORDS:
+        raise LimitError(
+            f"A training text has {words} words, and the limit is {MAX_TRAINING_WORDS}. "
+            "Split the pair into corresponding sentences."
+        )
+
+
+def warn_if_not_english(words: Words) -> None:
+    if words.lexicon.looks_foreign(words.folded[:500]):
+        warnings.warn(
+            "A text does not look like English. The aligner's models know only English, "
+            "so little but identical words will be aligned well.",
+            NotEnglishWarning,
+            stacklevel=2,
+        )

@@ -1,0 +1,49 @@
+"""Collect what is found in a pair's blocks, in the tokens of its Docs."""
+
+import numpy as np
+
+from ..alignment.analysed import AnalysedText
+from ..alignment.draft import Draft
+from ..models.types import Block
+from .blocks import Found, Part, Taken, canonical_order
+
+
+class Assembly:
+    """`texts` are in the canonical order, and `draft` is in the user's."""
+
+    def __init__(self, source: AnalysedText, target: AnalysedText, solves: bool):
+        self._order = canonical_order(source, target)
+        self.texts = [source, target][self._order]
+        self.draft = Draft((source, target), optimal=solves or None)
+        self._words = [np.zeros(len(text.words), bool) for text in self.texts]
+        self._nodes = [np.zeros(len(text.tree), bool) for text in self.texts]
+
+    def taken(self, block: Block[Part]) -> Taken:
+        source, target = block
+        return Taken(
+            self._words[0][source.positions, None] | self._words[1][target.positions],
+            self._nodes[0][source.nodes, None] | self._nodes[1][target.nodes],
+        )
+
+    def add(self, block: Block[Part], found: Found) -> None:
+        sides = []
+        for side, part in enumerate(block):
+            nodes, tokens = found.nodes[:, side], part.tokens
+            self._words[side][part.positions[found.links[:, side]]] = True
+            self._nodes[side][part.nodes[nodes[nodes >= 0]]] = True
+            starts, ends = found.extents[:, 2 * side], found.extents[:, 2 * side + 1]
+            ranges = zip(tokens[starts].tolist(), (tokens[ends - 1] + 1).tolist(), strict=True)
+            labels = [part.tree.labels[node] if node >= 0 else "" for node in nodes.tolist()]
+            links, arcs = (tokens[rows[:, side]].tolist() for rows in (found.links, found.arcs))
+            sides.append((ranges, labels, links, arcs))
+        extents, names, linked, parsed = (
+            list(zip(*both, strict=True)) for both in zip(*sides[self._order], strict=True)
+        )
+        draft, flags = self.draft, found.compositional.tolist()
+        draft.pairs += zip(extents, names, found.scores.tolist(), flags, strict=True)
+        draft.links.update(zip(linked, found.link_scores.tolist(), strict=True))
+        draft.arcs += parsed
+        draft.optimal = draft.optimal and found.optimal
+        if found.doubts is not None:
+            draft.pair_doubts += zip(extents, found.doubts[0].tolist(), strict=True)
+            draft.link_doubts.update(zip(linked, found.doubts[1].tolist(), strict=True))

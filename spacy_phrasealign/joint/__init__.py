@@ -1,0 +1,1 @@
+"""The ILP aligner: its features, its perceptron, and their decoding into edits."""

@@ -1,0 +1,63 @@
+"""The Thinc model around the joint aligner's perceptron."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from thinc.api import Model
+
+from ..errors import ModelError
+from ..models.types import UNTRAINED, no_backprop
+from ..weights import dump_weights, load_weights
+from .perceptron import Perceptron
+from .problems import Edits, EditTask, box_sums
+
+
+class EditModel(Model[list[EditTask], list[Edits]]):
+    """features: "classic" or "neural". margin: how much a wrong link is favoured in training."""
+
+    def __init__(self, features: str, margin: float, weights: Path | None = None):
+        if features not in ("classic", "neural"):
+            raise ValueError(f"Unknown features {features!r}. Choose 'classic' or 'neural'.")
+        super().__init__(f"edit_perceptron_{features}", _forward, init=_init)
+        self.features, self.margin, self.weights = features, margin, weights
+        self.trained: Perceptron | None = None
+
+    @property
+    def perceptron(self) -> Perceptron:
+        if self.trained is None and self.weights is not None:
+            self.load(self.weights.read_bytes())
+        if self.trained is None:
+            raise ModelError(UNTRAINED)
+        return self.trained
+
+    @property
+    def average(self) -> np.ndarray:
+        return self.perceptron.average.numpy()
+
+    def learn(self, task: EditTask, gold: Edits) -> int:
+        """One perceptron step. Returns the number of links that it had wrong."""
+        wanted = gold.links(task.shape)
+        problem = task.problem(self.perceptron.current)
+        bonus = self.margin * box_sums(np.where(wanted, -1.0, 1.0), problem.edits)
+        found = task.best(problem._replace(edit_scores=problem.edit_scores + bonus))
+        wrong = int((found.links(task.shape) != wanted).sum())
+        self.perceptron.step((task.features(gold) - task.features(found)) * bool(wrong))
+        return wrong
+
+    def dump(self) -> bytes:
+        return dump_weights(self.perceptron, {"kind": self.name})
+
+    def load(self, data: bytes) -> None:
+        tensors, _ = load_weights(data, kind=self.name)
+        self.trained = Perceptron()
+        self.trained.load_state_dict(tensors)
+
+
+def _forward(model: Any, tasks: list[EditTask], is_train: bool) -> tuple[list[Edits], Any]:
+    return [task.best(task.problem(model.average)) for task in tasks], no_backprop
+
+
+def _init(model: Any, X: Any = None, Y: Any = None) -> None:
+    if model.trained is None and model.weights is None:
+        model.trained = Perceptron()

@@ -1,0 +1,112 @@
+"""English: function words, number words, irregular forms and contrasts."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from .lexicon import Lexicon
+
+# Negations, quantifiers and particles such as "up" are left out: they carry content.
+_FUNCTION_WORDS = frozenset(
+    """a an the this that these those of to in on at by for with from as into onto upon about
+    and or but so than then there here which who whom whose what when where while whether if
+    be am is are was were been being have has had having do does did will would shall
+    's 're 've 'd 'll 'm i me my we us our you your he him his she her it its they them their
+    also""".split()
+)
+_NEGATIONS = frozenset("no not n't never none neither nor nobody nothing without cannot".split())
+_AFFIRMATIVES = _FUNCTION_WORDS | frozenset(
+    """can could may might must should need yes all both either some any every always ever
+    anybody anyone anything somebody someone something everybody everyone everything""".split()
+)
+
+_NUMBER_WORDS = {
+    word: float(value)
+    for words, values in [
+        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
+        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
+        ("twenty thirty forty fifty sixty seventy eighty ninety hundred", range(20, 101, 10)),
+        ("first second third fourth fifth sixth seventh eighth ninth tenth", range(1, 11)),
+        ("thousand million billion trillion", (10**3, 10**6, 10**9, 10**12)),
+    ]
+    for word, value in zip(words.split(), values, strict=True)
+}
+_NUMERAL = re.compile(r"([0-9][0-9,]{0,30}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
+_IRREGULAR = {
+    form: forms.split()[0]
+    for forms in """be am is are was were been being 're 'm, have has had having 've, do does did
+    done, will would 'll wo, can could ca, not n't, a an, go goes went gone, say said, make made,
+    take took taken, come came, see saw seen, get got gotten, give gave given, find found, think
+    thought, tell told, become became, leave left, feel felt, bring brought, begin began begun,
+    keep kept, hold held, write wrote written, stand stood, hear heard, mean meant, meet met, run
+    ran, pay paid, sit sat, speak spoke spoken, lead led, grow grew grown, lose lost, fall fell
+    fallen, send sent, build built, draw drew drawn, break broke broken, spend spent, rise rose
+    risen, drive drove driven, buy bought, choose chose chosen, sell sold, win won, know knew
+    known, catch caught, seek sought, fight fought, throw threw thrown, eat ate eaten, fly flew
+    flown, shoot shot, strike struck, die dying, man men, woman women, child children, person
+    people, foot feet, life lives, good better best, bad worse worst, i me my, we us our, he him
+    his, she her, it its, they them their, you your, this these, that those""".split(",")
+    for form in forms.split()
+}
+# The commonest words of English, and of other languages written in Latin letters.
+_COMMONEST = frozenset(
+    "the of and to that with is are was were for this from by have has had it you he she they "
+    "we not be at which their his its been would".split()
+)
+_FOREIGN = frozenset(
+    "le les des une est et dans avec pour du der das und ist nicht mit ein eine auf el los las "
+    "una que por para y il di che della sono não uma com het een niet och är att się nie".split()
+)
+
+
+class English(Lexicon):
+    function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
+
+    def lemma(self, word: str) -> str:
+        return _stem(_IRREGULAR.get(word, word))
+
+    def number(self, word: str) -> float | None:
+        numeral = _NUMERAL.fullmatch(word)
+        return float(numeral[1].replace(",", "")) if numeral else _NUMBER_WORDS.get(word)
+
+    def contrasts(self, word: str) -> frozenset[str]:
+        return _listed()[0].get(word, frozenset())
+
+    def synonyms(self, word: str) -> frozenset[str]:
+        return _listed()[1].get(word, frozenset())
+
+    def looks_foreign(self, words: Sequence[str]) -> bool:
+        english = sum(word in _COMMONEST for word in words)
+        foreign = len(_FOREIGN.intersection(words)) > 1 and sum(w in _FOREIGN for w in words)
+        letters = [char for word in words if not word.isascii() for char in word if char.isalpha()]
+        other_script = sum(not unicodedata.name(char, "").startswith("LATIN") for char in letters)
+        return foreign > 3 * english or other_script > max(3, sum(map(len, words)) / 2)
+
+
+ENGLISH = English()
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    from nltk.stem.snowball import EnglishStemmer
+
+    return str(EnglishStemmer().stem(word))
+
+
+@cache
+def _listed() -> tuple[dict[str, frozenset[str]], ...]:
+    """For each word in contrasts.txt: those across a bar from it, and those on its side."""
+    text = (Path(__file__).parent / "contrasts.txt").read_text("utf-8")
+    lines = [[set(s.split()) for s in x.split("|")] for x in text.splitlines() if x[0] != "#"]
+    across = _by_word((sense, set().union(*line) - sense) for line in lines for sense in line)
+    beside = _by_word((sense, sense) for line in lines for sense in line)
+    return across, {word: others - across[word] - {word} for word, others in beside.items()}
+
+
+def _by_word(groups: Iterable[tuple[set[str], set[str]]]) -> dict[str, frozenset[str]]:
+    found: dict[str, frozenset[str]] = {}
+    for words, others in groups:
+        found |= {word: found.get(word, frozenset()) | others for word in words}
+    return found

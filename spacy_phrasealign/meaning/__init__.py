@@ -1,0 +1,1 @@
+"""Relate: where two aligned texts differ in meaning."""

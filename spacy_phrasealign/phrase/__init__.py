@@ -1,0 +1,1 @@
+"""The tree aligner: its Thinc models, what they learn, and their decoding into pairs."""

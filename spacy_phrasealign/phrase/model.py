@@ -1,0 +1,155 @@
+"""The Thinc model around a torch scorer, with its encoder and its thresholds."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from thinc.api import Model, PyTorchShim, get_torch_default_device
+
+from ..alignment import Alignment
+from ..alignment.draft import Draft
+from ..decoding.decoders import TreeDecoder
+from ..encoding.encoder import Encoder
+from ..encoding.pairs import PairEncoder, frozen_word_states
+from ..errors import ModelError
+from ..meaning.relate import relate
+from ..models.default import LinkPhraseScorer
+from ..models.pooled import PooledScorer
+from ..models.simmatrix import TripletScorer
+from ..models.types import UNTRAINED, Block, Scorer, Scores, Targets, no_backprop
+from ..weights import dump_weights, load_weights
+
+
+class Thresholds(NamedTuple):
+    pairs: float
+    links: float
+
+
+# The paper's best lambda, 0.80, pays off above this cosine.
+_PAPER_THRESHOLDS = Thresholds(0.6, 0.6)
+_MIN_LOSS_CHANGE = 0.005
+
+
+class ScorerModel(Model[list[Block], list[Scores]]):
+    """The default network. There is none until it is initialized, or first used with `weights`.
+
+    settings: the network's arguments, but for "width", which is read off the encoder.
+    """
+
+    kind = "link_phrase"  # stored with the weights
+    new_network: Callable[..., Scorer] = LinkPhraseScorer
+    decoder = TreeDecoder(complete=True)
+    trained_thresholds = Thresholds(0.5, 0.5)
+    is_trainable = True
+    pair_encoder: PairEncoder | None = None
+
+    def __init__(self, encoder: Encoder, settings: dict[str, Any], weights: Path | None = None):
+        super().__init__(self.kind, _forward, init=_init)
+        self.encoder, self.settings, self.weights = encoder, settings, weights
+
+    @property
+    def network(self) -> Scorer:
+        if not self.shims and self.weights is not None:
+            self.load(self.weights.read_bytes())
+        if not self.shims:
+            raise ModelError(UNTRAINED)
+        return self.shims[0]._model.to(get_torch_default_device())
+
+    @property
+    def thresholds(self) -> Thresholds:
+        self.network  # noqa: B018  (they come with the weights)
+        return self.trained_thresholds
+
+    def relate(self, draft: Draft) -> Alignment:
+        return relate(draft)
+
+    def add_gradients(
+        self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float
+    ) -> float:
+        """Backpropagate the loss, and return it. `finish_update` then takes the step."""
+        network = self.network.train()
+        total = 0.0
+        try:
+            for loss in network.losses(blocks, targets, dropout):
+                loss.backward()
+                total += loss.item()
+        finally:
+            network.eval()
+        return total
+
+    def dump(self) -> bytes:
+        network = self.network
+        info = {
+            "kind": self.name,
+            "network": self.settings,
+            "encoder": self.encoder.description,
+            "thresholds": self.thresholds._asdict(),
+        }
+        return dump_weights(network, info)
+
+    def load(self, data: bytes) -> None:
+        tensors, info = load_weights(data, kind=self.name)
+        self.encoder.require(info["encoder"], "This scorer")
+        with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
+            network = self.new_network(**info["network"])
+        network.load_state_dict(tensors)
+        self.settings, self.trained_thresholds = info["network"], Thresholds(**info["thresholds"])
+        self._install(network)
+
+    def _install(self, network: Scorer) -> None:
+        self.shims[:] = [PyTorchShim(network.eval())]
+
+
+class PooledModel(ScorerModel):
+    """Cosines of frozen vectors. They cannot tell whether the content differs."""
+
+    kind, new_network, is_trainable = "pooled", PooledScorer, False
+    decoder, trained_thresholds = TreeDecoder(), _PAPER_THRESHOLDS
+
+    def __init__(self, encoder: Encoder, pooling: str = "mean"):
+        super().__init__(encoder, {"pooling": pooling})
+        self._install(PooledScorer(pooling))
+
+    def relate(self, draft: Draft) -> Alignment:
+        return relate(draft, differences=[])
+
+
+class TripletModel(ScorerModel):
+    """The paper's models. `pair_encoder` is a transformer that is trained and saved with it."""
+
+    kind, decoder, trained_thresholds = "triplet", TreeDecoder(), _PAPER_THRESHOLDS
+
+    def __init__(
+        self, encoder: Encoder, settings: dict[str, Any], pair_encoder: PairEncoder | None
+    ):
+        super().__init__(encoder, settings)
+        self.pair_encoder = pair_encoder
+        self.layers.extend([pair_encoder.layer] if pair_encoder else [])
+        self.new_network = partial(TripletScorer, pair_encoder or frozen_word_states)
+
+    def fit(self, blocks: Sequence[Block], targets: Sequence[Targets]) -> float:
+        """Less the loss, without dropout and with the same random draws every time."""
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            loss = float(sum(self.network.losses(blocks, targets, 0.0)))
+        return -round(loss / _MIN_LOSS_CHANGE) * _MIN_LOSS_CHANGE
+
+
+def _forward(model: Any, blocks: list[Block], is_train: bool) -> tuple[list[Scores], Callable]:
+    with torch.no_grad():
+        return model.network.score(blocks), no_backprop
+
+
+def _init(model: Any, X: list[Block] | None = None, Y: Any = None) -> None:
+    """Start from scratch, unless there are weights already: `nlp.initialize` wipes none."""
+    if model.shims or model.weights is not None:
+        return
+    if not X:
+        raise ModelError("A new model needs examples: call nlp.initialize(lambda: examples).")
+    vectors = torch.cat([side.vectors for block in X for side in block])
+    width = model.pair_encoder.width if model.pair_encoder else vectors.shape[-1]
+    model.settings = {**model.settings, "width": width}
+    model._install(model.new_network(**model.settings))
+    model.network.adapt_to(vectors)

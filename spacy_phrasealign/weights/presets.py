@@ -1,0 +1,35 @@
+"""Encoders with the bundled weights that were trained on them."""
+
+from typing import NamedTuple
+
+_BERT = {
+    "name": "google-bert/bert-base-uncased",
+    "layers": (0, 4, 6, 8),
+    "expected": "8b6ed76882ba1b3b",
+}
+_MINILM = {
+    "name": "sentence-transformers/all-MiniLM-L6-v2",
+    "layers": (0, 2, 3, 4),
+    "expected": "714dc1af709bc396",
+}
+
+
+class Preset(NamedTuple):
+    """`parser` and `scorer` name files in weights/. Without a scorer, phrases are pooled."""
+
+    encoder: dict
+    parser: str
+    scorer: str | None
+
+
+PRESETS = {
+    "default": Preset(_BERT, "parser.safetensors", "default.safetensors"),
+    "fast": Preset(_MINILM, "fast-parser.safetensors", "fast.safetensors"),
+    "pooled": Preset(_BERT, "parser.safetensors", None),
+}
+
+
+def get_preset(name: str) -> Preset:
+    if name not in PRESETS:
+        raise ValueError(f"Unknown preset {name!r}. Choose from {list(PRESETS)}.")
+    return PRESETS[name]
