@@ -4,12 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .alignment import Alignment, Edit, PhrasePair
+    from .alignment import Alignment, Change, Edit, PhrasePair, Verdict
     from .errors import PhraseAlignError
     from .pipeline.extensions import register_extensions
 
 __version__ = "0.1.0"
-__all__ = ["Alignment", "Edit", "PhraseAlignError", "PhrasePair", "register_extensions"]
+__all__ = [
+    "Alignment",
+    "Change",
+    "Edit",
+    "PhraseAlignError",
+    "PhrasePair",
+    "Verdict",
+    "register_extensions",
+]
 
 # Importing spaCy takes seconds, which `phrasealign --help` must not.
 _MODULES = {"PhraseAlignError": ".errors", "register_extensions": ".pipeline.extensions"}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -19,8 +20,7 @@ _CLOSERS = frozenset("\"')]}")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029")
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(NamedTuple):
     """What is encoded and parsed at once: a sentence, or a window of a long one."""
 
     words: tuple[str, ...]

@@ -14,7 +14,7 @@ from .index import AlignmentIndex
 from .plain import SIDES, Parts, from_plain, to_plain
 from .projection import project_range
 from .relation import Relations
-from .rows import Difference, Edit, LinkRow, PairRow, PhrasePair
+from .rows import Chances, Change, Difference, Edit, LinkRow, PairRow, PhrasePair, Range, Verdict
 from .sentences import sentence_groups
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Alignment:
         arcs: Iterable[tuple[int, int]] = (),
         optimal: bool | None = None,
         differences: Iterable[Difference] | None = None,
+        chances: Chances | None = None,
     ):
         self.texts, self._arcs = texts, sorted(arcs)
         # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
@@ -39,6 +40,7 @@ class Alignment:
         self._pairs = sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
         self._links = sorted(links)
         self._differences = None if differences is None else sorted(differences)
+        self._chances = chances
 
     @property
     def source(self) -> Doc:
@@ -86,6 +88,18 @@ class Alignment:
             (tuple(map(source.span, left)), tuple(map(target.span, right)))
             for left, right in sentence_groups(self.index)
         ]
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """Whether the meaning changed, and where. None unless it was aligned with `check`."""
+        if self._chances is None:
+            return None
+        changes = [
+            Change(source, target, kind, score)
+            for ranges, kind, score in self._differences or ()
+            for source, target in [map(_span_or_none, self.texts, ranges)]
+        ]
+        return Verdict(*self._chances, changes)
 
     def project(self, span: Span) -> PhrasePair | None:
         """Pair any span of either Doc with its counterpart; None if that is gone or scattered.
@@ -190,7 +204,8 @@ class Alignment:
 
     @property
     def _parts(self) -> Parts:
-        return self.texts, self._pairs, self._links, self._arcs, self.optimal, self._differences
+        meaning = self._differences, self._chances
+        return self.texts, self._pairs, self._links, self._arcs, self.optimal, *meaning
 
     @cached_property
     def relations(self) -> Relations:
@@ -252,3 +267,7 @@ class Alignment:
         covered = {token.i for span in paired if span is not None for token in span}
         text = self.texts[side]
         return [text.span(gap) for gap in uncovered(text, covered | {*self.index.links_at[side]})]
+
+
+def _span_or_none(text: AnalysedText, tokens: Range) -> Span | None:
+    return text.span(tokens) if tokens[0] < tokens[1] else None

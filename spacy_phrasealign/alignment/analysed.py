@@ -1,6 +1,6 @@
 """The analysed text: what every stage, and the result, knows of a Doc."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -90,6 +90,13 @@ class AnalysedText:
     def span(self, tokens: Range, label: str = "") -> Span:
         self.check_tokens()
         return Span(self.doc, *tokens, label)
+
+    def vectors_of(self, ranges: Sequence[Range]) -> "torch.Tensor":
+        """The vectors of these ranges of words, one after another."""
+        assert self.vectors is not None
+        if len(ranges) == 1:
+            return self.vectors[slice(*ranges[0])]
+        return self.vectors[np.concatenate([np.arange(*part) for part in ranges])]
 
     @cached_property
     def word_range(self) -> Range:

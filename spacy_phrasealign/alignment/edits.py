@@ -29,6 +29,7 @@ def flat_edits(relations: Relations) -> list[Edit]:
     owners: list[dict[int, _Unit]] = [{}, {}]
     _add_linked_units(index, owners)
     _add_linkless_pairs(index, owners)
+    _add_linkless_differences(relations, owners)
     units = sorted(set(owners[0].values()), key=lambda unit: unit.ranges)
     for unit in units:
         unit.relation = relations.of(unit.ranges)
@@ -95,6 +96,14 @@ def _add_linkless_pairs(index: AlignmentIndex, owners: list[dict[int, _Unit]]) -
     for pair in reversed(short):  # inner first
         if not any(t in owners[side] for side in (0, 1) for t in range(*pair.ranges[side])):
             _claim(owners, _Unit(list(pair.ranges)))
+
+
+def _add_linkless_differences(relations: Relations, owners: list[dict[int, _Unit]]) -> None:
+    """Words that took each other's place and changed the meaning are one replacement."""
+    for ranges, *_ in relations.differences or ():
+        free = not any(t in owners[side] for side in (0, 1) for t in range(*ranges[side]))
+        if free and all(0 < end - start <= _MAX_LINKLESS_WORDS for start, end in ranges):
+            _claim(owners, _Unit(list(ranges)))
 
 
 def _claim(owners: list[dict[int, _Unit]], unit: _Unit) -> None:

@@ -10,9 +10,9 @@ from spacy.vocab import Vocab
 from ..errors import FormatError
 from ..words import Words
 from .analysed import AnalysedText, tree_from_spans
-from .rows import Difference, Link, LinkRow, PairRow, Range
+from .rows import Chances, Difference, Link, LinkRow, PairRow, Range
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SIDES = ("source", "target")
 
 Parts = tuple[
@@ -22,6 +22,7 @@ Parts = tuple[
     list[Link],
     bool | None,
     list[Difference] | None,
+    Chances | None,
 ]
 
 
@@ -32,15 +33,16 @@ def to_plain(
     arcs: Sequence[Link],
     optimal: bool | None,
     differences: Sequence[Difference] | None,
+    chances: Chances | None,
 ) -> dict[str, Any]:
     strings = [text.doc.text for text in texts]
     offsets = [text.offsets.tolist() for text in texts]
 
-    def phrase(side: int, tokens: Range, label: str) -> dict[str, Any]:
+    def phrase(side: int, tokens: Range, **label: str) -> dict[str, Any]:
         start_char, end_char = offsets[side][tokens[0]][0], offsets[side][tokens[1] - 1][1]
         return {
             "text": strings[side][start_char:end_char],
-            "label": label,
+            **label,
             "start": tokens[0],
             "end": tokens[1],
             "start_char": start_char,
@@ -50,7 +52,10 @@ def to_plain(
     data: dict[str, Any] = {"format_version": FORMAT_VERSION}
     data |= zip(SIDES, strings, strict=True)
     data["pairs"] = [
-        {name: phrase(side, row.ranges[side], row.labels[side]) for side, name in enumerate(SIDES)}
+        {
+            name: phrase(side, row.ranges[side], label=row.labels[side])
+            for side, name in enumerate(SIDES)
+        }
         | {"score": row.score, "relation": row.relation, "compositional": row.compositional}
         for row in pairs
     ]
@@ -58,8 +63,17 @@ def to_plain(
     data["link_scores"] = [link.score for link in links]
     data["related_links"] = [list(link.tokens) for link in links if link.related]
     data["arcs"], data["optimal"] = [list(arc) for arc in arcs], optimal
-    if differences is not None:
-        data["differences"] = [list(map(list, d.ranges)) for d in differences]
+    data["differences"] = differences and [
+        {"ranges": list(map(list, ranges)), "kind": kind, "score": score}
+        for ranges, kind, score in differences
+    ]
+    data["verdict"] = chances and chances._asdict() | {
+        "changes": [
+            {"kind": kind, "score": score}
+            | {SIDES[n]: phrase(n, (a, b)) if a < b else None for n, (a, b) in enumerate(ranges)}
+            for ranges, kind, score in differences or ()
+        ]
+    }
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
         data[f"{name}_tokens"] = tokens
         data[f"{name}_extent"] = list(text.extent)
@@ -95,18 +109,26 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
         ]
         arcs, optimal = [(i, j) for i, j in data["arcs"]], data["optimal"]
         differences = data.get("differences") and [
-            Difference((tuple(s), tuple(t))) for s, t in data["differences"]
+            Difference(((a, b), (c, d)), item["kind"], item["score"])
+            for item in data["differences"]
+            for (a, b), (c, d) in [item["ranges"]]
         ]
+        verdict = data.get("verdict")
+        chances = verdict and Chances(verdict["same_meaning"], verdict["supported"])
         ends = [link.tokens for link in links] + arcs
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
         if not all(i in source.folded and j in target.folded for i, j in ends):
             raise ValueError("an offset is not that of a word")
+        for ranges, *_ in differences or ():
+            for text, (start, end) in zip((source, target), ranges, strict=True):
+                if not 0 <= start <= end <= len(text.offsets):
+                    raise ValueError("a difference lies outside its text")
     except (KeyError, IndexError, TypeError, ValueError) as error:
         raise FormatError(
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
         ) from error
-    return (source, target), pairs, links, arcs, optimal, differences
+    return (source, target), pairs, links, arcs, optimal, differences, chances
 
 
 def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AnalysedText:

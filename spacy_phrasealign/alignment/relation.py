@@ -18,7 +18,12 @@ class Relations:
         differences: Sequence[Difference] | None = None,
         doubted: Iterable[Ranges] = (),
     ):
-        self.index, self.complete = index, differences is not None
+        self.index, self.differences = index, differences
+        self._at: list[dict[int, list[Difference]]] = [{}, {}]
+        for difference in differences or ():
+            for at, tokens in zip(self._at, difference.ranges, strict=True):
+                for token in range(*tokens):
+                    at.setdefault(token, []).append(difference)
         marked = [*doubted, *(pair.ranges for pair in index.pairs if pair.relation == "related")]
         marked += [((i, i + 1), (j, j + 1)) for (i, j), _, differs in index.links if differs]
         self._marked: dict[int, list[Ranges]] = {}
@@ -27,12 +32,28 @@ class Relations:
 
     def of(self, ranges: Sequence[Range], paired: bool = False) -> Relation:
         """How two token ranges relate. `paired`: a scorer has judged them as a pair."""
-        if self.index.same_words(ranges):
-            return "identical"
-        differs = self._holds_mark(ranges, paired) or not (
-            self.complete or paired or self._content_is_linked(ranges)
+        same = self.index.same_words(ranges)
+        if self.differences is not None:
+            differs = self._has_difference(ranges, same)
+        else:
+            differs = not same and (
+                self._holds_mark(ranges, paired) or not (paired or self._content_is_linked(ranges))
+            )
+        return "related" if differs else "identical" if same else "paraphrase"
+
+    def _has_difference(self, ranges: Sequence[Range], same_words: bool) -> bool:
+        """A part of a difference differs too, unless its words only stand in other roles."""
+        return any(
+            all(
+                (start == end and not same_words) or first <= start < end <= last
+                for (start, end), (first, last) in zip(difference.ranges, ranges, strict=True)
+            )
+            or not (same_words or difference.kind == "swap")
+            for at, tokens in zip(self._at, ranges, strict=True)
+            if at
+            for token in range(*tokens)
+            for difference in at.get(token, ())
         )
-        return "related" if differs else "paraphrase"
 
     def _holds_mark(self, ranges: Sequence[Range], whole: bool) -> bool:
         (start, end), (first, last) = ranges

@@ -7,6 +7,10 @@ from spacy.tokens import Span
 
 Relation = Literal["identical", "paraphrase", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
+Kind = Literal[
+    "number", "unit", "date", "name", "negation", "modality", "quantifier", "opposite", "swap",
+    "broader", "narrower", "different", "added", "dropped",
+]  # fmt: skip
 Range = tuple[int, int]
 Ranges = tuple[Range, Range]  # in the source, and in the target
 Link = tuple[int, int]
@@ -40,6 +44,30 @@ class Edit:
     moved: bool = False
 
 
+@dataclass(frozen=True)
+class Change:
+    """A place where the meaning changed, with the chance that it did. A side may have nothing."""
+
+    source: Span | None
+    target: Span | None
+    kind: Kind
+    score: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a check found.
+
+    same_meaning: the chance that each text says what the other says. It is under 0.5 exactly
+        when there is a change.
+    supported: the chance that all that the target says follows from the source.
+    """
+
+    same_meaning: float
+    supported: float
+    changes: list[Change]
+
+
 class PairRow(NamedTuple):
     """A phrase pair. Index 0 of `ranges` and `labels` is the source, and 1 the target."""
 
@@ -60,3 +88,12 @@ class Difference(NamedTuple):
     """A place where the meaning differs. A range is empty on a side where there is nothing."""
 
     ranges: Ranges
+    kind: Kind
+    score: float
+
+
+class Chances(NamedTuple):
+    """The two numbers of a `Verdict`. Its changes are the alignment's differences."""
+
+    same_meaning: float
+    supported: float

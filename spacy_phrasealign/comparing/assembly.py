@@ -14,7 +14,7 @@ class Assembly:
     def __init__(self, source: AnalysedText, target: AnalysedText, solves: bool):
         self._order = canonical_order(source, target)
         self.texts = [source, target][self._order]
-        self.draft = Draft((source, target), optimal=solves or None)
+        self.draft = Draft((source, target), self._order.step < 0, optimal=solves or None)
         self._words = [np.zeros(len(text.words), bool) for text in self.texts]
         self._nodes = [np.zeros(len(text.tree), bool) for text in self.texts]
 

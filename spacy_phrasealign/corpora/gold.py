@@ -48,7 +48,8 @@ class GoldText:
 class GoldPair:
     """`kind` says what was labelled.
 
-    "links": word links. Each is "sure", "possible", or "related" (the content differs).
+    "links": word links. Each is "sure" or "possible", or is sure and has its relation:
+        "paraphrase", or "related" (the content differs).
     "chunks": chunk pairs, as in iSTS. `links` joins all words of aligned chunks.
     "phrases": pairs of tree nodes by one or more annotators, as in SPADE.
     """

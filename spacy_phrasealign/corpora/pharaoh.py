@@ -1,4 +1,4 @@
-"""Pharaoh links: `i-j` is sure, and `i?j` or `ipj` possible, counting tokens from 0."""
+"""Pharaoh links: tokens from 0, joined by a sign that says how they correspond."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from .files import read_lines
 from .gold import GoldPair, GoldText, Link
 from .treebank import unescape
 
-_LINK = re.compile(r"([0-9]+)([-?p])([0-9]+)")
+_LINK = re.compile(r"([0-9]+)([-?p=~])([0-9]+)")
+_LABELS = {"-": "sure", "?": "possible", "p": "possible", "=": "paraphrase", "~": "related"}
 
 
 def parse_links(text: str, n_source: int, n_target: int, where: str) -> dict[Link, str]:
@@ -23,8 +24,8 @@ def parse_links(text: str, n_source: int, n_target: int, where: str) -> dict[Lin
                 f"{where}: the link {item} points past the texts, which have {n_source} and "
                 f"{n_target} tokens. Links count space-separated tokens from 0, source first."
             )
-        if links.get((i, j)) != "sure":
-            links[i, j] = "sure" if match[2] == "-" else "possible"
+        if links.get((i, j), "possible") == "possible" or match[2] in "=~":
+            links[i, j] = _LABELS[match[2]]
     return links
 
 

@@ -12,7 +12,7 @@ from thinc.api import get_torch_default_device
 from ..errors import ModelError
 from ..words import Segment, Words
 from .backbone import Backbone
-from .cache import encode_cached
+from .cache import once_each
 from .transformer import LOCK, encode_segments
 
 # Beside the Docs and not in them, so that vectors are freed with a Doc and never stored.
@@ -80,15 +80,9 @@ class Encoder:
         def encode(missing: Sequence[Segment]) -> list[torch.Tensor]:
             return encode_segments(self.backbone.model(), missing, self.layers)
 
-        if not segments:
-            return []
         with LOCK:
-            if self.cache is None:
-                distinct = list(dict.fromkeys(segments))
-                found = dict(zip(distinct, encode(distinct), strict=True))
-                return [found[segment] for segment in segments]
-            device = get_torch_default_device()
-            return [v.to(device) for v in encode_cached(self.cache, self._key, segments, encode)]
+            found = once_each(segments, encode, self.cache, self._key)
+        return [vectors.to(get_torch_default_device()) for vectors in found]
 
     @property
     def _key(self) -> str:

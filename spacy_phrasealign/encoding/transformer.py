@@ -36,7 +36,7 @@ def load_pretrained(model: Any) -> None:
 
     name = model.attrs["name"]
     try:
-        with _quiet_transformers():
+        with quiet_transformers():
             loaded = huggingface_from_pretrained(
                 _cached_folder(name) or name,
                 dict(model._init_tokenizer_config),
@@ -53,12 +53,12 @@ def load_pretrained(model: Any) -> None:
 
 def to_bytes(model: Any) -> bytes:
     """Configuration, tokenizer and safetensors weights."""
-    with _quiet_transformers():
+    with quiet_transformers():
         return bytes(model.layers[0].shims[0].to_bytes())
 
 
 def from_bytes(model: Any, data: bytes) -> None:
-    with _quiet_transformers():
+    with quiet_transformers():
         model.layers[0].shims[0].from_bytes(data)
     model.attrs["has_transformer"] = True
 
@@ -77,7 +77,7 @@ def _cached_folder(name: str) -> str | None:
 
 
 @contextmanager
-def _quiet_transformers() -> Iterator[None]:
+def quiet_transformers() -> Iterator[None]:
     """Silence the load report, which lists the layers that we leave out on purpose."""
     from transformers.utils import logging
 

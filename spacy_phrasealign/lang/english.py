@@ -6,7 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from .lexicon import Lexicon
+from .english_values import find_values
+from .lexicon import Kinship, Lexicon, Membership
+from .values import Value
+from .wordnet import kinship
 
 # Negations, quantifiers and particles such as "up" are left out: they carry content.
 _FUNCTION_WORDS = frozenset(
@@ -21,6 +24,13 @@ _AFFIRMATIVES = _FUNCTION_WORDS | frozenset(
     """can could may might must should need yes all both either some any every always ever
     anybody anyone anything somebody someone something everybody everyone everything""".split()
 )
+_ARTICLES = frozenset("a an the".split())
+_FILLERS = _ARTICLES | frozenset(
+    """that which who of 's to do does did be am is are was were been being 're 'm have has had 've
+    it there""".split()
+)
+_DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
+_LONGEST_MEMBER = 4
 
 _NUMBER_WORDS = {
     word: float(value)
@@ -63,6 +73,9 @@ _FOREIGN = frozenset(
 
 class English(Lexicon):
     function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
+    articles, fillers = _ARTICLES, _FILLERS
+    coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
+    role_markers = frozenset("by of 's from to with for".split())
 
     def lemma(self, word: str) -> str:
         return _stem(_IRREGULAR.get(word, word))
@@ -76,6 +89,27 @@ class English(Lexicon):
 
     def synonyms(self, word: str) -> frozenset[str]:
         return _listed()[1].get(word, frozenset())
+
+    def kinship(self, old: Sequence[str], new: Sequence[str]) -> Kinship:
+        return kinship("_".join(old), "_".join(new))
+
+    def memberships(self, words: Sequence[str]) -> frozenset[Membership]:
+        found: frozenset[Membership] = frozenset()
+        start, classes = 0, word_classes()
+        while start < len(words):
+            ends = range(min(len(words), start + _LONGEST_MEMBER), start, -1)
+            end = next((n for n in ends if tuple(words[start:n]) in classes), start + 1)
+            found, start = found | classes.get(tuple(words[start:end]), found), end
+        return found
+
+    def denies(self, word: str, other: str) -> bool:
+        match = _DENIALS.fullmatch(word)
+        if word.removeprefix("non").lstrip("-") == other != word:
+            return True
+        return match is not None and (match[1] or match[2]) in (other, other.removesuffix("ful"))
+
+    def values(self, text: str) -> list[Value]:
+        return find_values(text, _FUNCTION_WORDS)
 
     def looks_foreign(self, words: Sequence[str]) -> bool:
         english = sum(word in _COMMONEST for word in words)
@@ -93,6 +127,18 @@ def _stem(word: str) -> str:
     from nltk.stem.snowball import EnglishStemmer
 
     return str(EnglishStemmer().stem(word))
+
+
+@cache
+def word_classes() -> dict[tuple[str, ...], frozenset[Membership]]:
+    lines = (Path(__file__).parent / "classes.txt").read_text("utf-8").splitlines()
+    found: dict[tuple[str, ...], frozenset[Membership]] = {}
+    for scale, line in enumerate(line for line in lines if line[0] != "#"):
+        kind, steps = line.split(":")
+        for step, phrases in enumerate(steps.split("|")):
+            for words in (tuple(phrase.split("_")) for phrase in phrases.split()):
+                found[words] = found.get(words, frozenset()) | {Membership(kind, scale, step)}
+    return found
 
 
 @cache

@@ -2,8 +2,37 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..forms import is_punctuation
+from .values import Value
+
+
+class Kinship(NamedTuple):
+    """What a dictionary says of an old word and a new one. "Common" is in a commonest sense."""
+
+    known: bool = False
+    synonyms: bool = False
+    common_synonyms: bool = False
+    near: bool = False
+    loosely_near: bool = False
+    opposites: bool = False
+    loose_opposites: bool = False
+    broader: bool = False  # the new one is
+    narrower: bool = False
+    much_broader: bool = False
+    much_narrower: bool = False
+    siblings: bool = False
+    common_siblings: bool = False
+    cousins: bool = False
+
+
+class Membership(NamedTuple):
+    """Words of one `scale` agree if they have the same `step`, and otherwise differ by `kind`."""
+
+    kind: str
+    scale: int
+    step: int
 
 
 class Lexicon:
@@ -12,6 +41,10 @@ class Lexicon:
     function_words: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
     affirmatives: frozenset[str] = frozenset()  # cannot stand for a negation, as "unable" can
+    articles: frozenset[str] = frozenset()
+    fillers: frozenset[str] = frozenset()  # come and go with the grammar, and say nothing
+    coordinators: frozenset[str] = frozenset()
+    role_markers: frozenset[str] = frozenset()  # keep the roles when the order changes
 
     def is_content(self, word: str) -> bool:
         return word not in self.function_words and not is_punctuation(word)
@@ -29,6 +62,21 @@ class Lexicon:
 
     def synonyms(self, word: str) -> frozenset[str]:
         return frozenset()
+
+    def kinship(self, old: Sequence[str], new: Sequence[str]) -> Kinship:
+        return Kinship()
+
+    def memberships(self, words: Sequence[str]) -> frozenset[Membership]:
+        """The small words and phrases among these that carry meaning, such as "at least"."""
+        return frozenset()
+
+    def denies(self, word: str, other: str) -> bool:
+        """Whether an affix makes `word` the opposite of `other`."""
+        return False
+
+    def values(self, text: str) -> list[Value]:
+        """The values in text as it is written."""
+        return []
 
     def looks_foreign(self, words: Sequence[str]) -> bool:
         return False

@@ -1,7 +1,7 @@
 """The Thinc model around a torch scorer, with its encoder and its thresholds."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,10 +11,14 @@ from thinc.api import Model, PyTorchShim, get_torch_default_device
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..decoding.decoders import TreeDecoder
+from ..encoding.checker import Checker
 from ..encoding.encoder import Encoder
 from ..encoding.pairs import PairEncoder, frozen_word_states
 from ..errors import ModelError
-from ..meaning.relate import relate
+from ..meaning.model import RelationModel
+from ..meaning.relate import with_differences
+from ..meaning.v1 import relate_v1
+from ..meaning.verdict import check_meaning
 from ..models.default import LinkPhraseScorer
 from ..models.pooled import PooledScorer
 from ..models.simmatrix import TripletScorer
@@ -36,6 +40,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
     """The default network. There is none until it is initialized, or first used with `weights`.
 
     settings: the network's arguments, but for "width", which is read off the encoder.
+    relation: without it, the rules of format version 1 relate.
     """
 
     kind = "link_phrase"  # stored with the weights
@@ -45,9 +50,16 @@ class ScorerModel(Model[list[Block], list[Scores]]):
     is_trainable = True
     pair_encoder: PairEncoder | None = None
 
-    def __init__(self, encoder: Encoder, settings: dict[str, Any], weights: Path | None = None):
+    def __init__(
+        self,
+        encoder: Encoder,
+        settings: dict[str, Any],
+        weights: Path | None = None,
+        relation: RelationModel | None = None,
+    ):
         super().__init__(self.kind, _forward, init=_init)
         self.encoder, self.settings, self.weights = encoder, settings, weights
+        self.relation = relation
 
     @property
     def network(self) -> Scorer:
@@ -62,8 +74,18 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         self.network  # noqa: B018  (they come with the weights)
         return self.trained_thresholds
 
-    def relate(self, draft: Draft) -> Alignment:
-        return relate(draft)
+    def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
+        return self.relation.relate(drafts) if self.relation else list(map(relate_v1, drafts))
+
+    def check(self, checker: Checker, drafts: Sequence[Draft]) -> list[Alignment]:
+        return check_meaning(drafts, self.relation or self._bundled_relation, checker)
+
+    def drop_relation(self) -> None:
+        self.relation = None
+
+    @cached_property
+    def _bundled_relation(self) -> RelationModel:
+        return RelationModel(self.encoder)
 
     def add_gradients(
         self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float
@@ -112,8 +134,8 @@ class PooledModel(ScorerModel):
         super().__init__(encoder, {"pooling": pooling})
         self._install(PooledScorer(pooling))
 
-    def relate(self, draft: Draft) -> Alignment:
-        return relate(draft, differences=[])
+    def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
+        return [with_differences(draft, []) for draft in drafts]
 
 
 class TripletModel(ScorerModel):

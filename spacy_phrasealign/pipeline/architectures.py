@@ -1,6 +1,7 @@
 """The architectures that a config can name. Like the factory, they import torch late."""
 
 from collections.abc import Callable
+from typing import Any
 
 from spacy.util import registry
 from thinc.api import Model
@@ -31,7 +32,7 @@ def make_link_phrase_scorer(
     phrase_channels: int,
     phrase_depth: int,
 ) -> Model:
-    """The default preset's network, untrained."""
+    """The default preset's scorer, untrained, and without a relation head."""
     from ..encoding.encoder import Encoder
     from ..phrase.model import ScorerModel
 
@@ -46,6 +47,27 @@ def make_link_phrase_scorer(
         "phrase_depth": phrase_depth,
     }
     return ScorerModel(Encoder(encoder, layers), settings)
+
+
+@registry.architectures("spacy-phrasealign.LinkPhraseScorer.v2")
+def make_link_phrase_scorer_v2(
+    encoder: str,
+    layers: list[int],
+    hidden: int,
+    link_channels: int,
+    link_depth: int,
+    phrase_channels: int,
+    phrase_depth: int,
+    train_relation: bool = True,
+) -> Model:
+    """That scorer with a relation head, which starts from the bundled one."""
+    from ..meaning.model import RelationModel
+
+    model: Any = make_link_phrase_scorer(
+        encoder, layers, hidden, link_channels, link_depth, phrase_channels, phrase_depth
+    )
+    model.relation = RelationModel(model.encoder, train_relation)
+    return model
 
 
 @registry.architectures("spacy-phrasealign.StaticVectors.v1")

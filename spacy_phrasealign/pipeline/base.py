@@ -1,6 +1,7 @@
 """The interface that both aligners have."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +18,9 @@ from ..alignment import Alignment
 from ..alignment.analysed import AnalysedText
 from ..analysis.analyzer import Analyzer
 from ..corpora.gold import split_texts
+from ..encoding.checker import Checker
 from ..memo import DocMemo
+from ..phrase.model import ScorerModel
 from . import storage
 from .batches import Text, guarded, pairs_as_docs
 from .examples import gold_texts
@@ -44,23 +47,32 @@ class Aligner(TrainablePipe):
         analyzer: Analyzer,
         scorer: Callable | None,
         threshold: float | None,
+        checker: str | None,
     ):
         super().__init__(nlp.vocab, model, name)
         self.nlp, self.analyzer, self.scorer = nlp, analyzer, scorer
         self.threshold = check_threshold(threshold)
+        self.checker = Checker(checker)
         self._training_items = DocMemo()
         self._find_transformers()
         register_extensions()
 
     def align(
-        self, source: Text, target: Text, *, threshold: float | None = None, annotate: bool = True
+        self,
+        source: Text,
+        target: Text,
+        *,
+        threshold: float | None = None,
+        annotate: bool = True,
+        check: bool = False,
     ) -> Alignment:
         """Align two Docs, Spans or strings.
 
         threshold: the lowest score worth aligning; None takes the component's.
         annotate: whether to set the extensions on both Docs.
+        check: whether to judge the meaning too, as `Alignment.verdict`.
         """
-        alignment = self._align_batch([(source, target)], check_threshold(threshold))[0]
+        alignment = self._align_batch([(source, target)], check_threshold(threshold), check)[0]
         if annotate:
             annotate_docs(alignment)
         return alignment
@@ -73,6 +85,7 @@ class Aligner(TrainablePipe):
         as_tuples: bool = False,
         threshold: float | None = None,
         annotate: bool = True,
+        check: bool = False,
     ) -> Iterator[Any]:
         """Align (source, target) pairs lazily, in batches and in order.
 
@@ -84,7 +97,8 @@ class Aligner(TrainablePipe):
             raise ValueError(f"batch_size must be at least 1; got {batch_size}.")
 
         def align(items: list[Any]) -> list[Alignment]:
-            return self._align_batch([item[0] if as_tuples else item for item in items], threshold)
+            texts = [item[0] if as_tuples else item for item in items]
+            return self._align_batch(texts, threshold, check)
 
         def results() -> Iterator[Any]:
             for batch in util.minibatch(pairs, batch_size):
@@ -166,12 +180,21 @@ class Aligner(TrainablePipe):
         raise NotImplementedError
 
     @property
+    def _scorer(self) -> ScorerModel:
+        """The model that gives the links, and relates them."""
+        raise NotImplementedError
+
+    @property
     def _needs_reference(self) -> bool:
         """Whether it is set up for given trees or parses, which only `score` gets to see."""
         return self.needs_parse or self.analyzer.keep_unary
 
-    def _align_batch(self, pairs: Sequence[Any], threshold: float | None) -> list[Alignment]:
+    def _align_batch(
+        self, pairs: Sequence[Any], threshold: float | None, check: bool = False
+    ) -> list[Alignment]:
         stages = self._stages(self.threshold if threshold is None else threshold)
+        if check:
+            stages = stages._replace(relate=partial(self._scorer.check, self.checker))
         return run_stages(pairs_as_docs(self.nlp, pairs), stages)
 
     def _process(self, docs: list[Doc]) -> list[Doc]:
@@ -196,7 +219,8 @@ class Aligner(TrainablePipe):
 
     def _parts(self) -> storage.Parts:
         self._find_transformers()
-        return self._model_parts() | storage.analyzer_parts(self.analyzer)
+        meaning = storage.meaning_parts(self._scorer, self.checker)
+        return self._model_parts() | storage.analyzer_parts(self.analyzer) | meaning
 
     def _load(self, read: Callable[[str], bytes | None], exclude: Iterable[str]) -> Self:
         storage.load(self._parts(), read, exclude)

@@ -51,6 +51,7 @@ class JointAligner(Aligner):
         spans_key: str = "phrases",
         model: Any = None,
         scorer: Callable | None = None,
+        checker: str | None = None,
     ):
         if model is not None and not isinstance(model, EditModel):
             raise TypeError(
@@ -59,7 +60,7 @@ class JointAligner(Aligner):
         bundled = FOLDER / ("joint.safetensors" if arcs else "joint-phrases.safetensors")
         model = model or EditModel("neural", _MARGIN, bundled)
         analyzer = Analyzer(Encoder(**_PRESET.encoder), _PRESET, parser, spans_key)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker)
         self.needs_parse = arcs
         self.search = Search(max_length, candidates, time_limit)
         self.linker = ScorerModel(analyzer.encoder, {}, FOLDER / str(_PRESET.scorer))
@@ -124,6 +125,10 @@ class JointAligner(Aligner):
             return self._parsed(self.prepare(texts))
 
         return Stages(analyse, self._link_scores, decode, self.linker.relate, solves=True)
+
+    @property
+    def _scorer(self) -> ScorerModel:
+        return self.linker
 
     def _model_parts(self) -> Parts:
         parts = {"model.safetensors": Stored(self.model.dump, self.model.load, self.model.name)}

@@ -46,6 +46,7 @@ class PhraseAligner(Aligner):
         model: Any = None,
         decoder: Decoder | None = None,
         scorer: Callable | None = None,
+        checker: str | None = None,
     ):
         bundle = get_preset(preset)
         if model is None:
@@ -60,7 +61,7 @@ class PhraseAligner(Aligner):
                 f"The model must be one of spacy-phrasealign's architectures; got {model!r}."
             )
         analyzer = Analyzer(model.encoder, bundle, parser, spans_key, unary_chains)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker)
         self.decoder = decoder or model.decoder
 
     @property
@@ -111,6 +112,10 @@ class PhraseAligner(Aligner):
             return decode_trees(block, scores, taken, self.decoder, limits)
 
         return Stages(self.prepare, self.model.predict, decode, self.model.relate)
+
+    @property
+    def _scorer(self) -> ScorerModel:
+        return self.model
 
     def _model_parts(self) -> Parts:
         model = self.model

@@ -16,6 +16,7 @@ _SHARED = {
     "parser": "bundled",
     "threshold": None,
     "spans_key": "phrases",
+    "checker": None,
     "model": None,
     "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
 }
@@ -44,12 +45,13 @@ def make_phrase_aligner(
     model: Model | None,
     decoder: Callable | None,
     scorer: Callable | None,
+    checker: str | None = None,
 ) -> Any:
     from .phrase_aligner import PhraseAligner
 
     return PhraseAligner(
         nlp, name, preset=preset, parser=parser, threshold=threshold, spans_key=spans_key,
-        unary_chains=unary_chains, model=model, decoder=decoder, scorer=scorer,
+        unary_chains=unary_chains, model=model, decoder=decoder, scorer=scorer, checker=checker,
     )  # fmt: skip
 
 
@@ -75,12 +77,14 @@ def make_joint_aligner(
     spans_key: str,
     model: Model | None,
     scorer: Callable | None,
+    checker: str | None = None,
 ) -> Any:
     from .joint_aligner import JointAligner
 
     return JointAligner(
         nlp, name, arcs=arcs, max_length=max_length, candidates=candidates, time_limit=time_limit,
         parser=parser, threshold=threshold, spans_key=spans_key, model=model, scorer=scorer,
+        checker=checker,
     )  # fmt: skip
 
 

@@ -23,12 +23,16 @@ class Stages(NamedTuple):
     analyse: Callable[[Sequence[Doc | Span]], Sequence[AnalysedText]]
     score: Callable[[list[Block]], Sequence[Any]]
     decode: Callable[[Block, Any, Taken], Found]
-    relate: Callable[[Draft], Alignment]
+    relate: Callable[[Sequence[Draft]], list[Alignment]]
     solves: bool = False
 
 
 def run_stages(docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
     """Align the first text with the second, the third with the fourth, and so on."""
+    return stages.relate(drafts_of(docs, stages))
+
+
+def drafts_of(docs: Sequence[Doc | Span], stages: Stages) -> list[Draft]:
     texts = stages.analyse(docs)
     pairs = [Assembly(*pair, stages.solves) for pair in zip(texts[::2], texts[1::2], strict=True)]
     blocks = ((pair, block_of(pair.texts, g)) for pair in pairs for g in group(*pair.texts))
@@ -36,4 +40,4 @@ def run_stages(docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
         scored = stages.score([block for _, block in batch])
         for (pair, block), scores in zip(batch, scored, strict=True):
             pair.add(block, stages.decode(block, scores, pair.taken(block)))
-    return [stages.relate(pair.draft) for pair in pairs]
+    return [pair.draft for pair in pairs]

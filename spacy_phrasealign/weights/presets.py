@@ -15,17 +15,20 @@ _MINILM = {
 
 
 class Preset(NamedTuple):
-    """`parser` and `scorer` name files in weights/. Without a scorer, phrases are pooled."""
+    """All but `encoder` name files in weights/. Without a scorer, phrases are pooled."""
 
     encoder: dict
     parser: str
     scorer: str | None
+    relation: str
 
 
 PRESETS = {
-    "default": Preset(_BERT, "parser.safetensors", "default.safetensors"),
-    "fast": Preset(_MINILM, "fast-parser.safetensors", "fast.safetensors"),
-    "pooled": Preset(_BERT, "parser.safetensors", None),
+    "default": Preset(_BERT, "parser.safetensors", "default.safetensors", "relation.safetensors"),
+    "fast": Preset(
+        _MINILM, "fast-parser.safetensors", "fast.safetensors", "fast-relation.safetensors"
+    ),
+    "pooled": Preset(_BERT, "parser.safetensors", None, "relation.safetensors"),
 }
 
 

@@ -1,0 +1,223 @@
+"""Find the values in English text, as it is written: with its case, signs and superscripts."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterator
+from datetime import datetime
+from fractions import Fraction
+from functools import lru_cache
+
+from .values import Value
+
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_SCALES |= {"trillion": 10**12, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
+_MONEY_SCALES = _SCALES | {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}
+_PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+
+_TEEN = "(?:thir|four|fif|six|seven|eigh|nine)teen(?:th)?"
+_TENS = "(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ieth)"
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_SMALL = (
+    f"(?:{_TEEN}|{_TENS}|(?:four|six|seven|ten|eleven)th|{_ONES}|ten|eleven|twelve|zero"
+    r"|first|second|third|fifth|eighth|ninth|twelfth)\b"
+)
+_GROUP = rf"(?:{_TENS}[- ](?!second\b){_SMALL}|{_TENS}-second|{_SMALL})"
+_LARGE = r"(?:hundred|thousand|[mb]illion|trillion)(?:th)?\b"
+_WORDS = (
+    rf"(?:{_GROUP}|(?:a )?{_LARGE})(?:[- ]{_LARGE}(?:(?: and)? {_GROUP})?)*"
+    rf"(?: point(?: (?:{_ONES}|zero)\b)+)?"
+)
+_VULGAR = "[¼-¾⅐-⅞]"
+_POWER = "⁻?[⁰¹²³⁴-⁹]+"
+_DIGITS = r"(?:\d{1,3}(?:(?:,\d{3})+|(?:[\u00a0\u202f\u2009]\d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
+)
+_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:]\d)"
+_MERIDIEM = r"[ap](?:m\b|\.m\b\.?)"
+_SIGN = r"(?-i:[A-Z]{0,2})[$£€¥₹₩₽₺₪₿¢]"
+
+_ANY_SCALE = f"(?(currency)(?:{'|'.join(_MONEY_SCALES)})|(?:{'|'.join(_SCALES)}))"
+_AMOUNTS = [
+    rf"(?:(?P<count>{_ONES}|an?)[- ])?(?P<part>(?(count)(?:{'|'.join(_PARTS)})s?|half))\b"
+    rf"(?:(?: of)? an?(?= (?:{_LARGE}|dozen)))?",
+    rf"(?P<whole>\d+ )?(?P<fraction>\d+[/⁄][1-9]\d*(?![\d/])|{_VULGAR})",
+    rf"(?P<digits>{_DIGITS})(?P<vulgar>{_VULGAR})?(?:(?P<power>\^-?\d+|{_POWER})|(?:st|nd|rd|th)\b"
+    rf"|(?:e(?=[-+]?\d)| ?[x×] ?10(?=\^|{_POWER}))(?P<tens>\^?[-+]?\d+|{_POWER}))?",
+    f"(?P<words>{_WORDS})",
+    r"a?(?= ?dozen\b)",
+]
+_PATTERNS = {
+    "address": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"]*[\w/]",
+    "numeric_date": r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}"
+    r"|\d\d?\.\d\d?\.\d{4}|0\d/\d\d|\d\d/0\d)(?!\d)",
+    "version": r"v?\d+(?:\.\d+){2,}",
+    "time": rf"(?:\d\d?(?:[:.]\d\d){{0,2}}|{_SMALL}) ?{_MERIDIEM}|\d\d?(?::\d\d){{1,2}}(?!\d)"
+    r"|(?:12 )?(?:noon|midday|midnight)\b",
+    "date": rf"(?:{_DAY}(?: day)?(?: of)? {_MONTH}|{_MONTH}(?:(?: ?\.)? {_DAY})?)"
+    r"(?:(?: ?[.,]| of)? \d{4}\b)?",
+    "weekday": r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
+    "number": r"(?P<minus>(?<![\d%)] )(?<![-%)])[-−]|minus )?"
+    rf"(?:(?P<currency>{_SIGN} ?|(?-i:[A-Z]{{3}}) ?(?=\d))(?P<late_minus>[-−])?)?"
+    rf"(?:{'|'.join(_AMOUNTS)})(?P<and_half> and a half\b)?(?:[ -]?(?P<scale>{_ANY_SCALE})\b)?",
+}
+_VALUE = re.compile(
+    rf"(?<![\w.])(?=\S)(?:{'|'.join(f'(?P<{name}>{own})' for name, own in _PATTERNS.items())})",
+    re.IGNORECASE,
+)
+_FOLLOWING = re.compile(
+    r"[ -]?([%‰¢$£€¥]|[°º] ?\w|[^\W\d][\w/.]*?(?=\.?(?![\w/.])))(?:( \w+)( \w+)?)?"
+)
+_LONGEST_NUMBER = 60
+
+
+def find_values(text: str, function_words: Container[str]) -> list[Value]:
+    text = re.sub(r"[\t\r\n]", " ", text)
+    found: list[Value] = []
+    for match in _VALUE.finditer(text):
+        if not match[0] or not (value := _READERS[str(match.lastgroup)](match)):
+            continue
+        if value.kind == "number":
+            last = found[-1] if found else None
+            if last and last.fields == value.fields and _is_repeated(text, last, value):
+                closing = text.index(")", value.characters[1]) + 1
+                value = found.pop()._replace(characters=(last.characters[0], closing))
+            following = _following(text, value.characters[1], function_words)
+            value = value._replace(following=tuple(following)[::-1])
+        found.append(value)
+    return found
+
+
+def _is_repeated(text: str, first: Value, second: Value) -> bool:
+    """As contracts do: thirty (30) days."""
+    between = text[first.characters[1] : second.characters[0]]
+    return between.strip() == "(" and text[second.characters[1] :][:2].lstrip().startswith(")")
+
+
+def _following(text: str, end: int, function_words: Container[str]) -> Iterator[tuple[str, int]]:
+    """The next word, and the next two and three if a unit can be made of them."""
+    match = _FOLLOWING.match(text, end)
+    if not match or (match[1].lower() in function_words and not match[1].isupper()):
+        return
+    yield match[1], match.end(1)
+    opens = re.fullmatch(r"per|sq\.?|square|cubic|degrees?|pounds|[A-Z][\w.]+", match[1])
+    for group in (2, 3):
+        if match[group] and (opens or (group == 3 and match[2] == " per")):
+            yield text[match.start(1) : match.end(group)], match.end(group)
+
+
+def _number(match: re.Match[str]) -> Value | None:
+    amount = None if len(match[0]) > _LONGEST_NUMBER and not match["words"] else _amount(match)
+    if amount is None:
+        return None
+    amount += Fraction(1, 2) if match["and_half"] else 0
+    amount *= _MONEY_SCALES[match["scale"].lower()] if match["scale"] else 1
+    amount *= -1 if match["minus"] or match["late_minus"] else 1
+    start, currency = match.start(), (match["currency"] or "").strip()
+    if currency.isalpha() and not _is_currency(currency):  # such as ISO 9001
+        start, currency = match.end("currency"), ""
+    # 1.10 may be a version or a clause, and 2/4 a date.
+    decimal = match["digits"] if match["digits"] and re.fullmatch(r"\d+\.\d+", match[0]) else ""
+    spelling = decimal or (match["fraction"] if "/" in (match["fraction"] or "") else "")
+    sure = (match["count"] or "").lower() not in ("a", "an") or match["part"].lower() == "half"
+    return Value((start, match.end()), "number", {"amount": amount}, spelling, currency, sure=sure)
+
+
+def _is_currency(code: str) -> bool:
+    from babel.numbers import is_currency
+
+    return is_currency(code)
+
+
+def _amount(match: re.Match[str]) -> Fraction | None:
+    if match["part"]:
+        count = _spelt(match["count"] or "a") or 1
+        return count / Fraction(_PARTS[match["part"].lower().removesuffix("s")])
+    if match["fraction"]:
+        return int(match["whole"] or 0) + _fraction(match["fraction"])
+    if match["words"]:
+        return _spelt(match["words"])
+    if not match["digits"]:
+        return Fraction(1)  # a dozen
+    amount = Fraction(re.sub(r"[,\s]", "", match["digits"])) + _fraction(match["vulgar"] or "0")
+    exponent = _fraction((match["tens"] or match["power"] or "1").lstrip("^"))
+    if abs(exponent) > _LONGEST_NUMBER or (exponent < 0 and not amount):
+        return None
+    return amount * Fraction(10) ** int(exponent) if match["tens"] else amount ** int(exponent)
+
+
+def _fraction(text: str) -> Fraction:
+    return Fraction(unicodedata.normalize("NFKC", text).replace("⁄", "/").replace("−", "-"))
+
+
+@lru_cache(maxsize=1000)
+def _spelt(words: str) -> Fraction | None:
+    from text_to_num import alpha2digit
+
+    digits = alpha2digit(re.sub(r"^an?\b", "one", words.lower()), "en", threshold=0)
+    numeral = re.fullmatch(r"([\d.]+)(?:st|nd|rd|th)?", digits)
+    return Fraction(numeral[1]) if numeral else None
+
+
+@lru_cache(maxsize=1000)
+def _stated(text: str) -> dict:
+    """The fields that dateutil does not take from its default. None, if it is no date."""
+    from dateutil.parser import parse
+
+    try:
+        one, other = (parse(text, default=d) for d in (datetime(4, 1, 1), datetime(8, 3, 2)))
+    except (ValueError, OverflowError):
+        return {}
+    names = ("year", "month", "day")
+    fields = {n: getattr(one, n) for n in names if getattr(one, n) == getattr(other, n)}
+    return fields or {"time": one.time().isoformat()}
+
+
+def _dated(match: re.Match[str], text: str, spelling: str = "") -> Value | None:
+    fields = _stated(text)
+    return Value(match.span(), "date", fields, spelling) if fields else None
+
+
+def _numeric_date(match: re.Match[str]) -> Value | None:
+    first, second, *_ = map(int, re.findall(r"\d+", match[0]))
+    ambiguous = first != second and max(first, second) <= 12
+    return _dated(match, match[0], "day or month first" if ambiguous else "")
+
+
+def _date(match: re.Match[str]) -> Value | None:
+    text, before = match[0], match.string[: match.start()].rstrip()[-1:]
+    # "may", "march" and "august" are other words too, and "Jan" is a name.
+    doubtful = text.lower() in ("may", "march", "mar", "august")
+    if (doubtful and (text.islower() or before in ".?!")) or re.search(r"\d may$", text):
+        return None
+    return _dated(match, re.sub(r"(?i) day\b|[.,]", " ", text))
+
+
+def _time(match: re.Match[str]) -> Value | None:
+    text = match[0].lower()
+    first, *rest = text.split(" ")
+    text = f"{_spelt(first)} {rest[0]}" if first.isalpha() and rest else text
+    text = _NAMED_TIMES.get(text.removeprefix("12 "), re.sub(r"(?<=\d)\.(?=\d)", ":", text))
+    return _dated(match, text.replace(".", ""))
+
+
+def _as_written(kind: str) -> Callable[[re.Match[str]], Value]:
+    def read(match: re.Match[str]) -> Value:
+        name, text = str(match.lastgroup), match[0]
+        text = text if "/" in text else text.lower().removeprefix("v" * (name == "version"))
+        return Value(match.span(), kind, {name: text})  # type: ignore[arg-type]
+
+    return read
+
+
+_READERS: dict[str, Callable[[re.Match[str]], Value | None]] = {
+    "address": _as_written("name"),
+    "version": _as_written("number"),
+    "weekday": _as_written("date"),
+    "numeric_date": _numeric_date,
+    "date": _date,
+    "time": _time,
+    "number": _number,
+}

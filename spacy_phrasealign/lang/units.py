@@ -1,0 +1,97 @@
+"""Units by Pint, and currencies by Babel. Both are loaded only when two units are in doubt."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+# How texts write what Pint knows by another name. To Pint, "Mb" is a megabarn.
+_RESPELT = [
+    (re.compile(pattern), name)
+    for pattern, name in {
+        r"(?i)^(per ?cent|pct)$": "percent",
+        r"(?i)^(?:°|º|degrees?) ?(c|celsius|centigrade)$": "degC",
+        r"(?i)^(?:°|º|degrees?) ?(f|fahrenheit)$": "degF",
+        r"^K(?=[Bbgm]\b)": "k",
+        r"^([kMGT])b(ps)?$": r"\1bit\2",
+        r"bitps$": "bit/s",
+        r"^sq\.? ": "square ",
+        r"\bm2$": "m**2",
+        r"\bm3$": "m**3",
+    }.items()
+]
+_SUBUNITS = {"cent": ("dollar", "euro"), "¢": ("dollar",), "pence": ("£",), "penny": ("£",)}
+_SPELLINGS = {"us dollar": "USD", "u.s. dollar": "USD", "pounds sterling": "GBP", "us$": "USD"}
+
+
+class Unit(NamedTuple):
+    """Two units measure the same thing if their `measures` meet. "Dollar" has many."""
+
+    measures: frozenset[str]
+    factor: float = 1.0
+    offset: float = 0.0
+
+    def in_base(self, amount: Fraction | int) -> str:
+        return f"{float(amount) * self.factor + self.offset:.12g}"
+
+
+@lru_cache(maxsize=10_000)
+def currency_or_unit(text: str) -> tuple[Unit, ...]:
+    """Each thing that it can stand for: a pound is money and a weight."""
+    text = unicodedata.normalize("NFKC", text)
+    return tuple(filter(None, (_currency(text), _physical(text))))
+
+
+def _currency(text: str) -> Unit | None:
+    known, name = _currencies(), text.lower()
+    for form in (text, name, name.removesuffix("s")):
+        if form in _SUBUNITS:
+            return Unit(frozenset().union(*(known[whole] for whole in _SUBUNITS[form])), 0.01)
+        if codes := known.get(_SPELLINGS.get(form, form)):
+            return Unit(codes)
+    is_sign = len(text) == 1 and unicodedata.category(text) == "Sc"
+    return Unit(frozenset([text])) if is_sign else None
+
+
+@cache
+def _currencies() -> dict[str, frozenset[str]]:
+    """The codes that each sign, code and name can stand for."""
+    from babel import Locale, numbers
+
+    found: dict[str, frozenset[str]] = {}
+    regions = Locale("en").territories
+    for code in {
+        code for region in regions for code in numbers.get_territory_currencies(str(region))
+    }:
+        name = numbers.get_currency_name(code, 1, "en").lower()
+        sign = numbers.get_currency_symbol(code, "en")
+        for form in (code, sign, name, name.split()[-1]):
+            found[form] = found.get(form, frozenset()) | {code}
+    return found
+
+
+def _physical(text: str) -> Unit | None:
+    for pattern, name in _RESPELT:
+        text = pattern.sub(name, text)
+    text = (
+        text.lower()
+        if text.istitle() and len(text) > 3 or text.isupper() and len(text) > 4
+        else text
+    )
+    if " " in text and not re.search("^(square|cubic) | per ", text):
+        return None  # to Pint a space multiplies
+    registry = _registry()
+    try:
+        zero, one = (registry.Quantity(n, text).to_base_units() for n in (0.0, 1.0))
+    except Exception:  # what is no unit fails in its parser with errors of many kinds
+        return None
+    measure = "share" if text in ("%", "percent", "‰") else str(one.units)
+    return Unit(frozenset([measure]), one.magnitude - zero.magnitude, zero.magnitude)
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()

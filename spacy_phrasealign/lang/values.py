@@ -1,0 +1,121 @@
+"""Numbers, amounts, dates, times and addresses, and whether two of them are the same."""
+
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from .units import Unit, currency_or_unit
+
+Characters = tuple[int, int]
+
+# After a number, and with no unit to go by on the other side.
+_SCALE_LETTERS = {"k": 10**3, "m": 10**6, "b": 10**9}
+
+
+class Value(NamedTuple):
+    """`fields` are what it states: an amount, or those parts of a date that it has.
+
+    spelling: set where it can be read in several ways, as 1.10 can, so that it equals no other.
+    currency: the sign or code that stands before it.
+    following: what may be its unit, longest first, each with the character where it ends.
+    sure: False for words that are often no value, such as "a third". They never conflict.
+    """
+
+    characters: Characters
+    kind: Literal["number", "date", "name"]
+    fields: dict[str, Fraction | int | str]
+    spelling: str = ""
+    currency: str = ""
+    following: tuple[tuple[str, int], ...] = ()
+    sure: bool = True
+
+
+class Comparison(NamedTuple):
+    """`kind` is that of the change, or None for equal values. `characters` include any units."""
+
+    kind: Literal["number", "unit", "date", "name"] | None
+    characters: tuple[Characters, Characters]
+
+
+def compare(old: Value, new: Value) -> Comparison | None:
+    """None if the values alone cannot tell, as when one date says more than the other."""
+    amounts = "amount" in old.fields and "amount" in new.fields
+    found = _amounts(old, new) if amounts else _fields(old, new)
+    return None if found and found.kind and not (old.sure and new.sure) else found
+
+
+def _fields(old: Value, new: Value) -> Comparison | None:
+    characters, shared = (old.characters, new.characters), old.fields.keys() & new.fields.keys()
+    if old.kind != new.kind or not (shared or old.kind == "number"):
+        return None
+    ambiguous = old.spelling != new.spelling or not shared
+    if ambiguous or any(old.fields[key] != new.fields[key] for key in shared):
+        return Comparison(old.kind, characters)
+    return Comparison(None, characters) if old.fields.keys() == new.fields.keys() else None
+
+
+def _amounts(old: Value, new: Value) -> Comparison | None:
+    values, characters = (old, new), (old.characters, new.characters)
+    a, b = (Fraction(value.fields["amount"]) for value in values)
+    texts = [[text for text, _ in value.following] for value in values]
+    same_words = old.currency == new.currency and texts[0][-1:] == texts[1][-1:]
+    if same_words and texts[0] == texts[1] and a != b:
+        return Comparison("number", characters)
+    none: tuple[tuple[Unit, ...], int] = (), 0
+    (left, old_end), (right, new_end) = none, none
+    if not (same_words and a == b and not old.spelling + new.spelling and _plain(texts)):
+        (left, old_end), (right, new_end) = map(_units, values)
+    whole = (old.characters[0], old_end), (new.characters[0], new_end)
+    if left and right:
+        alike = [(x, y) for x in left for y in right if x.measures & y.measures]
+        if any(x.in_base(a) == y.in_base(b) for x, y in alike):
+            return Comparison(None, whole)
+        if any(x.in_base(1) == y.in_base(1) for x, y in alike):
+            return Comparison("number", characters)
+        if not _scaled(old, a) & _scaled(new, b) or a == b:
+            return Comparison("unit" if a == b else "number", whole)
+    if a == b:
+        respelt = old.spelling and new.spelling and old.spelling != new.spelling
+        if respelt and not (left or right):
+            return Comparison("number", characters)
+        # A currency on one side only is left to be judged as a word.
+        return Comparison(None, (_digits(old), _digits(new)))
+    if (_scaled(old, a) | _shares(left, a)) & (_scaled(new, b) | _shares(right, b)):
+        return Comparison(None, (_with_unit(old, left, old_end), _with_unit(new, right, new_end)))
+    # 20 years may be 2 of a unit that only the reader knows.
+    unknown_unit = bool(left) != bool(right) and all(texts) and not (old.currency or new.currency)
+    shares = any("share" in unit.measures for unit in (*left, *right))
+    return None if unknown_unit and not shares else Comparison("number", characters)
+
+
+def _plain(texts: list[list[str]]) -> bool:
+    """Whether no unit of several words can lie in what follows, unless it is the same."""
+    return texts[0] == texts[1] or max(map(len, texts)) == 1
+
+
+def _units(value: Value) -> tuple[tuple[Unit, ...], int]:
+    if value.currency:
+        return currency_or_unit(value.currency), value.characters[1]
+    for text, end in value.following:
+        if units := currency_or_unit(text):
+            return units, end
+    return (), value.characters[1]
+
+
+def _scaled(value: Value, amount: Fraction) -> set[Fraction]:
+    letter = value.following[-1][0].lower() if value.following else ""
+    return {amount * _SCALE_LETTERS.get(letter, 1)}
+
+
+def _shares(units: tuple[Unit, ...], amount: Fraction) -> set[Fraction]:
+    return {amount * Fraction(str(unit.factor)) for unit in units if "share" in unit.measures}
+
+
+def _with_unit(value: Value, units: tuple[Unit, ...], end: int) -> Characters:
+    if _scaled(value, Fraction(1)) != {1}:
+        return value.characters[0], value.following[-1][1]
+    shares = any("share" in unit.measures for unit in units)
+    return (value.characters[0], end) if shares else value.characters
+
+
+def _digits(value: Value) -> Characters:
+    return value.characters[0] + len(value.currency), value.characters[1]

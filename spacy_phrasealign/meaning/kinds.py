@@ -1,0 +1,77 @@
+"""Name the kind of a change. Whether there is one is for the networks to say."""
+
+from ..alignment.rows import Kind
+from .evidence import is_name, is_opposite, lexical, moves_negation
+from .matches import Matching
+from .suspects import Suspect
+
+_MAX_SMALL_WORDS = 3
+_MIRRORED: dict[Kind, Kind] = {
+    "added": "dropped",
+    "dropped": "added",
+    "broader": "narrower",
+    "narrower": "broader",
+}
+
+
+def mirrored(kind: Kind) -> Kind:
+    return _MIRRORED.get(kind, kind)
+
+
+def kind_of(matching: Matching, suspect: Suspect) -> Kind:
+    """From the passage's first side to its second."""
+    if suspect.conflict:
+        return suspect.conflict
+    if suspect.form == "swap":
+        return "negation" if moves_negation(matching, suspect) else "swap"
+    return _of_small_words(matching, suspect) or _of_content(matching, suspect)
+
+
+def _of_small_words(matching: Matching, suspect: Suspect) -> Kind | None:
+    found, lexicon = lexical(matching, suspect), matching.lexicon
+    words = [
+        side.words[n] for side, own in zip(matching.sides, suspect.words, strict=True) for n in own
+    ]
+    small = all(
+        not lexicon.is_content(word) or word in lexicon.negations or lexicon.memberships([word])
+        for word in words
+    )
+    if max(map(len, suspect.words)) > _MAX_SMALL_WORDS and not small:
+        return None
+    flags = {kind: found.class_flags(kind) for kind in ("modality", "quantifier", "opposite")}
+    if found.odd_negations and not flags["quantifier"][3]:
+        return "negation"
+    if flags["opposite"][3]:
+        return "opposite"
+    for kind in ("modality", "quantifier"):
+        old, new, agree, differ = flags[kind]
+        if differ or (
+            small and (old or new) and not agree and not found.class_flags("different")[3]
+        ):
+            return "modality" if kind == "modality" else "quantifier"
+    return None
+
+
+def _of_content(matching: Matching, suspect: Suspect) -> Kind:
+    if suspect.form == "gap":
+        return "dropped" if suspect.words[0] else "added"
+    values = [
+        {own[n].kind for n in words if n in own}
+        for own, words in zip(matching.values, suspect.words, strict=True)
+    ]
+    if all(values):
+        return min(values[0] | values[1])
+    found = lexical(matching, suspect)
+    kin = found.kinship
+    names = [is_name(matching, side, suspect.words[side]) for side in (0, 1)]
+    capitals = [
+        s.written[own[0]][0].isupper() for s, own in zip(matching.sides, suspect.words, strict=True)
+    ]
+    if any(names) and all(capitals) and not is_opposite(found):
+        return "name"
+    if is_opposite(found) or (found.listed[0] and (kin.loose_opposites or not kin.cousins)):
+        return "opposite"
+    broader, narrower = kin.broader or kin.much_broader, kin.narrower or kin.much_narrower
+    if broader != narrower and not kin.common_siblings:
+        return "broader" if broader else "narrower"
+    return "different"

@@ -1,0 +1,80 @@
+"""The networks that say whether the meaning changed at a place: without NLI, and with it."""
+
+import torch
+from torch import nn
+from torch.nn import functional
+
+COUPLES = 3
+
+_PROJECTED = 32
+_HIDDEN = 96
+
+
+def _perceptron(inputs: int, hidden: int) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, hidden), nn.GELU(), nn.Linear(hidden, hidden // 2), nn.GELU(),
+        nn.Linear(hidden // 2, 1),
+    )  # fmt: skip
+
+
+class RelationHead(nn.Module):
+    """Reads a place's features, and couples of pooled word vectors, one from each text.
+
+    The vectors are (places, COUPLES, 2, layers, width), and zero where there are no words.
+    It also works without them, and so with any encoder.
+    """
+
+    centre: torch.Tensor
+    spread: torch.Tensor
+
+    def __init__(self, features: int, layers: int, width: int):
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(layers, width))
+        self.register_buffer("spread", torch.ones(layers, width))
+        self.project = nn.Linear(layers * width, _PROJECTED, bias=False)
+        self._seen = COUPLES * (3 * _PROJECTED + layers) + 1
+        # What vectors tell of words in another order has little to do with other words.
+        self.words = _perceptron(features + self._seen, _HIDDEN)
+        self.order = _perceptron(features + self._seen, _HIDDEN)
+
+    def forward(
+        self,
+        features: torch.Tensor,
+        is_swap: torch.Tensor,
+        vectors: torch.Tensor | None,
+        dropout: float = 0.0,
+    ) -> torch.Tensor:
+        if vectors is None:
+            seen = features.new_zeros(len(features), self._seen)
+        else:
+            seen = self._read(vectors.float(), dropout)
+        inputs = torch.cat([features, seen], 1)
+        return torch.where(is_swap, self.order(inputs)[:, 0], self.words(inputs)[:, 0])
+
+    def _read(self, vectors: torch.Tensor, dropout: float) -> torch.Tensor:
+        present = vectors[..., :1, :8].any(-1, keepdim=True)
+        standard = (vectors - self.centre) / self.spread * present
+        cosines = functional.cosine_similarity(standard[:, :, 0], standard[:, :, 1], -1)
+        # One mask for both of a couple, or equal words would look different.
+        mask = functional.dropout(torch.ones_like(standard[:, :1, :1]), dropout)
+        old, new = self.project((standard * mask).flatten(-2)).unbind(2)
+        learnt = functional.dropout(
+            torch.cat([(old - new).abs(), old * new, old + new], -1), dropout
+        )
+        return torch.cat(
+            [learnt.flatten(1), 2 * cosines.flatten(1), present.flatten(1).any(1, True)], 1
+        )
+
+
+class Judge(nn.Module):
+    """Corrects the head's logit, which is the first input, by what an NLI model says."""
+
+    def __init__(self, inputs: int, sentence_inputs: int):
+        super().__init__()
+        self.places = _perceptron(inputs, _HIDDEN // 2)
+        self.sentences = nn.Linear(sentence_inputs, 1)
+        self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        slope, offset = self.get_buffer("calibration")
+        return (self.places(inputs)[:, 0] + 2 * inputs[:, 0]) * slope + offset
