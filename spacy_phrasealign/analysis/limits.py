@@ -12,6 +12,15 @@ MAX_CHARACTERS = 2_500_000
 MAX_TRAINING_WORDS = 300
 
 
+def check_characters(text: str) -> None:
+    """For a string, before it is tokenized, which is slow at this size."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(
+            f"This text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. "
+            "Align it a chapter at a time."
+        )
+
+
 def check_length(doc: Doc) -> None:
     characters = doc[-1].idx + len(doc[-1]) if len(doc) else 0
     if len(doc) > MAX_TOKENS or characters > MAX_CHARACTERS:
