@@ -1,12 +1,36 @@
-"""What differs between the CPU and a GPU."""
+"""Which device computes, and what differs between the CPU and a GPU."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import spacy
 import torch
+from thinc.api import get_torch_default_device
 
 from .errors import ModelError
+
+logger = logging.getLogger(__name__)
+
+_at_work: ContextVar[torch.device | None] = ContextVar("device", default=None)
+_chosen: torch.device | None = None
+
+
+def current_device() -> torch.device:
+    """That of the aligner at work; or else the one that `use_gpu` or spaCy was given."""
+    return _at_work.get() or _chosen or get_torch_default_device()
+
+
+@contextmanager
+def on_device(device: torch.device) -> Iterator[None]:
+    """Thinc forgets its device in another thread, so an aligner brings its own."""
+    token = _at_work.set(device)
+    try:
+        yield
+    finally:
+        _at_work.reset(token)
 
 
 def batch_scale(device: torch.device) -> int:
@@ -24,15 +48,25 @@ def to_host(tensors: Sequence[torch.Tensor]) -> list[np.ndarray]:
 
 
 def use_gpu(gpu_id: int) -> None:
-    """Make spaCy, and so the aligner, use that GPU. -1 leaves the device as it is."""
+    """Make aligners use that GPU, and with CuPy spaCy's other pipes too. -1 changes nothing."""
+    global _chosen
     if gpu_id < 0:
         return
-    try:
-        if gpu_id >= torch.cuda.device_count() and not torch.backends.mps.is_available():
-            raise ValueError(f"torch finds {torch.cuda.device_count()} GPU(s)")
-        spacy.require_gpu(gpu_id)
-    except (ValueError, RuntimeError) as error:
+    device = torch.device("mps" if torch.backends.mps.is_available() else "cuda", gpu_id)
+    if not is_present(device):
         raise ModelError(
-            f"GPU {gpu_id} cannot be used: {error}. It needs CuPy and a CUDA build of torch. "
+            f"GPU {gpu_id} cannot be used: torch {torch.__version__} finds "
+            f"{_count(device.type)} GPU(s). It needs a build of torch for CUDA or Apple Silicon. "
             "For the CPU, give the GPU id -1 or none."
-        ) from error
+        )
+    _chosen = device
+    if not spacy.prefer_gpu(gpu_id):
+        logger.info("Without CuPy, the aligner alone uses the GPU, and other pipes the CPU.")
+
+
+def is_present(device: torch.device) -> bool:
+    return device.type == "cpu" or (device.index or 0) < _count(device.type)
+
+
+def _count(kind: str) -> int:
+    return int(torch.backends.mps.is_available()) if kind == "mps" else torch.cuda.device_count()

@@ -19,7 +19,7 @@ LAYERS = [
     "alignment",
     "words tree",
     "lang",
-    "devices batching memo forms",
+    "devices files batching memo forms",
     "errors",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

@@ -34,12 +34,13 @@ class Choice:
     ] = None
     gpu_id: Annotated[int, _option(help="The GPU to use, or -1 for the CPU.")] = -1
 
-    def load(self) -> "Aligner":
+    def load(self, checker: str | None = None) -> "Aligner":
         """The pipeline's aligner. A pipeline that has none of that kind gets one."""
         import spacy
 
         from ..analysis.limits import MAX_CHARACTERS
         from ..devices import use_gpu
+        from ..encoding.checker import Checker
         from ..pipeline.base import Aligner
 
         config = self._config()
@@ -69,6 +70,8 @@ class Choice:
             )
         aligner = found[0] if found else nlp.add_pipe(factory, config=config)
         assert isinstance(aligner, Aligner)
+        if checker not in (None, aligner.checker.name):  # a saved copy of that one is kept
+            aligner.checker = Checker(checker)
         return aligner
 
     def _config(self) -> dict[str, Any]:

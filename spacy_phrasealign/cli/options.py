@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import is_dataclass
+from dataclasses import dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,6 +20,27 @@ Links = Annotated[
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the output.")]
 Html = Annotated[Path | None, typer.Option(help="Write a self-contained page to this file.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="The input's, such as mac-roman. Default: found out.")
+]
+
+
+@dataclass(frozen=True)
+class Checking:
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="Also judge whether the meaning changed.", rich_help_panel="Meaning"
+        ),
+    ] = False
+    checker: Annotated[
+        str | None,
+        typer.Option(help="An NLI cross-encoder, by name or folder.", rich_help_panel="Meaning"),
+    ] = None
+
+    def __post_init__(self) -> None:
+        if self.checker is not None and not self.check:
+            raise typer.BadParameter("it needs --check.", param_hint="--checker")
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

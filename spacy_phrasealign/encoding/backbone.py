@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from thinc.api import get_torch_default_device
-
+from ..devices import current_device
 from ..errors import ModelError
 from . import transformer
 from .fingerprint import fingerprint
@@ -44,7 +43,7 @@ class Backbone:
                 model = transformer.new_transformer(self.name, self.depth)
                 transformer.load_pretrained(model)
                 self._adopt(model)
-            self._own.transformer.to(get_torch_default_device())
+            self._own.transformer.to(current_device())
             return self._own
 
     def to_bytes(self) -> bytes:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from thinc.api import get_torch_default_device
 from torch.nn.utils.rnn import pad_sequence
 
+from ..devices import current_device
 from ..models.types import Block, PairStates
 from ..words import Segment
 from . import transformer
@@ -40,7 +40,7 @@ class PairEncoder:
     def model(self) -> Any:
         if self.layer.transformer is None:
             transformer.load_pretrained(self.layer)
-        self.layer.transformer.to(get_torch_default_device())
+        self.layer.transformer.to(current_device())
         return self.layer
 
     @property

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from spacy.tokens import Doc
-from thinc.api import get_torch_default_device, to_numpy
+from thinc.api import to_numpy
 
+from ..devices import current_device
 from ..errors import ModelError
 from ..words import Words
 from .backbone import Backbone
@@ -39,5 +40,5 @@ class StaticEncoder(Encoder):
             keys = [form if vocab.has_vector(form) else form.lower() for form in item.forms]
             rows = np.array([to_numpy(vocab.get_vector(key)) for key in keys], np.float32)
             vectors = torch.from_numpy(rows.reshape(-1, 1, vocab.vectors_length))
-            result.append(vectors.to(get_torch_default_device()))
+            result.append(vectors.to(current_device()))
         return result

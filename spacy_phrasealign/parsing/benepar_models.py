@@ -13,9 +13,9 @@ from typing import Any
 import srsly
 import torch
 from safetensors.torch import load, save
-from thinc.api import get_torch_default_device
 
 from ..batching import batches_by_size
+from ..devices import current_device
 from ..errors import FormatError, ModelError
 from ..tree import Bracket
 from ..words import Segment
@@ -87,7 +87,7 @@ class BeneparParser:
                 for file in folder.iterdir()
                 if file.suffix in (".json", ".model", ".txt")
             }
-        return self._parser.to(get_torch_default_device())
+        return self._parser.to(current_device())
 
     def _parts_that_fit(self, segment: Segment) -> list[tuple[int, SimpleNamespace]]:
         """The segment, halved until each part is within the model's limits."""

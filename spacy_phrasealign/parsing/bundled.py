@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from thinc.api import get_torch_default_device
 
+from ..devices import current_device
 from ..encoding.encoder import Encoder
 from ..tree import Bracket
-from ..weights import dump_weights, load_weights
+from ..weights import dump_weights, load_weights, read_weights
 from ..words import Segment
 from .network import ParserNetwork
 
@@ -20,7 +20,7 @@ def load_network(data: bytes) -> tuple[ParserNetwork, dict[str, Any]]:
     with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
         network = ParserNetwork(**info["network"])
     network.load_state_dict(tensors)
-    return network.eval().to(get_torch_default_device()), info["encoder"]
+    return network.eval().to(current_device()), info["encoder"]
 
 
 class BundledParser:
@@ -31,9 +31,9 @@ class BundledParser:
     @property
     def network(self) -> ParserNetwork:
         if self._network is None:
-            self.from_bytes(self.weights.read_bytes())
+            self.from_bytes(read_weights(self.weights))
         assert self._network is not None
-        return self._network.to(get_torch_default_device())
+        return self._network.to(current_device())
 
     def __call__(
         self, segments: Sequence[Segment], vectors: Sequence[torch.Tensor]

@@ -1,9 +1,10 @@
 """The bundled heads, and the file format that they share with trained pipelines.
 
-A weights file is safetensors. Its metadata holds a format version and a JSON description:
-what is needed to build the network, and the encoder that it was trained on.
+A weights file is safetensors. Its metadata holds a format version, a checksum and a JSON
+description: what is needed to build the network, and the encoder that it was trained on.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,31 +19,84 @@ from ..errors import FormatError, ModelError
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
 
+# Of the whole file, for the bundled ones that hold no checksum of their own.
+_BUNDLED_CHECKSUMS = {
+    "default.safetensors": "188112fc5dae5c6f",
+    "fast-parser.safetensors": "0fddf8d033b4c8ea",
+    "fast.safetensors": "24db5b5300759ceb",
+    "joint-phrases.safetensors": "8b6dd74e7d79aac5",
+    "joint.safetensors": "20d9fed5d92af678",
+    "parser.safetensors": "60aaeb3b2d1d1d0a",
+}
+
+
+def checksum(*parts: bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:16]
+
 
 def dump_weights(module: torch.nn.Module, info: Mapping[str, Any], *, half: bool = False) -> bytes:
     tensors = {
         name: (tensor.half() if half and tensor.dim() > 1 else tensor).cpu().contiguous()
         for name, tensor in module.state_dict().items()
     }
-    return save(tensors, {"info": json.dumps({"format_version": FORMAT_VERSION, **info})})
+    info = {"format_version": FORMAT_VERSION, **info}
+    own = checksum(json.dumps(info).encode(), _split(save(tensors))[1])
+    return save(tensors, {"info": json.dumps({**info, "checksum": own})})
 
 
 def load_weights(
     data: bytes, kind: str | None = None
 ) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
-    try:
-        tensors = load(data)
-        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-        info = json.loads(header["__metadata__"]["info"])
-    except (SafetensorError, KeyError, ValueError) as error:
-        raise FormatError(
-            f"These weights are damaged, or were not written by spacy-phrasealign ({error}). "
-            "Reinstall the package or the pipeline that they belong to."
-        ) from error
-    FormatError.check_version("These weights have", info.get("format_version"), FORMAT_VERSION)
+    tensors, info = _checked(data, "A weights file")
     if kind not in (None, info.get("kind")):
         raise ModelError(
             f"These weights are for a {info.get('kind')!r} model, and the config asks for "
             f"{kind!r}. Use the config that they were trained with."
         )
     return tensors, info
+
+
+def read_weights(path: Path) -> bytes:
+    """A file's bytes for `load_weights`. If it is missing or damaged, the error names it."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise ModelError(
+            f"Cannot read the weights {path}: {error.strerror}. Check the path, or reinstall."
+        ) from error
+    _checked(data, str(path), _BUNDLED_CHECKSUMS.get(path.name) if path.parent == FOLDER else None)
+    return data
+
+
+def _checked(
+    data: bytes, name: str, of_whole: str | None = None
+) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
+    try:
+        tensors, (header, body) = load(data), _split(data)
+        info = dict(json.loads(json.loads(header)["__metadata__"]["info"]))
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise _damaged(name, error) from error
+    FormatError.check_version(f"{name} has", info.get("format_version"), FORMAT_VERSION)
+    if own := info.pop("checksum", None):
+        whole = own == checksum(json.dumps(info).encode(), body)
+    else:
+        whole = of_whole is None or of_whole == checksum(data)
+    if not whole:
+        raise _damaged(name, "its checksum does not match")
+    return tensors, info
+
+
+def _split(data: bytes) -> tuple[bytes, bytes]:
+    """The header, and the tensors' bytes."""
+    end = 8 + int.from_bytes(data[:8], "little")
+    return data[8:end], data[end:]
+
+
+def _damaged(name: str, cause: object) -> FormatError:
+    return FormatError(
+        f"{name} is damaged, or was not written by spacy-phrasealign ({cause}). Reinstall the "
+        "package or the pipeline that it belongs to."
+    )

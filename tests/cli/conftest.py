@@ -9,5 +9,9 @@ from spacy_phrasealign.cli.choice import Choice
 def run(monkeypatch, aligner):
     """Runs the command in this process, with the default aligner loaded only once."""
     load = Choice.load
-    monkeypatch.setattr(Choice, "load", lambda own: aligner if own == Choice() else load(own))
+
+    def load_once(own, checker=None):
+        return aligner if (own, checker) == (Choice(), None) else load(own, checker)
+
+    monkeypatch.setattr(Choice, "load", load_once)
     return lambda *args, **kwargs: CliRunner().invoke(app, list(map(str, args)), **kwargs)

@@ -42,7 +42,7 @@ def test_a_batch_of_processed_docs_takes_no_encoder_and_one_transfer(
 
 
 def test_a_gpu_that_is_not_there():
-    with pytest.raises(ModelError, match="GPU 99 cannot be used.*CuPy"):
+    with pytest.raises(ModelError, match="GPU 99 cannot be used.*build of torch"):
         use_gpu(99)
 
 
