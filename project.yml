@@ -10,6 +10,10 @@ vars:
   cache: cache/vectors.sqlite
   # The corpus that `generalisation` leaves out. `joint` needs it to be edinburgh.
   without: edinburgh
+  # `train-meaning`: the folder with WordNet 3.0's data.noun and the rest. Debian's is wordnet-base.
+  wordnet: /usr/share/wordnet
+  # Four times as fast on a CPU that has the type, and slow on others: there, --no-bfloat16.
+  precision: --bfloat16 --cache cache/meaning.sqlite
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
   seeds: 3
@@ -40,6 +44,7 @@ workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
   train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
+  train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
   joint:
     - verify-corpora
@@ -132,6 +137,19 @@ commands:
     --cache ${vars.cache}
   deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
+- name: convert-wordnet
+  help: Write the bundled table of words and senses
+  script:
+  - ${vars.step} convert-wordnet ${vars.wordnet} spacy_phrasealign/lang/wordnet.safetensors
+- name: fit-meaning
+  help: Train both presets' relation heads, and the judge
+  script:
+  - ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
+    ${vars.precision}
+  - ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
+    ${vars.precision} --preset fast
+  deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, spacy_phrasealign/training]
+  outputs: [training/relation.safetensors, training/fast-relation.safetensors, training/judge.safetensors]
 - name: results
   help: Score the bundled presets and their peers
   script:
@@ -413,3 +431,27 @@ assets:
 - dest: assets/corpora/multimwa/wiki-train.tsv
   checksum: "e78b0e17cc78c2bcfa79cd28c54e2e44"
   url: ${vars.multimwa}/MultiMWA-Wiki/wiki-train.tsv
+- dest: assets/corpora/etpc/msr-para-train.tsv
+  checksum: "061bce8e0ab491e33999f435f9061a30"
+  url: https://raw.githubusercontent.com/brmson/dataset-sts/e1d3375f5b3bc24f21aa4e46f96eb379e9fc1081/data/para/msr/msr-para-train.tsv
+- dest: assets/corpora/etpc/msr-para-val.tsv
+  checksum: "b2e32ddd77738f3bd550f1737f403f65"
+  url: https://raw.githubusercontent.com/brmson/dataset-sts/e1d3375f5b3bc24f21aa4e46f96eb379e9fc1081/data/para/msr/msr-para-val.tsv
+- dest: assets/corpora/etpc/textual_np_neg.xml
+  checksum: "5de762f262c14b60fbad1613e3e88e11"
+  url: https://raw.githubusercontent.com/venelink/ETPC/f8c473d552460ae02610abd6b431c8422f167abf/Corpus/textual_np_neg.xml
+- dest: assets/corpora/etpc/textual_np_pos.xml
+  checksum: "09f43e9ed63e235ffe0d83fea8d8a812"
+  url: https://raw.githubusercontent.com/venelink/ETPC/f8c473d552460ae02610abd6b431c8422f167abf/Corpus/textual_np_pos.xml
+- dest: assets/corpora/paws/dev.tsv
+  checksum: "1bb4d791d6cf8a0a7c185a136557ad16"
+  url: https://raw.githubusercontent.com/mizt07/paraphrase-generation/cafd8a31128a70bfcafff4cec6135ab5d4517c30/data/paws/dev.tsv
+- dest: assets/corpora/paws/test.tsv
+  checksum: "33d97e8c8016bb9a510516ec4e58cd1f"
+  url: https://raw.githubusercontent.com/mizt07/paraphrase-generation/cafd8a31128a70bfcafff4cec6135ab5d4517c30/data/paws/test.tsv
+- dest: assets/corpora/plaba/data.json
+  checksum: "e3cbe1f82e55eb2287df0fe117f5fb8e"
+  url: https://raw.githubusercontent.com/attal-kush/PLABA/5f36a12d2cd9a8582476b1d52a4fbfef00d8067d/data/data.json
+- dest: assets/corpora/qags/mturk_cnndm.jsonl
+  checksum: "f1e5dfb0c0048616b30b851768e1b3bf"
+  url: https://raw.githubusercontent.com/W4ngatang/qags/47798e9b63344e2d3fb4df2def6edc18e9402d30/data/mturk_cnndm.jsonl

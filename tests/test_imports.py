@@ -8,7 +8,7 @@ from helpers import ROOT
 LAYERS = [
     "__init__ __main__",
     "cli",
-    "bulk training",
+    "bulk training documents",
     "pipeline",
     "phrase joint",
     "comparing meaning",

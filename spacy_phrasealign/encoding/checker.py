@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import srsly
 import torch
-from thinc.api import get_torch_default_device
 
 from ..batching import batches_by_size
-from ..devices import batch_scale
+from ..devices import batch_scale, current_device
 from ..errors import FormatError, ModelError
 from .cache import once_each
 from .transformer import LOCK, quiet_transformers
@@ -68,16 +67,16 @@ class Checker:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_stored": self.to_bytes(), "_loaded": None}
 
-    def _model(self) -> tuple[Any, Any]:
+    def model(self) -> tuple[Any, Any]:
         if self._loaded is None:
             self._loaded = _unpacked(self._stored) if self._stored else _pretrained(self.name)
             self._stored = b""
         tokenizer, module = self._loaded
-        return tokenizer, module.to(get_torch_default_device())
+        return tokenizer, module.to(current_device())
 
     @torch.no_grad()
     def _run(self, claims: Sequence[Claim]) -> list[torch.Tensor]:
-        tokenizer, module = self._model()
+        tokenizer, module = self.model()
         limit = min(tokenizer.model_max_length, _MAX_PIECES)
         rows = [
             (n, row) for n, claim in enumerate(claims) for row in _rows(tokenizer, claim, limit)
@@ -87,7 +86,7 @@ class Checker:
         logits = []
         for batch in batches:
             inputs = tokenizer.pad([rows[i][1] for i in batch], return_tensors="pt", verbose=False)
-            logits.append(module(**inputs.to(module.device)).logits)
+            logits.append(module(**inputs.to(module.device)).logits.float())
         chances = torch.cat(logits).softmax(1).cpu() @ _label_shares(module.config, self.name)
         order = [rows[i][0] for batch in batches for i in batch]
         # Of a claim in parts, the least entailed one stands for all.

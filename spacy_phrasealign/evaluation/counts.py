@@ -62,12 +62,18 @@ def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
     phrases = [row for row in alignment.index.pairs if _counts_as_phrase(alignment, row.ranges)]
     found = [allowed[row.ranges] for row in phrases if row.ranges in allowed]
     linked = len({i for i, _ in links}) + len({j for _, j in links})
-    arcs: dict[str, Iterable] = {}
+    optional: dict[str, Iterable] = {}
+    if judged := [
+        (alignment.relations.of(((i, i + 1), (j, j + 1))) == "related", label == "related")
+        for (i, j), label in gold.links.items()
+        if label in ("paraphrase", "related")
+    ]:
+        optional["relation"] = _relation_counts(judged)
     if gold.source.arcs and gold.target.arcs:
-        arcs["dependency"] = precision_and_recall(
+        optional["dependency"] = precision_and_recall(
             *(_arc_pairs(x, gold) for x in (links, gold.links))
         )
-    return arcs | {
+    return optional | {
         "word": precision_and_recall(links, set(gold.links)),
         "sure": precision_and_recall(links, {k for k, v in gold.links.items() if v != "possible"}),
         "phrase": (len(found), len(phrases), len(wanted.intersection(found)), len(wanted)),
@@ -112,8 +118,13 @@ def _chunk_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
     ]
     return {
         "chunk": [sum(side[k] for k in keys) for side in (ours, theirs) for keys in (shared, side)],
-        "relation": (sum(a == b for a, b in judged), sum(b for _, b in judged), len(judged)),
+        "relation": _relation_counts(judged),
     }
+
+
+def _relation_counts(judged: list[tuple[bool, bool]]) -> tuple[int, int, int]:
+    """From whether each was found related, and labelled so."""
+    return sum(a == b for a, b in judged), sum(b for _, b in judged), len(judged)
 
 
 def _chunks(text: GoldText) -> set[Range]:

@@ -25,14 +25,14 @@ _SMALL = (
 _GROUP = rf"(?:{_TENS}[- ](?!second\b){_SMALL}|{_TENS}-second|{_SMALL})"
 _LARGE = r"(?:hundred|thousand|[mb]illion|trillion)(?:th)?\b"
 _WORDS = (
-    rf"(?:{_GROUP}|(?:a )?{_LARGE})(?:[- ]{_LARGE}(?:(?: and)? {_GROUP})?)*"
+    rf"(?:{_GROUP}|a?(?= ?{_LARGE}))(?:[- ]?{_LARGE}(?:(?: and)? {_GROUP})?)*"
     rf"(?: point(?: (?:{_ONES}|zero)\b)+)?"
 )
 _VULGAR = "[¼-¾⅐-⅞]"
 _POWER = "⁻?[⁰¹²³⁴-⁹]+"
 _DIGITS = r"(?:\d{1,3}(?:(?:,\d{3})+|(?:[\u00a0\u202f\u2009]\d{3})+)(?!\d)|\d+)(?:\.\d+)?|\.\d+"
 _MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:]\d)"
@@ -163,7 +163,7 @@ def _spelt(words: str) -> Fraction | None:
 
 @lru_cache(maxsize=1000)
 def _stated(text: str) -> dict:
-    """The fields that dateutil does not take from its default. None, if it is no date."""
+    """The fields that dateutil does not take from its default. None at all, if it is no date."""
     from dateutil.parser import parse
 
     try:
@@ -188,9 +188,9 @@ def _numeric_date(match: re.Match[str]) -> Value | None:
 
 def _date(match: re.Match[str]) -> Value | None:
     text, before = match[0], match.string[: match.start()].rstrip()[-1:]
-    # "may", "march" and "august" are other words too, and "Jan" is a name.
+    # These are other words too.
     doubtful = text.lower() in ("may", "march", "mar", "august")
-    if (doubtful and (text.islower() or before in ".?!")) or re.search(r"\d may$", text):
+    if doubtful and (text.islower() or before in ".?!"):
         return None
     return _dated(match, re.sub(r"(?i) day\b|[.,]", " ", text))
 

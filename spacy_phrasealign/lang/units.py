@@ -1,5 +1,6 @@
 """Units by Pint, and currencies by Babel. Both are loaded only when two units are in doubt."""
 
+import math
 import re
 import unicodedata
 from fractions import Fraction
@@ -14,8 +15,9 @@ _RESPELT = [
         r"(?i)^(?:°|º|degrees?) ?(c|celsius|centigrade)$": "degC",
         r"(?i)^(?:°|º|degrees?) ?(f|fahrenheit)$": "degF",
         r"^K(?=[Bbgm]\b)": "k",
-        r"^([kMGT])b(ps)?$": r"\1bit\2",
+        r"^([kMGT])b(?=(ps)?$)": r"\1bit",
         r"bitps$": "bit/s",
+        r"^decades?$": "ten_years",
         r"^sq\.? ": "square ",
         r"\bm2$": "m**2",
         r"\bm3$": "m**3",
@@ -32,8 +34,11 @@ class Unit(NamedTuple):
     factor: float = 1.0
     offset: float = 0.0
 
-    def in_base(self, amount: Fraction | int) -> str:
-        return f"{float(amount) * self.factor + self.offset:.12g}"
+    def equals(self, amount: Fraction | int, other: "Unit", its_amount: Fraction | int) -> bool:
+        if self[1:] == other[1:]:
+            return amount == its_amount
+        base = amount * self.factor + self.offset, its_amount * other.factor + other.offset
+        return math.isclose(*base, rel_tol=1e-12)
 
 
 @lru_cache(maxsize=10_000)
@@ -72,13 +77,10 @@ def _currencies() -> dict[str, frozenset[str]]:
 
 
 def _physical(text: str) -> Unit | None:
+    if (text.istitle() and len(text) > 3) or (text.isupper() and len(text) > 4):
+        text = text.lower()  # a name, in which case says nothing
     for pattern, name in _RESPELT:
         text = pattern.sub(name, text)
-    text = (
-        text.lower()
-        if text.istitle() and len(text) > 3 or text.isupper() and len(text) > 4
-        else text
-    )
     if " " in text and not re.search("^(square|cubic) | per ", text):
         return None  # to Pint a space multiplies
     registry = _registry()
@@ -86,6 +88,9 @@ def _physical(text: str) -> Unit | None:
         zero, one = (registry.Quantity(n, text).to_base_units() for n in (0.0, 1.0))
     except Exception:  # what is no unit fails in its parser with errors of many kinds
         return None
+    prefixes = [prefix for prefix, *_ in registry.parse_unit_name(text) if text.isalpha()]
+    if len(text) > 3 and text.endswith("s") and prefixes and not text.startswith(tuple(prefixes)):
+        return None  # "cats" are no centi-atmospheres
     measure = "share" if text in ("%", "percent", "‰") else str(one.units)
     return Unit(frozenset([measure]), one.magnitude - zero.magnitude, zero.magnitude)
 
@@ -94,4 +99,6 @@ def _physical(text: str) -> Unit | None:
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
+    registry.define("ten_years = 10 * year")
+    return registry

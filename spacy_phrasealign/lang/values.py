@@ -53,43 +53,37 @@ def _fields(old: Value, new: Value) -> Comparison | None:
     return Comparison(None, characters) if old.fields.keys() == new.fields.keys() else None
 
 
-def _amounts(old: Value, new: Value) -> Comparison | None:
-    values, characters = (old, new), (old.characters, new.characters)
-    a, b = (Fraction(value.fields["amount"]) for value in values)
-    texts = [[text for text, _ in value.following] for value in values]
-    same_words = old.currency == new.currency and texts[0][-1:] == texts[1][-1:]
-    if same_words and texts[0] == texts[1] and a != b:
-        return Comparison("number", characters)
-    none: tuple[tuple[Unit, ...], int] = (), 0
-    (left, old_end), (right, new_end) = none, none
-    if not (same_words and a == b and not old.spelling + new.spelling and _plain(texts)):
-        (left, old_end), (right, new_end) = map(_units, values)
+def _amounts(old: Value, new: Value) -> Comparison:
+    characters = old.characters, new.characters
+    a, b = (Fraction(value.fields["amount"]) for value in (old, new))
+    # 1.10 and 1.1, or 2/4 and 1/2. A fraction and a decimal are no such trap.
+    respelt = old.spelling != new.spelling and len({_mark(old), _mark(new)}) == 1
+    texts = [[text for text, _ in value.following] for value in (old, new)]
+    if (old.currency, texts[0]) == (new.currency, texts[1]) and not (respelt and a == b):
+        return Comparison(None if a == b else "number", characters)
+    (left, old_end), (right, new_end) = _units(old), _units(new)
     whole = (old.characters[0], old_end), (new.characters[0], new_end)
     if left and right:
         alike = [(x, y) for x in left for y in right if x.measures & y.measures]
-        if any(x.in_base(a) == y.in_base(b) for x, y in alike):
+        if any(x.equals(a, y, b) for x, y in alike):
             return Comparison(None, whole)
-        if any(x.in_base(1) == y.in_base(1) for x, y in alike):
+        if any(x.equals(1, y, 1) for x, y in alike):
             return Comparison("number", characters)
-        if not _scaled(old, a) & _scaled(new, b) or a == b:
+        if a == b or _scaled(old, a) != _scaled(new, b):
             return Comparison("unit" if a == b else "number", whole)
     if a == b:
-        respelt = old.spelling and new.spelling and old.spelling != new.spelling
         if respelt and not (left or right):
             return Comparison("number", characters)
         # A currency on one side only is left to be judged as a word.
-        return Comparison(None, (_digits(old), _digits(new)))
-    if (_scaled(old, a) | _shares(left, a)) & (_scaled(new, b) | _shares(right, b)):
+        one_sided = old.currency != new.currency
+        return Comparison(None, (_digits(old), _digits(new)) if one_sided else characters)
+    if {_scaled(old, a), *_shares(left, a)} & {_scaled(new, b), *_shares(right, b)}:
         return Comparison(None, (_with_unit(old, left, old_end), _with_unit(new, right, new_end)))
-    # 20 years may be 2 of a unit that only the reader knows.
-    unknown_unit = bool(left) != bool(right) and all(texts) and not (old.currency or new.currency)
-    shares = any("share" in unit.measures for unit in (*left, *right))
-    return None if unknown_unit and not shares else Comparison("number", characters)
+    return Comparison("number", characters)
 
 
-def _plain(texts: list[list[str]]) -> bool:
-    """Whether no unit of several words can lie in what follows, unless it is the same."""
-    return texts[0] == texts[1] or max(map(len, texts)) == 1
+def _mark(value: Value) -> str:
+    return value.spelling.strip("0123456789")
 
 
 def _units(value: Value) -> tuple[tuple[Unit, ...], int]:
@@ -101,9 +95,9 @@ def _units(value: Value) -> tuple[tuple[Unit, ...], int]:
     return (), value.characters[1]
 
 
-def _scaled(value: Value, amount: Fraction) -> set[Fraction]:
+def _scaled(value: Value, amount: Fraction) -> Fraction:
     letter = value.following[-1][0].lower() if value.following else ""
-    return {amount * _SCALE_LETTERS.get(letter, 1)}
+    return amount * _SCALE_LETTERS.get(letter, 1)
 
 
 def _shares(units: tuple[Unit, ...], amount: Fraction) -> set[Fraction]:
@@ -111,7 +105,7 @@ def _shares(units: tuple[Unit, ...], amount: Fraction) -> set[Fraction]:
 
 
 def _with_unit(value: Value, units: tuple[Unit, ...], end: int) -> Characters:
-    if _scaled(value, Fraction(1)) != {1}:
+    if _scaled(value, Fraction(1)) != 1:
         return value.characters[0], value.following[-1][1]
     shares = any("share" in unit.measures for unit in units)
     return (value.characters[0], end) if shares else value.characters

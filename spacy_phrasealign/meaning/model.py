@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 import torch
-from thinc.api import get_torch_default_device
 from torch.nn.functional import embedding_bag
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
+from ..devices import current_device
 from ..encoding.encoder import Encoder
 from ..models.relation import COUPLES, RelationHead
-from ..weights import FOLDER, dump_weights, load_weights
+from ..weights import FOLDER, dump_weights, load_weights, read_weights
 from ..weights.presets import PRESETS
+from .bags import Lesson, bag_loss
 from .case import Case, Item
 from .evidence import N_FEATURES
 from .matches import Words
@@ -45,9 +46,9 @@ class RelationModel:
                 for p in PRESETS.values()
                 if self._is_own(p.encoder["expected"], p.encoder["layers"])
             )
-            self.load((FOLDER / next(fitting, PRESETS["default"]).relation).read_bytes())
+            self.load(read_weights(FOLDER / next(fitting, PRESETS["default"]).relation))
         assert self._network is not None
-        return self._network.to(get_torch_default_device())
+        return self._network.to(current_device())
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
         cases = list(map(Case.of, drafts))
@@ -59,7 +60,7 @@ class RelationModel:
         ]
 
     def logits(self, items: Sequence[Item], dropout: float = 0.0) -> torch.Tensor:
-        device = get_torch_default_device()
+        device = current_device()
         parts = [torch.zeros(0, device=device)]
         for start in range(0, len(items), _ITEMS_AT_ONCE):
             batch, network = items[start : start + _ITEMS_AT_ONCE], self.network
@@ -68,6 +69,15 @@ class RelationModel:
             inputs = (tensor.to(device) for tensor in plain_inputs(batch))
             parts.append(network(*inputs, pooled_vectors(batch) if readable else None, dropout))
         return torch.cat(parts)
+
+    def add_gradients(self, lessons: Sequence[Lesson], dropout: float) -> float:
+        bags = [bag for lesson in lessons for bag in lesson.bags]
+        if not bags:
+            return 0.0
+        items = [case.items[n] for case, own in lessons for bag in own for n in bag.items]
+        loss = bag_loss(self.logits(items, dropout), bags) / len(bags)
+        loss.backward()
+        return loss.item()
 
     def dump(self) -> bytes:
         return dump_weights(self.network, self._info)

@@ -12,14 +12,16 @@ from ..alignment.draft import Draft
 from ..alignment.rows import Chances
 from ..encoding.checker import Ask, Checker, Claim
 from ..models.relation import Judge
-from ..weights import FOLDER, load_weights
+from ..weights import FOLDER, load_weights, read_weights
 from .case import Case, Item
+from .matches import Matching
 from .model import RelationModel, by_case, plain_inputs
 from .relate import with_differences
 from .support import SentenceClaim, sentence_claims, support_inputs
 
-KIND = "judge"
+KIND, WEIGHTS = "judge", "judge.safetensors"
 
+_SURE = 8.0  # as a logit
 _CONTEXT_WORDS = 5
 # Each edit costs two more passes, so only the most doubtful few of a passage get them.
 _MAX_EDITS = 3
@@ -33,14 +35,7 @@ def check_meaning(
     cases = list(map(Case.of, drafts))
     items = [item for case in cases for item in case.items]
     with torch.no_grad():
-        logits = relation.logits(items).cpu()
-        whole = both_ways(ask, [passage_claim(item) for item in items])
-        edits = np.zeros_like(whole)
-        chosen = _doubtful(
-            items, judge(judge_inputs(items, logits, whole, edits)).sigmoid().tolist()
-        )
-        edits[chosen] = both_ways(ask, [edit_claim(items[number]) for number in chosen])
-        scores = judge(judge_inputs(items, logits, whole, edits)).sigmoid().tolist()
+        scores = _scores(items, relation, judge, ask)
         claims = [list(sentence_claims(case)) for case in cases]
         backing = iter(_backing(judge, ask, [claim for own in claims for claim in own]))
     alignments = []
@@ -78,38 +73,57 @@ def both_ways(ask: Ask, claims: Sequence[Claim]) -> np.ndarray:
     return ask([own for claim in claims for own in (claim, (claim[1], claim[0]))]).reshape(-1, 2, 3)
 
 
+def passage_numbers(items: Sequence[Item]) -> tuple[torch.Tensor, torch.Tensor]:
+    """For each item: its passage's first item, and whether values differ in that passage."""
+    firsts: dict[Matching, int] = {}
+    numbers = [firsts.setdefault(item.matching, number) for number, item in enumerate(items)]
+    conflicts = [any(m.state not in ("same", "other") for m in i.matching.matches) for i in items]
+    return torch.tensor(numbers, dtype=torch.long), torch.tensor(conflicts, dtype=torch.bool)
+
+
 def judge_inputs(
-    items: Sequence[Item], logits: torch.Tensor, whole: np.ndarray, edits: np.ndarray
+    logits: torch.Tensor,
+    features: torch.Tensor,
+    passages: torch.Tensor,
+    conflicts: torch.Tensor,
+    whole: torch.Tensor,
+    edits: torch.Tensor,
 ) -> torch.Tensor:
-    """`edits` is zero for an item whose edit was not checked."""
-    rivals: list[tuple[float, float]] = []
-    for numbers in _by_passage(items):
-        own = logits[numbers].tolist()
-        first, second, *_ = *sorted(own, reverse=True), -8.0
-        conflict = any(m.state not in ("same", "other") for m in items[numbers[0]].matching.matches)
-        rivals += [(8.0 if conflict else second if x == first else first, len(own)) for x in own]
+    """What the checker says of a whole passage is a rival's doing, if one is likelier to blame.
+
+    `edits` is zero for an item whose edit was not checked.
+    """
+    rivals = []
+    for _, run in groupby(zip(passages.tolist(), logits.tolist(), strict=True), lambda x: x[0]):
+        own = [logit for _, logit in run]
+        first, second, *_ = *sorted(own, reverse=True), -_SURE
+        rivals += [(second if logit == first else first, len(own)) for logit in own]
     best, count = torch.tensor(rivals).reshape(-1, 2).T
-    context = torch.stack([logits / 4, best.clamp(-8, 8) / 4, 1 / count], 1)
-    return torch.cat([context, plain_inputs(items)[0], nli_inputs(whole), nli_inputs(edits)], 1)
+    best = best.masked_fill(conflicts, _SURE)
+    context = torch.stack(
+        [logits.clamp(-_SURE, _SURE) / 4, best.clamp(-_SURE, _SURE) / 4, 1 / count], 1
+    )
+    return torch.cat([context, features, _nli_inputs(whole), _nli_inputs(edits)], 1)
 
 
-def nli_inputs(chances: np.ndarray) -> torch.Tensor:
-    given = torch.from_numpy(chances)
-    logits = given.logit(1e-4) / 4 * (given.sum(2, keepdim=True) > 0)
-    return torch.cat([given.flatten(1), logits.flatten(1), logits.amin(1), logits.amax(1)], 1)
+def _nli_inputs(chances: torch.Tensor) -> torch.Tensor:
+    logits = chances.logit(1e-4) / 4 * (chances.sum(2, keepdim=True) > 0)
+    return torch.cat([chances.flatten(1), logits.flatten(1), logits.amin(1), logits.amax(1)], 1)
 
 
-def _by_passage(items: Sequence[Item]) -> list[list[int]]:
-    return [list(run) for _, run in groupby(range(len(items)), lambda n: items[n].matching)]
-
-
-def _doubtful(items: Sequence[Item], scores: list[float]) -> list[int]:
-    return [
+def _scores(items: Sequence[Item], relation: RelationModel, judge: Judge, ask: Ask) -> list[float]:
+    known = relation.logits(items).cpu(), plain_inputs(items)[0], *passage_numbers(items)
+    whole = torch.from_numpy(both_ways(ask, [passage_claim(item) for item in items]))
+    edits = torch.zeros_like(whole)
+    scores = judge(judge_inputs(*known, whole, edits)).sigmoid().tolist()
+    doubtful = [
         number
-        for numbers in _by_passage(items)
+        for _, numbers in groupby(range(len(items)), lambda n: items[n].matching)
         for number in sorted(numbers, key=lambda n: abs(scores[n] - 0.5))[:_MAX_EDITS]
         if _DOUBTFUL[0] < scores[number] < _DOUBTFUL[1]
     ]
+    edits[doubtful] = torch.from_numpy(both_ways(ask, [edit_claim(items[n]) for n in doubtful]))
+    return judge(judge_inputs(*known, whole, edits)).sigmoid().tolist()
 
 
 def _backing(judge: Judge, ask: Ask, claims: Sequence[SentenceClaim]) -> list[float]:
@@ -120,7 +134,7 @@ def _backing(judge: Judge, ask: Ask, claims: Sequence[SentenceClaim]) -> list[fl
 @cache
 def _bundled_judge() -> Judge:
     """On the CPU, where the checker's answers are: it is tiny."""
-    tensors, info = load_weights((FOLDER / "judge.safetensors").read_bytes(), kind=KIND)
+    tensors, info = load_weights(read_weights(FOLDER / WEIGHTS), kind=KIND)
     with torch.random.fork_rng(devices=[]):
         judge = Judge(**info["network"])
     judge.load_state_dict(tensors)

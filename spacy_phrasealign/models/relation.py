@@ -47,23 +47,23 @@ class RelationHead(nn.Module):
         if vectors is None:
             seen = features.new_zeros(len(features), self._seen)
         else:
-            seen = self._read(vectors.float(), dropout)
+            seen = self._read(vectors, dropout)
         inputs = torch.cat([features, seen], 1)
         return torch.where(is_swap, self.order(inputs)[:, 0], self.words(inputs)[:, 0])
 
     def _read(self, vectors: torch.Tensor, dropout: float) -> torch.Tensor:
-        present = vectors[..., :1, :8].any(-1, keepdim=True)
-        standard = (vectors - self.centre) / self.spread * present
-        cosines = functional.cosine_similarity(standard[:, :, 0], standard[:, :, 1], -1)
-        # One mask for both of a couple, or equal words would look different.
-        mask = functional.dropout(torch.ones_like(standard[:, :1, :1]), dropout)
-        old, new = self.project((standard * mask).flatten(-2)).unbind(2)
-        learnt = functional.dropout(
-            torch.cat([(old - new).abs(), old * new, old + new], -1), dropout
-        )
-        return torch.cat(
-            [learnt.flatten(1), 2 * cosines.flatten(1), present.flatten(1).any(1, True)], 1
-        )
+        present = vectors[..., :1, :8].any(-1, keepdim=True) != 0
+        used = present.flatten(2).any(2)
+        standard = vectors[used].float().sub_(self.centre).div_(self.spread).mul_(present[used])
+        lengths = torch.linalg.vector_norm(standard, dim=-1).prod(1).clamp(min=1e-6)
+        cosines = torch.linalg.vecdot(*standard.unbind(1)) / lengths
+        if dropout:  # one mask for both of a couple, or equal words would look different
+            standard *= functional.dropout(torch.ones_like(standard[:1, :1]), dropout)
+        old, new = self.project(standard.flatten(-2)).unbind(1)
+        learnt = torch.cat([(old - new).abs(), old * new, old + new], -1)
+        found = torch.cat([functional.dropout(learnt, dropout), 2 * cosines], 1)
+        seen = found.new_zeros(*used.shape, found.shape[1]).index_put((used,), found)
+        return torch.cat([seen.flatten(1), used.any(1, keepdim=True)], 1)
 
 
 class Judge(nn.Module):

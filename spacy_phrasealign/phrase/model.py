@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from thinc.api import Model, PyTorchShim, get_torch_default_device
+from thinc.api import Model, PyTorchShim
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..decoding.decoders import TreeDecoder
+from ..devices import current_device
 from ..encoding.checker import Checker
 from ..encoding.encoder import Encoder
 from ..encoding.pairs import PairEncoder, frozen_word_states
 from ..errors import ModelError
+from ..meaning.bags import Lesson
 from ..meaning.model import RelationModel
 from ..meaning.relate import with_differences
 from ..meaning.v1 import relate_v1
@@ -23,7 +25,7 @@ from ..models.default import LinkPhraseScorer
 from ..models.pooled import PooledScorer
 from ..models.simmatrix import TripletScorer
 from ..models.types import UNTRAINED, Block, Scorer, Scores, Targets, no_backprop
-from ..weights import dump_weights, load_weights
+from ..weights import dump_weights, load_weights, read_weights
 
 
 class Thresholds(NamedTuple):
@@ -64,10 +66,10 @@ class ScorerModel(Model[list[Block], list[Scores]]):
     @property
     def network(self) -> Scorer:
         if not self.shims and self.weights is not None:
-            self.load(self.weights.read_bytes())
+            self.load(read_weights(self.weights))
         if not self.shims:
             raise ModelError(UNTRAINED)
-        return self.shims[0]._model.to(get_torch_default_device())
+        return self.shims[0]._model.to(current_device())
 
     @property
     def thresholds(self) -> Thresholds:
@@ -100,6 +102,15 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         finally:
             network.eval()
         return total
+
+    def learn_relation(self, lessons: Sequence[Lesson], dropout: float) -> float:
+        """As `add_gradients`, for the relation head."""
+        if not (lessons and self.relation):
+            return 0.0
+        head = self.relation.network
+        if all(shim._model is not head for shim in self.shims):
+            self.shims[1:] = [PyTorchShim(head)]  # where `finish_update` looks
+        return self.relation.add_gradients(lessons, dropout)
 
     def dump(self) -> bytes:
         network = self.network

@@ -1,19 +1,23 @@
 """The `phrase_aligner` component."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Optimizer
 
+from ..alignment.draft import Draft
 from ..analysis.analyzer import Analyzer
-from ..comparing.blocks import Found, Taken
+from ..comparing.blocks import Found, Part, Taken
+from ..corpora.gold import GoldPair
 from ..decoding.decoders import Decoder
 from ..encoding.encoder import Encoder
 from ..errors import ModelError
+from ..meaning.bags import Lesson, lesson_of
 from ..models.types import Block, Scores, Targets
 from ..phrase.decode import decode_trees
 from ..phrase.model import PooledModel, ScorerModel, Thresholds, TripletModel
@@ -22,7 +26,7 @@ from ..weights import FOLDER
 from ..weights.presets import get_preset
 from .base import Aligner
 from .examples import training_items
-from .stages import Stages
+from .stages import Stages, drafts_of
 from .storage import Parts, Stored
 
 _SAMPLE_PAIRS = 500
@@ -85,10 +89,16 @@ class PhraseAligner(Aligner):
             sample = self._training_blocks(list(islice(get_examples(), _SAMPLE_PAIRS)))[0]
         self.model.initialize(X=sample)
 
+    def drafts(self, texts: Sequence[Doc | Span]) -> list[Draft]:
+        """What is found in the first text and the second, and so on, before it is related."""
+        return drafts_of(texts, self._stages(self.threshold))
+
     def _learn(self, examples: list[Example], drop: float, sgd: Optimizer | None) -> float:
         if not self.is_trainable:
             raise ModelError("Pooled cosines have nothing to train. Use preset='default'.")
         loss = self.model.add_gradients(*self._training_blocks(examples), drop)
+        lessons = [lesson for *_, lesson in training_items(self, examples, self._item) if lesson]
+        loss += self.model.learn_relation(lessons, drop)
         if sgd is not None:
             self.finish_update(sgd)
         return loss
@@ -101,8 +111,13 @@ class PhraseAligner(Aligner):
         return scores
 
     def _training_blocks(self, examples: list[Example]) -> tuple[list[Block], list[Targets]]:
-        items = training_items(self, examples, lambda block, gold: (block, targets_of(block, gold)))
-        return [block for block, _ in items], [targets for _, targets in items]
+        items = training_items(self, examples, self._item)
+        return [item[0] for item in items], [item[1] for item in items]
+
+    def _item(self, block: Block[Part], gold: GoldPair) -> tuple[Block, Targets, Lesson | None]:
+        head, texts = self.model.relation, (block.source.text, block.target.text)
+        lesson = lesson_of(texts, gold) if head and head.is_trainable else None
+        return block, targets_of(block, gold), lesson
 
     def _stages(self, threshold: float | None) -> Stages:
         def decode(block: Block, scores: Scores, taken: Taken) -> Found:

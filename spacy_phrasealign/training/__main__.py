@@ -20,10 +20,12 @@ from .calibration import calibrate, tune_thresholds
 from .experiment_report import write_report
 from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
 from .joint_data import convert_joint, train_joint
+from .meaning import train_meaning
 from .mixture import hold_out, read_splits, training_mix, unseen
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
+from .wordnet import write_table
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -115,6 +117,8 @@ def calibrate_step(
 
 app.command("convert-joint")(convert_joint)
 app.command("train-joint")(train_joint)
+app.command("convert-wordnet")(write_table)
+app.command("train-meaning")(train_meaning)
 
 
 @app.command("convert-licensed")

@@ -37,7 +37,7 @@ def calibrate(aligner: PhraseAligner, pairs: Sequence[GoldPair]) -> None:
         allowed, _ = right_pairs(alignment, gold)
         phrases += [(row.score, row.ranges in allowed) for row in alignment.index.pairs]
         links += [(row.score, row.tokens in gold.links) for row in alignment.index.links]
-    network.calibration.copy_(torch.cat([_fit(phrases), _fit(links)]))
+    network.calibration.copy_(torch.cat([platt_line(phrases), platt_line(links)]))
     logger.info("slope and offset for pairs, then links: %s", network.calibration.tolist())
 
 
@@ -68,7 +68,7 @@ def tune_thresholds(
     return curve
 
 
-def _fit(samples: list[tuple[float, bool]]) -> torch.Tensor:
+def platt_line(samples: list[tuple[float, bool]]) -> torch.Tensor:
     """The slope and offset on the logit that best predict the outcomes."""
     scores, outcomes = np.array(samples, np.float64).reshape(-1, 2).T
     logits, unchanged = logit(scores.clip(1e-6, 1 - 1e-6)), np.array([1.0, 0.0])

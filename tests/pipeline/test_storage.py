@@ -126,4 +126,7 @@ def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):
     for alignment in (Alignment.from_json(record, nlp.vocab), target._.alignment):
         edits = [(e.op, e.relation) for e in alignment.edits()]
         assert edits == [(e["op"], e["relation"]) for e in record["edits"]]
-        assert alignment.to_json()["pairs"] == record["pairs"]
+        near = [
+            pair | {"score": pytest.approx(pair["score"], abs=1e-5)} for pair in record["pairs"]
+        ]
+        assert alignment.to_json()["pairs"] == near

@@ -1,0 +1,157 @@
+"""Pairs made by one edit whose effect on the meaning is known: corpora have few of most kinds."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, islice
+from pathlib import Path
+
+from ..corpora.judged import JudgedPair
+from ..lang import ENGLISH
+from ..lang.english import word_classes
+from .wordnet import Name, WordNet
+
+_WORD = re.compile(r"(?<![\w'-])[A-Za-z]+(?![\w'-])")
+_AUXILIARY = re.compile(r"\b(?:is|are|was|were|will|would|has|have|can|should|may|must) (?!not)")
+_ADJUNCT = re.compile(
+    r",? (?:in|on|at|for|with|without|after|before|during|if|when|unless|because|except|which|who)"
+    r" [^,.]{6,50}(?=[,.])|(?<=\w) \w{4,}ly(?= \w)"
+)
+_SAME_POOL = {"B": "A", "C": "A", "O": "N", "Q": "P", "U": "S"}
+_TRIES = 300
+_MAX_REPEATS = 4  # of one word with one other
+
+
+def framed(rng: random.Random) -> Iterator[JudgedPair]:
+    """The pairs of frames.txt in turn, without end: mostly the same words in another order."""
+    lines = (Path(__file__).parent / "frames.txt").read_text("utf-8").splitlines()
+    pools = {x[0]: x[3:].split(", ") for x in lines if x[1] == ":"}
+    frames = [line.split("\t") for line in lines if "\t" in line]
+    for number in count():
+        label, *texts = frames[number % len(frames)]
+        drawn = {name: rng.sample(pool, 3) for name, pool in pools.items()}
+        slots = {name: drawn[_SAME_POOL.get(name, name)].pop() for name in (*pools, *_SAME_POOL)}
+        forms = {name: own.split("/") if "/" in own else own for name, own in slots.items()}
+        source, target = (t[0].upper() + t[1:] for t in (t.format_map(forms) for t in texts))
+        yield JudgedPair(source, target, label == "same")
+
+
+class Rewriter:
+    """Edits `sentences`, and WordNet's own examples, with words that `texts` have several times."""
+
+    def __init__(self, wordnet: WordNet, sentences: Sequence[str], texts: Iterable[str], seed: int):
+        self._wordnet, self._sentences, self._rng = wordnet, sentences, random.Random(seed)
+        counts = Counter(word for text in texts for word in _WORD.findall(text))
+        self._known = {word for word, times in counts.items() if times > 1}
+        self._names = sorted(w for w in self._known if w.istitle() and w.lower() not in counts)
+        self._used: Counter[tuple[str, ...]] = Counter()
+        self._children: dict[Name, list[Name]] = {}
+        self._examples: list[tuple[str, re.Match[str], Name]] = []
+        for name, synset in wordnet.synsets.items():
+            for parent in synset.pointed("parents"):
+                self._children.setdefault(parent, []).append(name)
+            for text in synset.examples:
+                text = text[0].upper() + text[1:] + "." * text[-1].isalnum()
+                found = [m for m in _WORD.finditer(text) if m[0] in synset.words]
+                if found and found[0][0] in self._known and 3 <= text.count(" ") <= 13:
+                    self._examples.append((text, found[0], name))
+
+    def take(self, number: int, make: Callable[[], JudgedPair | None]) -> list[JudgedPair]:
+        return list(islice(filter(None, (make() for _ in range(_TRIES * number))), number))
+
+    def by_wordnet(self, relation: str) -> JudgedPair | None:
+        """`relation` is "synonyms", "near", "opposites", "siblings" or "parents"."""
+        if self._rng.random() < 0.35:
+            text, word, sense = self._rng.choice(self._examples)
+        else:
+            text, word = self._any_word()
+            senses = [self._wordnet.senses.get((word[0].lower(), part), []) for part in "anv"]
+            if not any(senses) or not ENGLISH.is_content(word[0].lower()):
+                return None
+            sense = max(senses, key=len)[0]
+        synset = self._wordnet.synsets[sense]
+        if relation == "siblings":
+            names = [n for p in synset.pointed("parents") for n in self._children[p] if n != sense]
+        else:
+            names = [sense] if relation == "synonyms" else synset.pointed(relation)
+        options = [
+            other.replace("_", " ")
+            for name in names
+            for other in self._wordnet.synsets[name].words
+            if name[0] == sense[0]
+            and self._known.issuperset(other.split("_"))
+            and name in self._wordnet.senses[other.lower(), name[0]][:2]
+        ]
+        return self._replaced(text, word.span(), options, relation in ("synonyms", "near"))
+
+    def by_list(self, same: bool) -> JudgedPair | None:
+        text, word = self._any_word()
+        listed = (ENGLISH.synonyms if same else ENGLISH.contrasts)(word[0].lower())
+        return self._replaced(text, word.span(), sorted(listed), same)
+
+    def by_class(self, same: bool) -> JudgedPair | None:
+        """Rare small words get their turn too: both sides may differ from the sentence."""
+        text, word = self._any_word()
+        members = sorted(word_classes().get((word[0].lower(),), ()))
+        if not members or self._used[word[0].lower(),] > 12 * _MAX_REPEATS:
+            return None
+        member = self._rng.choice(members)
+        scale = [
+            (" ".join(words), other.step)
+            for words, own in word_classes().items()
+            for other in own
+            if other.scale == member.scale and words[0] not in ("ca", "wo", "'ll", "'d")
+        ]
+        first = self._rng.choice([phrase for phrase, step in scale if step == member.step])
+        first = first.capitalize() if word[0].istitle() else first
+        options = [phrase for phrase, step in scale if (step == member.step) == same]
+        self._used[word[0].lower(),] += 1
+        text = text[: word.start()] + first + text[word.end() :]
+        return self._replaced(text, (word.start(), word.start() + len(first)), options, same)
+
+    def renamed(self) -> JudgedPair | None:
+        text, word = self._any_word()
+        is_name = word[0].istitle() and word[0].lower() not in self._known
+        return self._replaced(text, word.span(), self._names if is_name else [], False)
+
+    def negated(self) -> JudgedPair | None:
+        text = self._rng.choice(self._sentences)
+        denial = self._rng.choice(["not ", "not ", "not ", "never ", "no longer "])
+        match = _AUXILIARY.search(text)
+        return match and JudgedPair(text, text[: match.end()] + denial + text[match.end() :], False)
+
+    def denied_opposite(self) -> JudgedPair | None:
+        """Two changes that undo each other: "is absent" and "is not present"."""
+        text, word = self._any_word()
+        senses = self._wordnet.senses.get((word[0], "a"), [])[:1]
+        if not _AUXILIARY.search(text[max(0, word.start() - 5) : word.end()]):
+            return None
+        names = [n for own in senses for n in self._wordnet.synsets[own].pointed("opposites")]
+        options = [f"not {self._wordnet.synsets[name].words[0]}" for name in names]
+        return self._replaced(text, word.span(), options, True)
+
+    def shortened(self) -> JudgedPair | None:
+        text = self._rng.choice(self._sentences)
+        found: list[re.Match[str] | None] = [*_ADJUNCT.finditer(text)]
+        match = self._rng.choice(found or [None])
+        if not match or text[: match.start()].count(" ") < 3:
+            return None
+        return JudgedPair(text, text[: match.start()] + text[match.end() :], False)
+
+    def _any_word(self) -> tuple[str, re.Match[str]]:
+        text = self._rng.choice(self._sentences)
+        return text, self._rng.choice(list(_WORD.finditer(text)))
+
+    def _replaced(
+        self, text: str, place: tuple[int, int], options: Sequence[str], same: bool
+    ) -> JudgedPair | None:
+        old = text[slice(*place)]
+        new = self._rng.choice(options) if options else old
+        if old.lower() == new.lower() or self._used[old, new] >= _MAX_REPEATS:
+            return None
+        self._used[old, new] += 1
+        new = new[0].upper() + new[1:] if old[0].isupper() else new
+        article = "n " if new[0].lower() in "aeiou" else " "
+        before = re.sub(r"\b([Aa])n? $", r"\1" + article, text[: place[0]])
+        return JudgedPair(text, before + new + text[place[1] :], same)
