@@ -1,0 +1,1 @@
+"""Word, PDF, HTML and Markdown files as text of one form, for `phrasealign diff`."""
