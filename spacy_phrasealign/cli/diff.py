@@ -1,37 +1,121 @@
 """`phrasealign diff`."""
 
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import PhraseAlignError
+from ..render.plain import one_line
 from .choice import Choice
-from .options import Force, Html, check_output
+from .options import Checking, Encoding, Force, Html, check_output
+
+if TYPE_CHECKING:
+    from ..alignment import Alignment
 
 
 def diff(
-    old: Annotated[Path, typer.Argument(help="A text file.")],
+    old: Annotated[Path, typer.Argument(help="A .docx, .pdf, .md, .html or text file.")],
     new: Annotated[Path, typer.Argument(help="Its new version.")],
+    context: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Print only the changes, with N lines around them."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one record, as `file` writes it.")
+    ] = False,
+    exit_code: Annotated[
+        bool,
+        typer.Option(
+            "--exit-code",
+            help="Exit with 1 if the texts differ (with --check: in meaning), and 2 on trouble.",
+        ),
+    ] = False,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Compare Markdown and HTML with their markup.")
+    ] = False,
+    encoding: Encoding = None,
     html: Html = None,
     force: Force = False,
     *,
+    checking: Checking,
     choice: Choice,
 ) -> None:
-    """Show what was reworded, moved, added and dropped between two text files."""
-    check_output(html, force, old, new)
+    """Show what was reworded, moved, added and dropped between two versions of a document."""
+    with _trouble_exits_with_2(exit_code):
+        check_output(html, force, old, new)
+        texts = _read(old, new, encoding, raw)
+        alignment = choice.load(checking.checker).align(
+            *texts, threshold=choice.threshold, annotate=False, check=checking.check
+        )
+        if html is not None:
+            from ..render.html import write_page
+
+            write_page(html, alignment, f"{old.name} → {new.name}", (str(old), str(new)))
+        if as_json:
+            _print_record(alignment, texts)
+        elif html is None:
+            _print_changes(alignment, context)
+        differs = _print_count(alignment)
+    if exit_code and differs:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _trouble_exits_with_2(wanted: bool) -> Iterator[None]:
+    """Any other failure exits with 1, which a script would take for a difference."""
+    try:
+        yield
+    except Exception as error:
+        if not wanted or isinstance(error, typer.BadParameter):
+            raise
+        if isinstance(error, PhraseAlignError | OSError):
+            typer.echo(one_line(f"Error: {error}"), err=True)
+        else:
+            traceback.print_exc()
+        raise typer.Exit(2) from error
+
+
+def _read(old: Path, new: Path, encoding: str | None, raw: bool) -> tuple[str, str]:
+    from ..documents.reader import read_versions
+
+    first, second = read_versions([old, new], encoding, raw)
+    for note in dict.fromkeys(first.notes + second.notes):
+        typer.echo(one_line(f"Note: {note}"), err=True)
+    return first.text, second.text
+
+
+def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:
+    from ..bulk.outputs import JsonLines
+    from ..pairfiles.reader import Row
+
+    typer.echo(JsonLines().encode(Row(1, 1, *texts, {}), alignment), nl=False)
+
+
+def _print_changes(alignment: "Alignment", context: int | None) -> None:
     from rich.console import Console
 
-    from ..corpora.files import read_text
-    from ..render.html import page
+    from ..render.terminal import verdict_lines
     from ..render.word_diff import LEGEND, word_diff
 
-    texts = read_text(old), read_text(new)
-    alignment = choice.load().align(*texts, threshold=choice.threshold)
-    if html is not None:
-        title = f"{old.name} → {new.name}"
-        html.write_text(page(alignment, title, (str(old), str(new))), "utf-8")
-        return
     console = Console(soft_wrap=True)
-    if console.is_terminal:
+    for line in verdict_lines(alignment, numbered=True):
+        console.print(line)
+    marked = word_diff(alignment, context)
+    if marked and console.is_terminal:
         console.print(LEGEND + "\n", style="dim", markup=False, highlight=False)
-    console.print(word_diff(alignment))
+    if marked or context is None:
+        console.print(marked)
+
+
+def _print_count(alignment: "Alignment") -> bool:
+    """Says whether the texts differ: in meaning, if that was checked."""
+    from ..render.marks import count_line, marks_of, tally
+    from ..render.verdict import headline
+
+    marks, verdict = marks_of(alignment), alignment.verdict
+    typer.echo(count_line(marks) + (f" {headline(verdict)}" if verdict else ""), err=True)
+    return bool(verdict.changes if verdict else tally(marks))

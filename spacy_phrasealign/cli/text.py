@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .choice import Choice
-from .options import Force, Html, check_output
+from .options import Checking, Force, Html, check_output
 
 
 def text(
@@ -19,24 +19,29 @@ def text(
     html: Html = None,
     force: Force = False,
     *,
+    checking: Checking,
     choice: Choice,
 ) -> None:
     """Align two texts and print the phrase pairs."""
     check_output(html, force)
     from rich.console import Console
 
-    from ..render.html import page
-    from ..render.terminal import pairs_table, summary_lines
+    from ..render.html import write_page
+    from ..render.terminal import pairs_table, summary_lines, verdict_lines
 
-    alignment = choice.load().align(source, target, threshold=choice.threshold)
+    alignment = choice.load(checking.checker).align(
+        source, target, threshold=choice.threshold, check=checking.check
+    )
     if html is not None:
-        html.write_text(page(alignment), "utf-8")
+        write_page(html, alignment)
     if as_json:
-        typer.echo(json.dumps(alignment.to_json()))
+        typer.echo(json.dumps(alignment.to_json(), allow_nan=False))
         return
     console = Console()
     if not console.is_terminal:
         console.width = 10_000  # one line a pair, for grep
+    for line in verdict_lines(alignment):
+        console.print(line)
     lines = summary_lines(alignment)
     table = pairs_table(alignment, within_identical=show_all)
     console.print(table if alignment.pairs else "No phrases correspond.")

@@ -13,3 +13,8 @@ def spelt_out(text: str) -> str:
 
 def one_line(text: str) -> str:
     return spelt_out(re.sub(r"\s+", " ", text))
+
+
+def with_invisibles(text: str) -> str:
+    """Also spells out what cannot be seen, such as a tab or a no-break space."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in spelt_out(text))

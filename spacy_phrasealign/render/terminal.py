@@ -1,5 +1,7 @@
 """An alignment as lines for a terminal. Users' text never reaches it as control codes."""
 
+import re
+from bisect import bisect_right
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,6 +12,7 @@ from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
 from .plain import one_line
+from .verdict import chances, headline
 
 _STYLES = {"identical": "", "paraphrase": "green", "related": "yellow"}
 _MAX_INDENT = 10
@@ -68,3 +71,24 @@ def summary_lines(alignment: Alignment) -> list[Text]:
         for name, spans, style in rows
         if spans
     ]
+
+
+def verdict_lines(alignment: Alignment, numbered: bool = False) -> list[Text]:
+    """The verdict and its changes, then an empty line. Nothing for an unchecked alignment."""
+    if (verdict := alignment.verdict) is None:
+        return []
+    style = "bold magenta" if verdict.changes else "bold green"
+    lines = [Text.assemble((headline(verdict), style), (f" ({chances(verdict)})", "dim"))]
+    breaks = [[m.end() for m in re.finditer("\n", text.doc.text)] for text in alignment.texts]
+    for change in verdict.changes:
+        spans = {n: span for n, span in enumerate((change.source, change.target)) if span}
+        what = " -> ".join(one_line(span.text) for span in spans.values())
+        side = max(spans)
+        line = bisect_right(breaks[side], spans[side].start_char) + 1
+        where = f"  ({'' if side else 'old '}line {line})" if numbered else ""
+        lines.append(
+            Text.assemble(
+                f"{change.score:.2f}  ", (f"{change.kind:12}", "bold"), what, (where, "dim")
+            )
+        )
+    return [*lines, Text()]

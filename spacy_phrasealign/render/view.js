@@ -1,156 +1,162 @@
-// Builds the page from the JSON that view_data.py writes. Text only ever goes in as text nodes.
+// Builds the page from the JSON that view_data.py writes, and runs its controls.
 const views = [];
-let lit = [];
+let [stops, current] = [[], -1];
 
-function element(tag, className, parent, text) {
-  const made = parent.appendChild(document.createElement(tag));
-  made.className = className;
-  if (text !== undefined) made.textContent = text;
-  return made;
-}
-
-function textOf(view, side, [start, end]) {
-  let text = "";
-  for (let i = start; i < end; i++) text += view.tokens[side][i];
-  return text;
-}
-
-// For each side, the item that each token belongs to. Later items win.
-function owners(items) {
-  const found = [[], []];
-  for (const item of items) {
-    item.ranges.forEach((range, side) => {
-      for (let i = range?.[0]; i < range?.[1]; i++) found[side][i] = item;
-    });
-  }
-  return found;
-}
-
-function* runs(start, end, owner) {
-  for (let from = start, to = start + 1; from < end; to++) {
-    if (to === end || owner[to] !== owner[from]) {
-      yield [from, to, owner[from]];
-      from = to;
-    }
-  }
-}
-
-function kindOf(edit) {
-  if (edit.op === "replace") return edit.relation === "related" ? "changed" : "reworded";
-  return { keep: "kept", insert: "added", delete: "dropped" }[edit.op];
-}
-
-function drawSentence(view, side, [start, end, number], units, cell) {
-  const sentence = element("p", "", cell);
-  sentence.dataset.number = number;
-  for (const [from, to, unit] of runs(start, end, units[side])) {
-    if (!unit) {
-      sentence.append(textOf(view, side, [from, to]));
-      continue;
-    }
-    const look = !unit.relation ? "alone" : unit.relation === "identical" && !unit.moved ? "same" : "";
-    const box = element("span", `unit ${look}`, sentence);
-    attach(box, view, unit, side);
-    for (const [a, b, edit] of runs(from, to, view.editAt[side])) {
-      const text = textOf(view, side, [a, b]);
-      const part = element("span", edit ? kindOf(edit) : "", box, text.trimEnd());
-      part.classList.toggle("moved", Boolean(edit?.moved));
-      part.classList.toggle("start", edit?.ranges[side][0] === a && !edit.continuesMove);
-      if (text !== text.trimEnd()) (b < to ? box : sentence).append(" ");
-    }
-  }
-}
-
-function attach(node, view, item, side) {
-  node.style.setProperty("--hue", item.hue);
-  node.shown = { view, item, side };
-  if (side !== undefined) node.setAttribute("tabindex", 0);
-  item.nodes = [...(item.nodes ?? []).filter((old) => old.isConnected), node];
-}
-
-function drawLevel(view, level) {
-  const units = owners([...view.edits, ...(view.levels[level - 1] ?? []).map((n) => view.pairs[n])]);
-  const hues = [215, 32, 285, 170, 340, 52, 250, 100];
-  [...new Set(units[0])].filter(Boolean).forEach((unit, n) => (unit.hue = hues[n % hues.length]));
-  view.rows.forEach((row, n) => {
-    view.cells[n].forEach((cell, side) => {
-      cell.replaceChildren();
-      for (const sentence of row[side]) drawSentence(view, side, sentence, units, cell);
-    });
-  });
-}
+const byId = (id) => document.getElementById(id);
+const controls = () => [...document.querySelectorAll("header input")];
+const chosen = (name) => document.querySelector(`[name=${name}]:checked`).value;
 
 function addView(view) {
-  view.editAt = owners(view.edits);
-  [...view.edits, ...view.pairs].forEach((item, n) => (item.hue = (215 + n * 137) % 360));
-  const [inSource, inTarget] = [0, 1].map((side) => [...new Set(view.editAt[side])].filter((e) => e?.relation));
-  const before = new Map(inTarget.map((edit, n) => [edit, inTarget[n - 1]]));
-  inSource.forEach((edit, n) => {
-    edit.continuesMove = edit.moved && inSource[n - 1]?.moved && inSource[n - 1] === before.get(edit);
+  view.blocks.forEach((blocks, side) => {
+    blocks.forEach((block, n) => {
+      block.end = blocks[n + 1]?.start ?? view.lines[side].at(-1)[1];
+      block.heading = block.kind === "heading" ? block : blocks[n - 1]?.heading;
+      block.ranges = [0, 1].map((own) => own === side && [block.start, block.end]);
+    });
   });
+  view.moves = {};
+  for (const mark of view.marks.filter((own) => own.move && own.ranges.every(Boolean))) {
+    const move = (view.moves[mark.move] ??= { look: "moved", number: mark.move, marks: [] });
+    move.marks.push(mark);
+    move.ranges = mark.ranges.map((range, side) => [move.marks[0].ranges[side][0], range[1]]);
+  }
+  const meanings = view.verdict?.changes ?? [];
+  [view.blockAt, view.markAt, view.meaningAt] = [view.blocks.flat(), view.marks, meanings].map(owners);
+  view.items = [...view.marks, ...view.pairs, ...meanings, ...Object.values(view.moves)];
+  view.items.forEach((item, n) => Object.assign(item, { nodes: [], hue: (215 + n * 137) % 360 }));
+  view.stops = stopsOf(view, meanings);
 
-  const section = element("section", "", document.querySelector("main"));
-  if (view.heading) element("h2", "", section, view.heading);
-  const numbered = view.rows.length > 1 || view.rows.flat().some((side) => side.length > 1);
-  const card = element("div", numbered ? "card numbered" : "card", section);
-  const names = element("div", "row names", card);
-  for (const name of view.names) element("div", "side", names, name);
-  view.cells = view.rows.map((sentences) => {
-    const row = element("div", "row", card);
-    const edits = sentences.flatMap((own, side) => own.flatMap(([a, b]) => view.editAt[side].slice(a, b)));
-    const [old, now] = sentences.map((own, side) => own.map((s) => textOf(view, side, s)).join("").replace(/\s/g, ""));
-    row.classList.toggle("unchanged", old === now && !edits.some((edit) => edit.moved));
-    const cells = [0, 1].map(() => element("div", "side", row));
-    const button = element("button", "", row, "Trees");
-    button.setAttribute("aria-expanded", false);
-    button.onclick = () => {
-      const open = row.querySelector(".trees");
-      button.setAttribute("aria-expanded", !open);
-      if (open) open.remove();
-      else drawTrees(view, sentences, element("div", "trees", row), attach);
-    };
-    return cells;
-  });
+  view.section = element("section", "", document.querySelector("main"));
+  if (view.heading) element("h2", "", view.section, view.heading);
+  addSummary(view, view.section);
+  addColumns(view, view.section);
   views.push(view);
 }
 
-function describe({ view, item, side }, tip) {
-  const label = item.labels?.some(Boolean) && item.labels.map((own) => own || "word").join(" \u2192 ");
-  const facts = [item.relation ?? kindOf(item), item.moved && "moved", label];
-  if (item.relation) facts.push(`score ${item.score.toFixed(2)}`);
-  tip.replaceChildren();
-  element("b", "", tip, facts.filter(Boolean).join(" \u00b7 "));
-  const partner = item.relation ? textOf(view, 1 - side, item.ranges[1 - side]) : "no counterpart";
-  tip.append(partner.length > 200 ? partner.slice(0, 200) + "\u2026" : partner);
+// The changes in reading order. One of meaning counts by itself only if it lies in unchanged words.
+function stopsOf(view, meanings) {
+  const marksIn = (item) => item.ranges.flatMap((range, side) => (range ? view.markAt[side].slice(...range) : []));
+  const stopAt = (mark) => (mark?.look === "kept" ? view.moves[mark.move] : mark);
+  for (const mark of view.marks) mark.stop = stopAt(mark);
+  for (const change of meanings) {
+    change.stop = marksIn(change).map(stopAt).find(Boolean) ?? change;
+    if (change.stop === change) (marksIn(change).find(Boolean).within ??= []).push(change);
+  }
+  const inOrder = view.redline.map(([n, left]) => [view.marks[n], left]);
+  const found = inOrder.flatMap(([mark, left]) => [view.moves[mark.move], ...(left ? [] : [mark.stop, ...(mark.within ?? [])])]);
+  return [...new Set(found.filter(Boolean))];
 }
 
-function light(event) {
-  const node = event.target.closest?.(".unit, g.paired");
-  const tip = document.getElementById("tip");
-  for (const old of lit) old.classList.remove("lit");
-  lit = node ? node.shown.item.nodes : [];
-  for (const now of lit) now.classList.add("lit");
-  tip.hidden = !node;
+function setCurrent(item) {
+  const number = stops.indexOf(item?.stop ?? item);
+  if (number >= 0) current = number;
+  const total = stops.length.toLocaleString("en");
+  const all = `${stops.length ? total : "No"} change${stops.length === 1 ? "" : "s"}`;
+  byId("position").textContent = current < 0 ? all : `${current + 1} of ${total}`;
+}
+
+function goTo(item, side) {
+  const nodes = shownNodes(item);
+  const node = nodes.find((own) => own.shown.side === side) ?? nodes[0];
+  setCurrent(item);
   if (!node) return;
-  describe(node.shown, tip);
-  const box = node.getBoundingClientRect();
-  tip.style.left = "0";
-  tip.style.left = `${scrollX + Math.max(8, Math.min(box.left, innerWidth - tip.offsetWidth - 24))}px`;
-  tip.style.top = `${scrollY + box.bottom + 8}px`;
+  pin(item, item.look === "form" ? node : null);
+  node.focus({ preventScroll: true });
+  node.scrollIntoView({ block: node.offsetHeight > innerHeight / 2 ? "start" : "center" });
+}
+
+// Steps from the current change or, if the reader has scrolled away from it, from what is in view.
+function step(by) {
+  if (!stops.length) return;
+  const boxes = (stop) => shownNodes(stop).map((node) => node.getBoundingClientRect());
+  const top = Math.max(0, document.querySelector("header").getBoundingClientRect().bottom);
+  let next = current + by;
+  if (current < 0 || !boxes(stops[current]).some((box) => box.bottom > top && box.top < innerHeight)) {
+    const below = stops.findIndex((stop) => boxes(stop)[0]?.bottom > top);
+    next = (below < 0 ? stops.length : below) - (by < 0);
+  }
+  goTo(stops.at(next % stops.length));
+}
+
+// Makes the content agree with the controls.
+function obey() {
+  const [level, asRedline] = [chosen("level"), chosen("layout") === "redline"];
+  for (const view of views) {
+    if (view.level !== level) drawLevel(view, (view.level = level));
+    if (asRedline) addRedline(view);
+  }
+  document.body.classList.toggle("as-redline", asRedline);
+  document.body.classList.toggle("changes-only", byId("changes").checked);
+  byId("levels").disabled = asRedline;
+  pin(pinned);
+}
+
+// Does something that changes the layout, and keeps the text at the top of the window where it is.
+function inPlace(change) {
+  const rowsIn = (parent) => [...parent.querySelectorAll(".row:not(.names), .passage")].filter(
+    (row) => !row.closest("[hidden]") && row.offsetHeight,
+  );
+  const top = Math.max(0, document.querySelector("header").getBoundingClientRect().bottom);
+  const anchor = scrollY > 0 && rowsIn(document).find((row) => row.getBoundingClientRect().bottom > top);
+  const before = anchor && anchor.getBoundingClientRect().top;
+  change();
+  if (anchor) {
+    const rows = rowsIn(anchor.closest("section"));
+    const now = rows.includes(anchor) ? anchor : (rows.findLast((row) => row.place <= anchor.place) ?? rows[0]);
+    if (now) scrollBy(0, now.getBoundingClientRect().top - before);
+  }
+  remember();
+}
+
+// The state lives in the history, so that Back returns to it. A notebook's frame has none.
+function remember() {
+  const folds = [...document.querySelectorAll(".columns .fold > div")].map((body) => !body.hasAttribute("hidden"));
+  const state = { checked: controls().map((input) => input.checked), folds };
+  if (window === parent) history.replaceState(state, "");
+}
+
+function restore({ checked, folds }) {
+  controls().forEach((input, n) => (input.checked = checked[n]));
+  document.querySelectorAll(".columns .fold").forEach((fold, n) => setFold(fold, Boolean(folds[n])));
+}
+
+function addControls() {
+  const header = document.querySelector("header");
+  const used = new Set(views.flatMap((view) => view.stops.map((stop) => stop.look)));
+  for (const look of Object.keys(WORDS)) {
+    if (look !== "kept" && (look !== "form" || used.has(look))) element("span", look, byId("legend"), WORDS[look]);
+  }
+  if (views.some((view) => view.verdict?.changes.length)) element("span", "tag", byId("legend"), "meaning");
+  byId("filter").hidden = !document.querySelector(".unchanged");
+  byId("unfold").hidden = !document.querySelector(".fold");
+  byId("unfold").onclick = () => inPlace(() => {
+    byId("changes").checked = false;
+    obey();
+    for (const fold of document.querySelectorAll(".fold")) setFold(fold, true);
+  });
+  for (const [id, by] of [["previous", -1], ["next", 1]]) {
+    byId(id).disabled = !stops.length;
+    byId(id).onclick = () => step(by);
+  }
+  header.onchange = () => inPlace(obey);
+  addEventListener("keydown", (event) => {
+    const by = { n: 1, j: 1, p: -1, k: -1 }[event.key];
+    if (by && !(event.ctrlKey || event.metaKey || event.altKey)) step(by);
+  });
+  const forPrint = () => views.forEach(addRedline);
+  addEventListener("beforeprint", forPrint);
+  matchMedia("print").addEventListener("change", forPrint);
+  if (matchMedia("print").matches) forPrint();
 }
 
 addEventListener("DOMContentLoaded", () => {
   for (const data of document.querySelectorAll("script[type='application/json']")) {
     addView(JSON.parse(data.textContent));
   }
-  const levels = document.getElementById("levels");
-  const draw = () => views.forEach((view) => drawLevel(view, levels.querySelector(":checked").value));
-  levels.onchange = draw;
-  draw();
-  document.getElementById("filter").hidden = !document.querySelector(".unchanged");
-  document.getElementById("changes").onchange = (event) => {
-    document.body.classList.toggle("changes-only", event.target.checked);
-  };
-  addEventListener("mouseover", light);
-  addEventListener("focusin", light);
+  stops = views.flatMap((view) => view.stops);
+  if (history.state?.checked) restore(history.state);
+  obey();
+  setCurrent();
+  addControls();
+  followPointer();
 });

@@ -1,65 +1,102 @@
-"""What the HTML view shows, as plain data for view.js. Offsets count tokens."""
+"""What the page shows, as plain data for its scripts. Offsets count tokens.
 
-from bisect import bisect_left
-from collections.abc import Iterator
+In a document, trees and pairs are taken only of what changed: the rest was never parsed.
+"""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 from typing import Any
 
-from ..alignment import Alignment, Edit
+from ..alignment import Alignment
 from ..alignment.rows import PairRow, Range
-from ..alignment.sentences import sentence_groups
-from .plain import one_line
+from .marks import Mark, count_line, marks_of, ranges_of, redline
+from .outline import blocks_of, lines_of
+from .plain import spelt_out
+from .rows import Group, rows_of
+from .verdict import chances, headline
 
 # The most words that a phrase has at the levels above the edits. The last is for clauses.
 _LEVEL_WORDS = (4, 9, 40)
+# A text of up to so many words has trees for its unchanged sentences too.
+_SHORT_WORDS = 100
 
 
 def view_data(alignment: Alignment) -> dict[str, Any]:
-    pairs = alignment.index.pairs
+    texts, marks = alignment.texts, marks_of(alignment)
+    blocks = list(map(blocks_of, texts))
+    lines = list(map(lines_of, texts, blocks))
+    rows = rows_of(alignment, marks, lines)
+    groups = list(dict.fromkeys(group for group, _ in rows))
+    numbers: dict[Group | Mark, int] = {group: n for n, group in enumerate(groups)}
+    numbers |= {mark: n for n, mark in enumerate(marks)}
+    short = len(texts[0].folded) <= _SHORT_WORDS
+    opened = [group for group in groups if group.changed or short]
+    shown = [[lines[side][n] for group in opened for n in group.lines[side]] for side in (0, 1)]
+    trees = [
+        [node for line in own for node in text.nodes if line[0] <= node[0] < line[1]]
+        for text, own in zip(texts, shown, strict=True)
+    ]
+    tokens = {token for line in shown[0] for token in range(*line)}
+    pairs = [pair for pair in alignment.index.pairs if pair.ranges[0][0] in tokens]
     return {
         "tokens": [
-            {token.i: one_line(token.text_with_ws) for token in text.span(text.extent)}
-            for text in alignment.texts
+            {token.i: spelt_out(token.text_with_ws) for token in text.span(text.extent)}
+            for text in texts
         ],
-        "rows": list(_rows(alignment)),
-        "edits": [_edit(alignment, edit) for edit in alignment.edits()],
+        "blocks": blocks,
+        "lines": lines,
+        "groups": [vars(group) | {"parsed": group.changed or short} for group in groups],
+        "rows": [(numbers[group], sides) for group, sides in rows],
+        "marks": [vars(mark) | {"score": _score(alignment, mark)} for mark in marks],
+        "redline": [(numbers[piece.mark], piece.left) for piece in redline(marks)],
+        "count": count_line(marks),
+        "verdict": _verdict(alignment),
         "pairs": [
             {
-                "ranges": p.ranges,
-                "labels": p.labels,
-                "score": round(p.score, 2),
-                "relation": p.relation,
+                "ranges": pair.ranges,
+                "labels": pair.labels,
+                "score": round(pair.score, 2),
+                "look": {"identical": "kept", "related": "changed"}.get(pair.relation, "reworded"),
             }
-            for p in pairs
+            for pair in pairs
         ],
-        "levels": [list(_level(alignment, words)) for words in _LEVEL_WORDS],
-        "links": alignment.links,
-        "trees": [text.nodes for text in alignment.texts],
+        "levels": [list(_level(pairs, words)) for words in _LEVEL_WORDS],
+        "links": [link for link in alignment.links if link[0] in tokens],
+        "trees": trees,
+        "arcs": [(old.i, new.i) for old, new in alignment.arcs if old.i in tokens],
+        "parses": [_parse(alignment, side, own) for side, own in enumerate(shown)],
     }
 
 
-def _edit(alignment: Alignment, edit: Edit) -> dict[str, Any]:
-    ranges = [span and (span.start, span.end) for span in (edit.source, edit.target)]
-    score = None
-    if ranges[0] and ranges[1]:
-        links = [link for t in range(*ranges[0]) for link in alignment.index.links_at[0].get(t, ())]
-        scores = [link.score for link in links] or [
-            pair.score
-            for pair in alignment.index.pairs
-            if ranges[0][0] <= pair.ranges[0][0] and pair.ranges[0][1] <= ranges[0][1]
-        ]
-        score = round(sum(scores) / len(scores), 2)
-    return {
-        "op": edit.op,
-        "ranges": ranges,
-        "relation": edit.relation,
-        "moved": edit.moved,
-        "score": score,
-    }
+def _score(alignment: Alignment, mark: Mark) -> float | None:
+    if not mark.paired or mark.look == "kept":
+        return None
+    links_at = alignment.index.links_at[0]
+    scores = [link.score for token in range(*mark.on(0)) for link in links_at.get(token, ())]
+    return round(fmean(scores), 2) if scores else None
 
 
-def _level(alignment: Alignment, most_words: int) -> Iterator[int]:
+def _verdict(alignment: Alignment) -> dict[str, Any] | None:
+    if (verdict := alignment.verdict) is None:
+        return None
+    changes = [
+        {"ranges": ranges_of(c.source, c.target), "kind": c.kind, "score": round(c.score, 2)}
+        for c in verdict.changes
+    ]
+    return {"headline": headline(verdict), "chances": chances(verdict), "changes": changes}
+
+
+def _parse(alignment: Alignment, side: int, lines: Sequence[Range]) -> list[tuple[int, int, str]]:
+    """(dependent, head, label) of the arcs that the joint aligner chose among."""
+    text = alignment.texts[side]
+    if alignment.optimal is None or not text.doc.has_annotation("DEP"):
+        return []
+    words = [text.doc[token] for line in lines for token in text.words_in(line)]
+    return [(word.i, word.head.i, word.dep_) for word in words if word.head.i != word.i]
+
+
+def _level(pairs: Sequence[PairRow], most_words: int) -> Iterator[int]:
     """The largest pairs within the size that overlap on neither side."""
-    pairs = alignment.index.pairs
     taken: list[set[int]] = [set(), set()]
 
     def width(pair: PairRow) -> int:
@@ -71,30 +108,3 @@ def _level(alignment: Alignment, most_words: int) -> Iterator[int]:
             for own, more in zip(taken, tokens, strict=True):
                 own.update(more)
             yield number
-
-
-def _rows(alignment: Alignment) -> Iterator[list[list[tuple[int, int, int]]]]:
-    """Corresponding sentences side by side, in source order: (start, end, sentence number)."""
-    sentences = [text.sentences for text in alignment.texts]
-    groups = sentence_groups(alignment.index)
-    if max(map(len, sentences)) <= 1:
-        groups = [(sentences[0], sentences[1])]
-    else:
-        matched = [{s for group in groups for s in group[side]} for side in (0, 1)]
-        groups = sorted(groups + [([s], []) for s in sentences[0] if s not in matched[0]])
-        # An added sentence follows the row of the sentence before it in the target.
-        added: dict[Range | None, list[Range]] = {None: []}
-        last = None
-        for sentence in sentences[1]:
-            last = sentence if sentence in matched[1] else last
-            added.setdefault(last, []).extend([sentence] * (sentence not in matched[1]))
-        groups = [([], [s]) for s in added[None]] + [
-            row
-            for group in groups
-            for row in (group, *(([], [s]) for t in group[1] for s in added[t]))
-        ]
-    for group in groups:
-        yield [
-            [(*sentence, bisect_left(sentences[side], sentence) + 1) for sentence in group[side]]
-            for side in (0, 1)
-        ]

@@ -1,103 +1,137 @@
 """The new text with its changes marked, like `git diff --word-diff`."""
 
-from collections.abc import Iterator
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from rich.text import Text
-from spacy.tokens import Span
 
-from ..alignment import Alignment, Edit
-from ..forms import plain_form
-from .plain import one_line, spelt_out
+from ..alignment import Alignment
+from .marks import Mark, Piece, marks_of, moves_of, redline
+from .plain import one_line, spelt_out, with_invisibles
 
 LEGEND = "[-dropped-] {+added+} [~reworded -> so~] [!changed -> so!] [>1 moved away>] {<1 to here<}"
 
 
-def word_diff(alignment: Alignment) -> Text:
-    edits = alignment.edits()
-    moves = _moves(edits)
-    numbers = {id(edit): number for number, move in enumerate(moves, 1) for edit in move}
-    # What left the source stands before the next stretch that stayed in place.
-    left_before: dict[int | None, list[Text]] = {}
-    waiting: list[Text] = []
-    for edit in edits:
-        move = moves[numbers[id(edit)] - 1] if edit.moved else None
-        if edit.op == "delete":
-            waiting.append(Text(f"[-{_text(edit.source)}-]", "red"))
-        elif move and edit is move[0]:
-            whole = alignment.source[_span(edit.source).start : _span(move[-1].source).end]
-            waiting.append(Text(f"[>{numbers[id(edit)]} {_shortened(whole)}>]", "dim cyan"))
-        elif edit.source is not None and not move:
-            left_before[id(edit)], waiting = waiting, []
-    in_order = sorted(
-        (e for e in edits if e.target is not None), key=lambda e: _span(e.target).start
-    )
-    text, position, result = alignment.target.text, 0, Text()
-    if in_order:
-        position = _span(in_order[0].target).start_char
-    for edit in in_order:
-        target = _span(edit.target)
-        gap, position = spelt_out(text[position : target.start_char]), target.end_char
-        for gone in left_before.get(id(edit), ()):
-            result.append(" " if result else "").append_text(gone)
-            gap = gap or " " * (target.start == 0)
-        result.append(gap)
-        move = moves[numbers[id(edit)] - 1] if edit.moved else []
-        result.append(f"{{<{numbers[id(edit)]} " if move and edit is move[0] else "", "cyan")
-        result.append_text(_marked(edit))
-        result.append("<}" if move and edit is move[-1] else "", "cyan")
-    return Text(" ").join([result, *waiting] if result else waiting)
+def word_diff(alignment: Alignment, context: int | None = None) -> Text:
+    """With `context`, only the lines that changed, and so many lines around them."""
+    writer = _Writer(alignment, marks_of(alignment))
+    return writer.text if context is None else Text("\n").join(_hunks(writer, context))
 
 
-def _span(span: Span | None) -> Span:
-    assert span is not None
-    return span
+class _Writer:
+    """`changed` and `copied` are places in `text`: of changes, and of the new text's characters."""
 
+    def __init__(self, alignment: Alignment, marks: Sequence[Mark]):
+        self._texts, self._moves = alignment.texts, moves_of(marks)
+        self.strings = [text.doc.text for text in alignment.texts]
+        self.text = Text()
+        self.changed: list[tuple[int, int]] = []
+        self.copied: list[tuple[int, int]] = [(0, 0)]
+        # Such as a swap, which may lie in words that all stayed.
+        changes = alignment.verdict.changes if alignment.verdict else []
+        self._flagged = [(c.target.start_char, c.target.end_char) for c in changes if c.target]
+        self._write(redline(marks))
 
-def _text(span: Span | None) -> str:
-    return spelt_out(_span(span).text)
+    def _write(self, pieces: Sequence[Piece]) -> None:
+        position, gone = 0, list[Piece]()
+        for piece in pieces:
+            if piece.side == 0:
+                gone.append(piece)
+                continue
+            start, end = self._chars(piece.mark, 1)
+            self._write_gone(gone, self.strings[1][position or start : start])
+            position, gone = end, []
+            self._write_present(piece.mark)
+        self._write_gone(gone, None)
 
+    def _write_gone(self, pieces: Sequence[Piece], gap: str | None) -> None:
+        """What stood on lines of its own still does. `gap` is the new text's, None at its end."""
+        for piece in pieces:
+            marks = self._moves[piece.mark.move] if piece.left else [piece.mark]
+            start, end = self._chars(marks[0], 0)[0], self._chars(marks[-1], 0)[1]
+            before, after = _spaces_around(self.strings[0], start, end)
+            starts_line = not self.text or ("\n" in before and (gap is None or "\n" in gap))
+            self.text.append(spelt_out(before if starts_line else " ") if self.text else "")
+            if starts_line and gap is not None:
+                gap = gap if "\n" in after and gap else after or " "
+            self._append(self._gone(piece), changed=True)
+        self.text.append(spelt_out(gap or ""))
 
-def _shortened(span: Span) -> str:
-    return one_line(span.text if len(span) <= 8 else f"{span[:4].text} ... {span[-3:].text}")
+    def _gone(self, piece: Piece) -> Text:
+        if not piece.left:
+            return Text(f"[-{spelt_out(self._string(piece.mark, 0))}-]", "red")
+        carried = ""  # without what was dropped on the way, which shows at the new place
+        for mark in self._moves[piece.mark.move]:
+            spaced = _spaces_around(self.strings[0], *self._chars(mark, 0))[0]
+            carried += spaced + self._string(mark, 0)
+        words = carried.split()
+        shown = words if len(words) <= 8 else [*words[:4], "...", *words[-3:]]
+        return Text(f"[>{piece.mark.move} {one_line(' '.join(shown))}>]", "dim cyan")
 
-
-def _marked(edit: Edit) -> Text:
-    if edit.op == "insert":
-        return Text(f"{{+{_text(edit.target)}+}}", "green")
-    if edit.op == "keep":
-        return _kept(_span(edit.source), _span(edit.target), "cyan" if edit.moved else "")
-    mark, style = ("!", "bold magenta") if edit.relation == "related" else ("~", "yellow")
-    return Text(f"[{mark}{_text(edit.source)} -> {_text(edit.target)}{mark}]", style)
-
-
-def _kept(source: Span, target: Span, style: str) -> Text:
-    """Words that the aligner takes as the same can still differ, as "us" and "US" do."""
-    before = iter(token.text for token in source if plain_form(token.text))
-    result = Text(style=style)
-    for token in target:
-        old, new = next(before) if plain_form(token.text) else token.text, token.text
-        if old[:1].lower() + old[1:] == new[:1].lower() + new[1:]:
-            result.append(spelt_out(new))
+    def _write_present(self, mark: Mark) -> None:
+        move = self._moves.get(mark.move, [])
+        start, end = self._chars(mark, 1)
+        if move and mark is move[0]:
+            self._append(Text(f"{{<{mark.move} ", "cyan"), changed=True)
+        if mark.look == "kept":
+            new, at = self._string(mark, 1), len(self.text)
+            for a, b in self._flagged:
+                if a < end and start < b:
+                    first, last = (len(spelt_out(new[: max(0, x - start)])) for x in (a, b))
+                    self.changed.append((at + first, at + last))
+            self.copied.append((at, start))
+            self._append(Text(spelt_out(new), "cyan" if move else ""), changed=bool(move))
         else:
-            result.append(spelt_out(f"[~{old} -> {new}~]"), "yellow")
-        result.append(token.whitespace_ if token.i < target.end - 1 else "")
-    return result
+            self.copied.append((len(self.text), start))
+            self._append(self._marked(mark), changed=True)
+        self.copied.append((len(self.text), end))
+        if move and mark is move[-1]:
+            self._append(Text("<}", "cyan"), changed=True)
+
+    def _marked(self, mark: Mark) -> Text:
+        if mark.look == "added":
+            return Text(f"{{+{spelt_out(self._string(mark, 1))}+}}", "green")
+        shown = with_invisibles if mark.look == "form" else spelt_out
+        old, new = (shown(self._string(mark, side)) for side in (0, 1))
+        sign, style = ("!", "bold magenta") if mark.look == "changed" else ("~", "yellow")
+        return Text(f"[{sign}{old} -> {new}{sign}]", style)
+
+    def _append(self, text: Text, changed: bool) -> None:
+        if changed:
+            self.changed.append((len(self.text), len(self.text) + len(text)))
+        self.text.append_text(text)
+
+    def _chars(self, mark: Mark, side: int) -> tuple[int, int]:
+        (start, end), offsets = mark.on(side), self._texts[side].offsets
+        return int(offsets[start][0]), int(offsets[end - 1][1])
+
+    def _string(self, mark: Mark, side: int) -> str:
+        return self.strings[side][slice(*self._chars(mark, side))]
 
 
-def _moves(edits: list[Edit]) -> list[list[Edit]]:
-    """Moved edits, joined where they are neighbours in both texts."""
-    paired = [edit for edit in edits if edit.relation]
-    by_target = sorted(paired, key=lambda edit: _span(edit.target).start)
-    rank = {id(edit): number for number, edit in enumerate(by_target)}
+def _spaces_around(text: str, start: int, end: int) -> tuple[str, str]:
+    before, after = text[max(0, start - 80) : start], text[end : end + 80]
+    return before[len(before.rstrip()) :], after[: len(after) - len(after.lstrip())]
 
-    def runs() -> Iterator[list[Edit]]:
-        run: list[Edit] = []
-        for edit in paired:
-            if run and not (edit.moved and rank[id(edit)] == rank[id(run[-1])] + 1):
-                yield run
-                run = []
-            run += [edit] * edit.moved
-        if run:
-            yield run
 
-    return list(runs())
+def _hunks(writer: _Writer, context: int) -> Iterator[Text]:
+    """Each is headed by the number, in the new text, of its first line."""
+    lines = writer.text.split("\n", allow_blank=True)
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+    breaks = [match.end() for match in re.finditer("\n", writer.strings[1])]
+    hunks: list[list[int]] = []
+    for start, end in sorted(writer.changed):
+        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
+        first, last = max(0, first - context), min(len(lines) - 1, last + context)
+        if hunks and first <= hunks[-1][1] + 1:
+            hunks[-1][1] = max(last, hunks[-1][1])
+        else:
+            hunks.append([first, last])
+    for first, last in hunks:
+        known = bisect_right(writer.copied, starts[first], key=lambda place: place[0]) - 1
+        written, original = writer.copied[known]
+        skipped = first - (bisect_right(starts, written) - 1)
+        yield Text(f"@@ line {bisect_right(breaks, original) + skipped + 1} @@", "dim")
+        yield from lines[first : last + 1]

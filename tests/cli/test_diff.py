@@ -1,14 +1,26 @@
+import json
+from pathlib import Path
+
 import pytest
+from helpers import ROOT
+
+FILES = ROOT / "tests" / "documents" / "files"
+NEWS = ROOT / "assets" / "old.txt", ROOT / "assets" / "new.txt"
 
 
 @pytest.fixture
-def diff(run, tmp_path):
-    def diff(old, new, *options, **kwargs):
+def files(tmp_path):
+    def files(old, new):
         (tmp_path / "old").write_bytes(old.replace("\n", "\r\n").encode("utf-16"))
-        (tmp_path / "new").write_text(new)
-        return run("diff", tmp_path / "old", tmp_path / "new", *options, **kwargs).stdout
+        (tmp_path / "new").write_text(new, "utf-8")
+        return tmp_path / "old", tmp_path / "new"
 
-    return diff
+    return files
+
+
+@pytest.fixture
+def diff(run, files):
+    return lambda old, new, *options, **kw: run("diff", *files(old, new), *options, **kw).stdout
 
 
 def test_each_kind_of_change_has_its_mark(diff):
@@ -45,3 +57,62 @@ def test_escapes_in_the_text_do_not_reach_the_terminal(diff):
 def test_html(diff, tmp_path):
     assert diff("We bought it.", "We purchased it.", "--html", tmp_path / "page.html") == ""
     assert "<title>old → new</title>" in (tmp_path / "page.html").read_text()
+
+
+def test_a_failed_write_leaves_the_old_page(run, tmp_path, monkeypatch):
+    def full_disk(path, *_):
+        path.write_bytes(b"half")
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "page.html").write_text("before")
+    monkeypatch.setattr(Path, "write_text", full_disk)
+    for command in (("text", "a", "b"), ("diff", *NEWS)):
+        assert run(*command, "--html", tmp_path / "page.html", "--force").exit_code == 1
+        assert [path.read_text() for path in tmp_path.iterdir()] == ["before"]
+
+
+def test_a_contract_has_the_same_changes_in_every_format(run, tmp_path):
+    for name in ("old", "new"):
+        text = (FILES / f"{name}.md").read_text("utf-8").replace("<sup>6</sup>", "⁶")
+        (tmp_path / name).write_text(text, "utf-8")
+    plain = run("diff", tmp_path / "old", tmp_path / "new", "--context", 0).stdout
+    assert "{+- Shop means" in plain and "tell -> inform" in plain and "Liability" not in plain
+    for suffix in ("docx", "pdf"):
+        result = run("diff", FILES / f"old.{suffix}", FILES / f"new.{suffix}", "--context", 0)
+        assert result.stdout == plain and result.exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "new, status, count",
+    [
+        ("We bought\nit for us.", 0, "No changes."),
+        ("We purchased it for us.", 1, "1 change: 1 reworded."),
+        ("We  bought it for us.", 1, "1 change: 1 in form."),
+    ],
+)
+def test_the_exit_code_and_the_count(run, files, new, status, count):
+    paths = files("We bought it for us.", new)
+    result = run("diff", *paths, "--exit-code")
+    assert (result.exit_code, result.stderr) == (status, count + "\n")
+    assert run("diff", *paths).exit_code == 0
+
+
+def test_trouble_is_2_with_exit_code_and_a_name_is_only_text(run, tmp_path):
+    result = run("diff", tmp_path / "a\x1b[2J\nb", NEWS[1], "--exit-code")
+    assert result.exit_code == 2 and result.stderr.count("\n") == 1 and "\x1b" not in result.stderr
+    (tmp_path / "c\x1b[2J.docx").write_bytes((FILES / "clauses.docx").read_bytes())
+    result = run("diff", *[tmp_path / "c\x1b[2J.docx"] * 2)
+    assert "c\\x1b[2J.docx has tracked changes" in result.stderr
+
+
+def test_json_is_the_record_that_file_writes(run, files, tmp_path):
+    texts = "We bought 5 cars.", "We purchased 7 cars."
+    (tmp_path / "pairs.tsv").write_text("\t".join(texts))
+    assert run("file", tmp_path / "pairs.tsv", "-o", tmp_path / "out.jsonl").exit_code == 0
+    record = json.loads(run("diff", *files(*texts), "--json").stdout)
+    assert record == json.loads((tmp_path / "out.jsonl").read_text())
+
+
+def test_encoding(run, tmp_path):
+    (tmp_path / "a").write_bytes("A café.".encode("mac-roman"))
+    assert run("diff", *[tmp_path / "a"] * 2, "--encoding", "mac-roman").stdout == "A café.\n"

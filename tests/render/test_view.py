@@ -1,36 +1,10 @@
 """The page, in headless Chromium."""
 
-import shutil
-
-import pytest
-from helpers import SOURCE, TARGET
-from playwright.sync_api import sync_playwright
+import spacy
+from helpers import SOURCE, TARGET, needs_sm
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.render.html import page
-
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on the PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
-
-
-@pytest.fixture
-def show(browser):
-    tab, faults = browser.new_page(), []
-    for event in ("pageerror", "request", "dialog"):
-        tab.on(event, lambda fault: faults.append(fault))
-    yield lambda html: (tab.set_content(html), tab)[1]
-    tab.close()
-    assert faults == []
 
 
 def lit(tab):
@@ -48,8 +22,8 @@ def test_hover_and_focus_light_the_partner_in_the_same_colour(show, aligner):
     tab = show(page(aligner.align(SOURCE, TARGET)))
     tab.locator(".unit", has_text="developed").hover()
     assert lit(tab) == ["developed", "created"]
-    assert len(set(style(tab, ".lit", "backgroundColor"))) == 1
-    assert tab.locator("#tip b").text_content().startswith("paraphrase · score ")
+    assert len(set(style(tab, ".lit > span", "backgroundColor"))) == 1
+    assert tab.locator("#tip b").text_content().startswith("reworded · score ")
     tab.locator(".unit", has_text="teamwork").last.focus()
     assert lit(tab) == ["teamwork", "teamwork"] and "moved" in tab.locator("#tip").text_content()
 
@@ -115,3 +89,16 @@ def test_empty_texts(show, aligner):
     tab = show(page(aligner.align("", "New.")))
     tab.get_by_text("Trees", exact=True).click()
     assert tab.locator("main .added").all_text_contents() == ["New."]
+
+
+@needs_sm
+def test_the_joint_aligners_arcs_are_drawn_and_light_together(show):
+    joint = spacy.load("en_core_web_sm").add_pipe("joint_aligner")
+    alignment = joint.align("We bought a plant in Leeds.", "We purchased a factory in Leeds.")
+    tab = show(page(alignment))
+    tab.get_by_text("Trees", exact=True).click()
+    words = [token.text for token in (*alignment.source, *alignment.target)]
+    assert tab.locator("svg .word").all_text_contents() == words
+    assert tab.locator("svg .arc.paired").count() == 2 * len(alignment.arcs) > 0
+    tab.locator(".arc text", has_text="dobj").first.hover()
+    assert tab.locator(".arc.lit").all_text_contents() == ["dobj", "dobj"]

@@ -1,0 +1,161 @@
+"""What a reader is shown of the edits. The terminal, the page and the count all start here."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from spacy.tokens import Span
+
+from ..alignment import Alignment, Edit
+from ..alignment.analysed import AnalysedText
+from ..alignment.rows import Range
+from .form import split_by_form
+
+Look = Literal["kept", "changed", "reworded", "form", "added", "dropped"]
+
+_COUNTED = {"changed": "changed", "reworded": "reworded", "added": "added", "dropped": "dropped"}
+_COUNTED |= {"moved": "moved", "form": "in form"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """`ranges` count tokens. `move` numbers, from 1, the move that this lies in.
+
+    "form": the same words in another case, script, spacing or typography.
+    """
+
+    look: Look
+    ranges: tuple[Range | None, Range | None]
+    move: int = 0
+
+    @property
+    def paired(self) -> bool:
+        return all(self.ranges)
+
+    def on(self, side: int) -> Range:
+        tokens = self.ranges[side]
+        assert tokens is not None
+        return tokens
+
+
+class Piece(NamedTuple):
+    """A step of the redline. With `left`, it is the place that the mark's move left."""
+
+    mark: Mark
+    left: bool = False
+
+    @property
+    def side(self) -> int:
+        return int(not self.left and self.mark.look != "dropped")
+
+
+def ranges_of(source: Span | None, target: Span | None) -> tuple[Range | None, Range | None]:
+    old, new = (None if span is None else (span.start, span.end) for span in (source, target))
+    return old, new
+
+
+def marks_of(alignment: Alignment) -> list[Mark]:
+    """In source order. Every word is in exactly one."""
+    marks: list[Mark] = []
+    for edit in alignment.edits():
+        mark = Mark(_look(edit), ranges_of(edit.source, edit.target), int(edit.moved))
+        last = marks[-1] if marks else None
+        if last and last.look == mark.look == "kept" and _adjoin(alignment.texts, last, mark):
+            marks[-1] = replace(last, ranges=_hull([last, mark]))
+        else:
+            marks.append(mark)
+    return [
+        part
+        for mark in _with_moves_numbered(marks)
+        for part in (_split_by_form(alignment.texts, mark) if mark.look == "kept" else [mark])
+    ]
+
+
+def moves_of(marks: Sequence[Mark]) -> dict[int, list[Mark]]:
+    """The marks that each move carried from one place to the other."""
+    moves: dict[int, list[Mark]] = {}
+    for mark in marks:
+        if mark.move and mark.paired:
+            moves.setdefault(mark.move, []).append(mark)
+    return moves
+
+
+def tally(marks: Sequence[Mark]) -> Counter[str]:
+    counts: Counter[str] = Counter(mark.look for mark in marks if mark.look != "kept")
+    return counts + Counter(moved=len(moves_of(marks)))
+
+
+def count_line(marks: Sequence[Mark]) -> str:
+    counts = tally(marks)
+    parts = ", ".join(f"{counts[look]:,} {name}" for look, name in _COUNTED.items() if counts[look])
+    return f"{counted(counts.total(), 'change')}: {parts}." if counts else "No changes."
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def redline(marks: Sequence[Mark]) -> list[Piece]:
+    """The new text in order, and what is gone after whatever it used to follow."""
+    after: dict[Mark | None, list[Piece]] = {}
+    steady = previous = None
+    for mark in marks:
+        if mark.look == "dropped":
+            after.setdefault(previous if mark.move else steady, []).append(Piece(mark))
+        elif mark.paired:
+            if mark.move and not (previous and previous.move == mark.move):
+                after.setdefault(steady, []).append(Piece(mark, left=True))
+            steady, previous = steady if mark.move else mark, mark
+    present = sorted((mark for mark in marks if mark.ranges[1]), key=lambda mark: mark.on(1))
+    return after.get(None, []) + [p for m in present for p in (Piece(m), *after.get(m, ()))]
+
+
+def _look(edit: Edit) -> Look:
+    if edit.op == "insert":
+        return "added"
+    if edit.op == "delete":
+        return "dropped"
+    if edit.relation == "identical":
+        return "kept" if edit.op == "keep" else "form"
+    return "changed" if edit.relation == "related" else "reworded"
+
+
+def _adjoin(texts: Sequence[AnalysedText], first: Mark, second: Mark) -> bool:
+    gaps = [(first.on(side)[1], second.on(side)[0]) for side in (0, 1)]
+    return first.move == second.move and all(
+        start <= end and not any(token in text.folded for token in range(start, end))
+        for text, (start, end) in zip(texts, gaps, strict=True)
+    )
+
+
+def _hull(marks: Sequence[Mark]) -> tuple[Range, Range]:
+    old, new = ((marks[0].on(side)[0], marks[-1].on(side)[1]) for side in (0, 1))
+    return old, new
+
+
+def _with_moves_numbered(marks: list[Mark]) -> Iterator[Mark]:
+    """Moved marks that are neighbours in both texts are one move, with all that lies between."""
+    paired = [mark for mark in marks if mark.paired]
+    rank = {mark: n for n, mark in enumerate(sorted(paired, key=lambda mark: mark.on(1)))}
+    runs: list[list[Mark]] = []
+    for before, mark in pairwise([None, *paired]):
+        if mark and mark.move:
+            if not (before and before.move and rank[mark] == rank[before] + 1):
+                runs.append([])
+            runs[-1].append(mark)
+    hulls = [sorted((_hull(run)[side], n) for n, run in enumerate(runs, 1)) for side in (0, 1)]
+    for mark in marks:
+        side = int(mark.look == "added")
+        start = mark.on(side)[0]
+        at = bisect_right(hulls[side], start, key=lambda hull: hull[0][0]) - 1
+        yield replace(
+            mark, move=hulls[side][at][1] if at >= 0 and start < hulls[side][at][0][1] else 0
+        )
+
+
+def _split_by_form(texts: Sequence[AnalysedText], mark: Mark) -> Iterator[Mark]:
+    for ranges, differs in split_by_form(texts, (mark.on(0), mark.on(1))):
+        yield Mark("form" if differs else "kept", ranges, mark.move)
