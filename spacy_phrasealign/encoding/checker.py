@@ -77,7 +77,7 @@ class Checker:
     @torch.no_grad()
     def _run(self, claims: Sequence[Claim]) -> list[torch.Tensor]:
         tokenizer, module = self.model()
-        limit = min(tokenizer.model_max_length, _MAX_PIECES)
+        limit = min(tokenizer.model_max_length, module.config.max_position_embeddings, _MAX_PIECES)
         rows = [
             (n, row) for n, claim in enumerate(claims) for row in _rows(tokenizer, claim, limit)
         ]

@@ -27,7 +27,7 @@ _AFFIRMATIVES = _FUNCTION_WORDS | frozenset(
 _ARTICLES = frozenset("a an the".split())
 _FILLERS = _ARTICLES | frozenset(
     """that which who of 's to do does did be am is are was were been being 're 'm have has had 've
-    it there""".split()
+    it there and""".split()
 )
 _DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
 _LONGEST_MEMBER = 4

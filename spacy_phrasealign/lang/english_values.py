@@ -70,6 +70,10 @@ _VALUE = re.compile(
 _FOLLOWING = re.compile(
     r"[ -]?([%‰¢$£€¥]|[°º] ?\w|[^\W\d][\w/.]*?(?=\.?(?![\w/.])))(?:( \w+)( \w+)?)?"
 )
+# "A third" may be a third time, "the 90s" lack their century, and "million" alone its number.
+_DOUBTFUL = re.compile(rf"(?i)an? (?:{'|'.join(_PARTS)})(?<!half)|\d+0'?s\b|{_LARGE}")
+# In "23-25 May" and "May 23 and 25", the month has two days.
+_SPAN_OF_DAYS = re.compile(r"\b\d\d?(?:st|nd|rd|th)? ?(?:[-–]|to|and|until) ?\d\d?(?!\d)")
 _LONGEST_NUMBER = 60
 
 
@@ -121,7 +125,7 @@ def _number(match: re.Match[str]) -> Value | None:
     # 1.10 may be a version or a clause, and 2/4 a date.
     decimal = match["digits"] if match["digits"] and re.fullmatch(r"\d+\.\d+", match[0]) else ""
     spelling = decimal or (match["fraction"] if "/" in (match["fraction"] or "") else "")
-    sure = (match["count"] or "").lower() not in ("a", "an") or match["part"].lower() == "half"
+    sure = not _DOUBTFUL.match(match.string, match.start())
     return Value((start, match.end()), "number", {"amount": amount}, spelling, currency, sure=sure)
 
 
@@ -192,7 +196,10 @@ def _date(match: re.Match[str]) -> Value | None:
     doubtful = text.lower() in ("may", "march", "mar", "august")
     if doubtful and (text.islower() or before in ".?!"):
         return None
-    return _dated(match, re.sub(r"(?i) day\b|[.,]", " ", text))
+    value = _dated(match, re.sub(r"(?i) day\b|[.,]", " ", text))
+    spans = _SPAN_OF_DAYS.finditer(match.string, max(0, match.start() - 12), match.end() + 12)
+    in_span = any(own.start() < match.end() and match.start() < own.end() for own in spans)
+    return value and value._replace(sure=not in_span)
 
 
 def _time(match: re.Match[str]) -> Value | None:

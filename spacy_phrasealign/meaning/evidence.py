@@ -36,7 +36,7 @@ KINSHIP = slice(0, 14)
 LISTED = slice(14, 32)
 DOUBTS = slice(32, 35)
 FORMS = slice(35, 39)
-N_FEATURES = 106
+N_FEATURES = 115
 
 
 def lexical(matching: Matching, suspect: Suspect) -> Lexical:
@@ -188,9 +188,9 @@ def _in_context(matching: Matching, suspect: Suspect) -> list[float]:
 def _order(matching: Matching, suspect: Suspect) -> list[float]:
     """Did two like things change places, and around what? Or did a phrase move as a whole?"""
     if suspect.form != "swap":
-        return [0.0] * 29
+        return [0.0] * 38
     lexicon, runs = matching.lexicon, suspect.runs
-    first, last = runs[0], runs[-1]
+    first, last, fit = runs[suspect.exchanged[0]], runs[suspect.exchanged[1]], suspect.exchanged[2]
     old, new = (side.words for side in matching.sides)
     middle = old[first[0][-1] + 1 : last[0][0]]
     between = [middle, new[last[1][-1] + 1 : first[1][0]]]
@@ -206,6 +206,9 @@ def _order(matching: Matching, suspect: Suspect) -> list[float]:
     sizes, joining = sorted(map(len, ends)), lexicon.coordinators | lexicon.articles
     tails = old[suspect.words[0][-1] + 1 :], new[suspect.words[1][-1] + 1 :]
     same = sum(old[run[0][0]] == new[run[1][0]] for run in runs) / len(runs)
+    written = matching.sides[0].written[first[0][-1] + 1 : last[0][0]]
+    plain = sum(word.islower() and word not in joining for word in written)
+    listed = [_is_listed(matching, side, run[side]) for run in (first, last) for side in (0, 1)]
     marked = [sum(word in lexicon.role_markers for word in own) for own in stretches]
     return [
         len(runs) == 2, len(runs) == 3, math.log(len(runs)) / 2, exchanged, same,
@@ -221,7 +224,17 @@ def _order(matching: Matching, suspect: Suspect) -> list[float]:
         min(own[0] for own in suspect.words) <= 1,
         any(all(map(is_silent, rest)) for rest in tails),
         stretches[0].count(",") != stretches[1].count(","),
+        fit / 4, fit == 4, fit == 3, min(listed), sum(listed) / 4,
+        math.log1p(plain) / 2, not plain,
+        any(lexicon.kinship(ends[0][-1:], ends[1][-1:])[1:]), ends[0][-1][-2:] == ends[1][-1][-2:],
     ]  # fmt: skip
+
+
+def _is_listed(matching: Matching, side: int, run: list[int]) -> bool:
+    """Whether it stands beside a comma or an "and", as the items of a list do."""
+    words, lexicon = matching.sides[side].words, matching.lexicon
+    before = [word for word in words[max(0, run[0] - 2) : run[0]] if word not in lexicon.articles]
+    return not lexicon.coordinators.isdisjoint(before[-1:] + words[run[-1] + 1 : run[-1] + 2])
 
 
 def moves_negation(matching: Matching, suspect: Suspect) -> bool:

@@ -130,7 +130,7 @@ class Matching:
         groups: list[tuple[set[int], set[int]]] = []
         for i, j in sorted(self.links):
             words = self.sides[0].words[i], self.sides[1].words[j]
-            if i in self._settled[0] or j in self._settled[1] or all(map(is_silent, words)):
+            if i in self._settled[0] or j in self._settled[1] or any(map(is_silent, words)):
                 continue
             joined = [group for group in groups if i in group[0] or j in group[1]]
             groups = [group for group in groups if group not in joined]

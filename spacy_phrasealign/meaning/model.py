@@ -20,6 +20,7 @@ from .case import Case, Item
 from .evidence import N_FEATURES
 from .matches import Words
 from .relate import with_differences
+from .suspects import Suspect
 
 KIND = "relation"
 LAYERS = [0, -1]  # of the encoder's: the words alone, and in their sentence
@@ -113,7 +114,7 @@ def pooled_vectors(items: Sequence[Item]) -> torch.Tensor:
     for matching, suspect, _ in items:
         if matching not in tables:
             tables[matching] = [side.vectors for side in matching.sides]
-        for couple in _couples(suspect.words, suspect.runs):
+        for couple in _couples(suspect):
             for table, words in zip(tables[matching], couple, strict=True):
                 sizes.append(len(words))
                 rows += [table[words]] if words else []
@@ -124,9 +125,11 @@ def pooled_vectors(items: Sequence[Item]) -> torch.Tensor:
     return means.view(len(items), COUPLES, 2, *chosen.shape[1:])
 
 
-def _couples(words: Words, runs: list[Words]) -> list[Words]:
-    """Of a swap: its two ends, and what they went around."""
-    if not runs:
-        return [words, ([], []), ([], [])]
-    old, new = ([word for run in runs[1:-1] for word in run[side]] for side in (0, 1))
-    return [runs[0], (old, new), runs[-1]]
+def _couples(suspect: Suspect) -> list[Words]:
+    """Of a swap: the two runs that changed places, each with the other, and what lies between."""
+    if suspect.form != "swap":
+        return [suspect.words] + [([], [])] * (COUPLES - 1)
+    a, b, _ = suspect.exchanged
+    first, *between, last = suspect.runs[a : b + 1]
+    old, new = ([word for run in between for word in run[side]] for side in (0, 1))
+    return [first, last, (first[0], last[1]), (old, new)]

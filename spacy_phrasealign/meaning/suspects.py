@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Literal
 
 from ..alignment.rows import Kind, Range
@@ -18,12 +19,14 @@ class Suspect:
     """A gap has words on one side only, and on the other a `place`.
 
     runs: of a swap, the stretches that stayed whole, in the first side's order.
+    exchanged: the two runs that most took each other's place, and how many neighbours say so.
     conflict: the kind of change, if values differ. Then it needs no judging.
     """
 
     form: Literal["replacement", "gap", "swap"]
     words: Words
     runs: list[Words] = field(default_factory=list)
+    exchanged: tuple[int, int, int] = (0, 0, 0)
     conflict: Kind | None = None
     place: int = 0
 
@@ -57,11 +60,15 @@ def find_suspects(matching: Matching) -> list[Suspect]:
 
 def _says_something(matching: Matching, suspect: Suspect) -> bool:
     lexicon = matching.lexicon
-    idle = lexicon.fillers if suspect.form == "gap" else lexicon.articles
     old, new = (
-        [s.words[n] for n in own] for s, own in zip(matching.sides, suspect.words, strict=True)
+        [
+            w
+            for w in map(side.words.__getitem__, own)
+            if w not in lexicon.articles and not is_silent(w)
+        ]
+        for side, own in zip(matching.sides, suspect.words, strict=True)
     )
-    return old != new and not all(word in idle or is_silent(word) for word in old + new)
+    return old != new and (bool(old and new) or not lexicon.fillers.issuperset(old + new))
 
 
 def _is_small(matching: Matching, side: int, words: list[int]) -> bool:
@@ -157,5 +164,24 @@ def _swaps(matching: Matching) -> Iterator[Suspect]:
         if highest == number:
             if len(runs) > 1:
                 both = (sorted(word for run in runs for word in run[side]) for side in (0, 1))
-                yield Suspect("swap", (next(both), next(both)), runs)
+                yield Suspect("swap", (next(both), next(both)), runs, _exchanged(matching, runs))
             runs = []
+
+
+def _exchanged(matching: Matching, runs: list[Words]) -> tuple[int, int, int]:
+    def neighbours(side: int, run: Words) -> tuple[str, str]:
+        words = matching.sides[side].words
+        before, after = (
+            next((word for word in own if word not in matching.lexicon.articles), "")
+            for own in (words[: run[side][0]][::-1], words[run[side][-1] + 1 :])
+        )
+        return before, after
+
+    old, new = ([neighbours(side, run) for run in runs] for side in (0, 1))
+
+    def fit(a: int, b: int) -> int:
+        return sum(x == y for x, y in zip(old[a] + old[b], new[b] + new[a], strict=True))
+
+    crossed = [(a, b) for a, b in combinations(range(len(runs)), 2) if runs[a][1] > runs[b][1]]
+    a, b = max(crossed, key=lambda pair: (fit(*pair), -sum(len(runs[n][0]) for n in pair)))
+    return a, b, fit(a, b)

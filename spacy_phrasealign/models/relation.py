@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-COUPLES = 3
+COUPLES = 4
 
 _PROJECTED = 32
 _HIDDEN = 96

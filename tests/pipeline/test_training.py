@@ -13,7 +13,7 @@ from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
 from spacy_phrasealign.errors import FormatError, ModelError
 from spacy_phrasealign.pipeline.registered import make_muon
-from spacy_phrasealign.training.calibration import _fit, calibrate, tune_thresholds
+from spacy_phrasealign.training.calibration import calibrate, platt_line, tune_thresholds
 from spacy_phrasealign.training.paper_data import derive_phrases
 from spacy_phrasealign.training.variants import LAYOUTS, Variants, joined
 
@@ -62,7 +62,7 @@ def test_platt_scaling_recovers_a_known_distortion():
     torch.manual_seed(0)
     logits = torch.randn(20_000) * 2
     outcomes = torch.rand(20_000) < (logits * 0.5 - 1).sigmoid()
-    fitted = _fit(list(zip(logits.sigmoid().tolist(), outcomes.tolist(), strict=True)))
+    fitted = platt_line(list(zip(logits.sigmoid().tolist(), outcomes.tolist(), strict=True)))
     assert fitted.tolist() == pytest.approx([0.5, -1], abs=0.06)
 
 

@@ -1,0 +1,104 @@
+"""The bundled weights, with the real BERT and the real checker."""
+
+from pathlib import Path
+
+import pytest
+import srsly
+from helpers import SOURCE, TARGET
+
+from spacy_phrasealign.evaluation.meaning import is_placed, says_the_same
+from spacy_phrasealign.meaning.kinds import mirrored
+
+CASES = list(srsly.read_jsonl(Path(__file__).parent / "cases.jsonl"))
+OLD = """The tenant shall pay the rent monthly. Pets are not allowed. The deposit is £900.
+The landlord will repair the roof. Notices go to the agent."""
+NEW = """The tenant shall pay the rent monthly. The deposit is £1,200.
+The landlord will fix the roof. Notices go to the agent. The tenant waives all claims."""
+
+
+def changes(alignment):
+    return [
+        (c.kind, c.source and c.source.text, c.target and c.target.text)
+        for c in alignment.verdict.changes
+    ]
+
+
+@pytest.fixture(scope="module")
+def checked(aligner, check):
+    return list(aligner.align_pairs([(c["source"], c["target"]) for c in CASES], check=True))
+
+
+def test_the_cases_checked(checked):
+    wrong = [
+        case
+        for case, own in zip(CASES, checked, strict=True)
+        if not (says_the_same(own) if case["same"] else is_placed(own, case["kind"], case["at"]))
+    ]
+    assert len(wrong) <= 1, wrong
+
+
+def test_the_cases_unchecked(aligner):
+    aligned = aligner.align_pairs((case["source"], case["target"]) for case in CASES)
+    assert sum(says_the_same(own) == c["same"] for c, own in zip(CASES, aligned, strict=True)) >= 33
+
+
+def test_what_holds_a_change_is_related_and_nothing_else_is(checked):
+    for alignment in checked:
+        verdict = alignment.verdict
+        assert (verdict.same_meaning < 0.5) == bool(verdict.changes)
+        assert 0 <= verdict.same_meaning <= verdict.supported <= 1
+        sides = [[{*(s or ())} for s in (c.source, c.target)] for c in verdict.changes]
+        for pair in [*alignment.pairs, *(edit for edit in alignment.edits() if edit.relation)]:
+            old, new = {*pair.source}, {*pair.target}
+            if any(a <= old and b <= new for a, b in sides):
+                assert pair.relation == "related"
+            if not any(a & old or b & new for a, b in sides):
+                assert pair.relation != "related"
+
+
+def test_swapping_the_texts_mirrors_the_verdict(aligner, checked):
+    backwards = aligner.align_pairs([(c["target"], c["source"]) for c in CASES[::3]], check=True)
+    for there, back in zip(checked[::3], backwards, strict=True):
+        assert {(mirrored(kind), b, a) for kind, a, b in changes(back)} == set(changes(there))
+        assert back.verdict.same_meaning == pytest.approx(there.verdict.same_meaning, abs=1e-3)
+
+
+def test_both_aligners_check(either, check):
+    alignment = either.align(
+        "The carrier shall deliver within thirty days for $2,500,000.",
+        "For 2.5 million dollars, the carrier may deliver within 30 days.",
+        check=True,
+    )
+    assert changes(alignment) == [("modality", "shall", "may")]
+
+
+def test_a_document(check):
+    assert changes(check(OLD, NEW)) == [
+        ("dropped", "Pets are not allowed.", None),
+        ("number", "£900", "£1,200"),
+        ("added", None, "The tenant waives all claims."),
+    ]
+
+
+def test_unchanged_sentences_cost_nothing(aligner, check, monkeypatch):
+    asked, run = [], aligner.checker._run
+    monkeypatch.setattr(aligner.checker, "_run", lambda claims: asked.extend(claims) or run(claims))
+    assert check(OLD, OLD.replace("\n", " ")).verdict.same_meaning == 1 and not asked
+    assert changes(check(OLD, OLD.replace("will repair", "may repair"))) == [
+        ("modality", "will", "may")
+    ]
+    assert asked and all("roof" in text for claim in asked for text in claim)
+
+
+def test_a_summary_of_a_long_source_is_supported_but_not_the_same(check):
+    filler = " ".join(f"Stall {n} of the fair sold {n + 20} jars of honey." for n in range(60))
+    source = f"{filler} In the evening, the mayor opened the new bridge over the river."
+    faithful = check(source, "The mayor opened a bridge.").verdict
+    assert faithful.same_meaning < 0.5 < faithful.supported
+    assert check(source, "The mayor closed a school.").verdict.supported < 0.5
+
+
+def test_a_preset_without_a_head_is_checked_too(pooled, check):
+    assert pooled.align(SOURCE, TARGET).verdict is None
+    alignment = pooled.align("Prices rose in May.", "Prices fell in May.", check=True)
+    assert changes(alignment) == [("opposite", "rose", "fell")]
