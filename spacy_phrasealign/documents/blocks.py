@@ -31,6 +31,7 @@ class Document:
 
     text: str
     notes: list[str] = field(default_factory=list)
+    running: list[str] = field(default_factory=list)  # heads and feet, which `text` leaves out
 
 
 def row(cells: Iterable[str]) -> Block:

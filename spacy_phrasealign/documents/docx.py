@@ -18,6 +18,7 @@ _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Choice"
 _STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
 _TEXT_PARTS = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
+_RUNNING_PARTS = re.compile(r"word/(header|footer)\d*\.xml")
 _GONE = W + "del", W + "moveFrom"
 _STYLE_MAP = "\n".join(
     [
@@ -43,6 +44,11 @@ def read_docx(path: Path) -> Document:
             check_unpacked(path, sum(item.file_size for item in items))
             parts = {item.filename: archive.read(item) for item in items}
         tracked = _complete(parts)
+        running = [
+            "".join(text.text or "" for text in paragraph.iter(W + "t"))
+            for name in filter(_RUNNING_PARTS.fullmatch, parts)
+            for paragraph in ElementTree.fromstring(parts[name]).iter(W + "p")
+        ]
         result = mammoth.convert_to_html(
             _zipped(parts),
             style_map=_STYLE_MAP,
@@ -56,7 +62,7 @@ def read_docx(path: Path) -> Document:
     except Exception as error:  # the libraries have no exception of their own for a bad file
         raise damaged(path, "Word file", error) from error
     notes = [f"{path} has tracked changes. It is read with all of them accepted."] * tracked
-    return Document(as_text(blocks), notes)
+    return Document(as_text(blocks), notes, running)
 
 
 def _complete(parts: dict[str, bytes]) -> bool:

@@ -54,7 +54,7 @@ def _block(element: HtmlElement, depth: int) -> Iterator[Block]:
     if element.tag in _HEADINGS:
         yield Block("heading", _flat(element), _HEADINGS[element.tag])
     elif element.tag == "pre":
-        yield Block("code", element.text_content().strip("\n").rstrip())
+        yield Block("code", re.sub(r"(?m)[ \t]+$", "", element.text_content()).strip("\n"))
     elif element.tag == "tr" and len(element) > 1 and element.find(".//table") is None:
         yield row(map(_flat, element))  # any other row only lays out the page
     elif level := _integer(element.get("data-list-level"), 0):  # it starts with its own label

@@ -10,6 +10,7 @@ from .blocks import Block, row
 from .pdf import LABEL, LEADER, Line, Page, joined
 
 _CLOSED = re.compile(r"([.:;!?][\"'”’)]*|; (and|or))$")
+_FOOTNOTE = re.compile(r"[⁰¹²³⁴-⁹*†]|\d{1,3}( ?[A-Z]|$)")
 _MAX_CELL_LINES = 8
 _MAX_HEADING_WORDS = 15
 
@@ -22,7 +23,11 @@ def body_size(pages: list[Page]) -> float:
 
 
 def page_blocks(pages: list[list[Line]], size: float) -> Iterator[Block]:
-    lines = list(_with_tables_joined([list(_with_unruled_tables(page)) for page in pages]))
+    # Footnotes go to the end, or they would interrupt another sentence in each version.
+    cuts = [_start_of_footnotes(page, size) for page in pages]
+    bodies = [list(_with_unruled_tables(p[:cut])) for p, cut in zip(pages, cuts, strict=True)]
+    lines = list(_with_tables_joined(bodies))
+    lines += [line for page, cut in zip(pages, cuts, strict=True) for line in page[cut:]]
     prose = [line for line in lines if not line.cells]
     steps = [(b.top - a.top) / a.size for a, b in pairwise(prose) if a.size == b.size == size]
     counts = Counter(round(step, 1) for step in steps if 0.9 < step < 2.6)
@@ -41,6 +46,15 @@ def page_blocks(pages: list[list[Line]], size: float) -> Iterator[Block]:
             else:
                 indents = []
             yield block
+
+
+def _start_of_footnotes(page: list[Line], size: float) -> int:
+    start = len(page)
+    for number in range(len(page) - 1, 0, -1):
+        if page[number].cells or page[number].size > 0.95 * size:
+            break
+        start = number if _FOOTNOTE.match(page[number].text) else start
+    return start
 
 
 def _block(lines: list[Line], size: float) -> Block:

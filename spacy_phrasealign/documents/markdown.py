@@ -6,7 +6,7 @@ from html import escape
 from lxml.html.defs import tags
 from markdown_it import MarkdownIt
 
-_FRONT_MATTER = re.compile(r"\A---\n(\w.*?)\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A--- *\n(\w.*?)\n--- *\n", re.DOTALL)
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
 
 

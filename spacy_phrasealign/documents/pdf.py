@@ -57,6 +57,7 @@ class Page:
     lines: list[Line]
     height: float
     scanned: bool
+    watermark: str
 
 
 def read_pages(path: Path) -> tuple[list[Page], list[str]]:
@@ -121,7 +122,9 @@ def _unread(path: Path, pages: list[Page]) -> list[str]:
 
 
 def _page(page: Any) -> Page:
-    found = page.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15)
+    watermark = "".join(char["text"] for char in page.chars if _is_watermark(char))
+    body = page.filter(lambda thing: not _is_watermark(thing)) if watermark else page
+    found = body.extract_words(use_text_flow=True, return_chars=True, x_tolerance_ratio=0.15)
     words = [word | {"size": _commonest_size(word["chars"])} for word in found]
     tables = [table for table in page.find_tables() if len(table.rows[0].cells) > 1]
     lines: list[Line] = []
@@ -142,7 +145,13 @@ def _page(page: Any) -> Page:
     scanned = len(words) < 12 and pictured > page.width * page.height / 2
     scanned |= not words and bool(page.images or page.curves)
     page.close()
-    return Page(lines, page.height, scanned)
+    return Page(lines, page.height, scanned, watermark)
+
+
+def _is_watermark(thing: _Word) -> bool:
+    """Large and diagonal, unlike the text of a scan that lies a little askew."""
+    along, across, *_ = map(abs, thing.get("matrix", (1, 0)))
+    return min(along, across) > max(along, across) / 4 and thing["size"] > 20
 
 
 def _in(word: _Word, box: tuple[float, float, float, float]) -> bool:

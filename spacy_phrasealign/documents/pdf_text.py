@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from .blocks import Document, as_text
@@ -19,17 +20,15 @@ def read_pdfs(paths: Sequence[Path], others: Sequence[str]) -> list[Document]:
     sizes = [body_size(pages) for pages, _ in files]
     heads = [running_heads(pages, size) for (pages, _), size in zip(files, sizes, strict=True)]
     documents = []
-    for path, (pages, notes), size in zip(paths, files, sizes, strict=True):
+    for (pages, notes), size in zip(files, sizes, strict=True):
         parts = [split_off(page, set().union(*heads), size) for page in pages]
         running = {pattern(line.text): line.text for _, own in reversed(parts) for line in own}
-        if worded := [f'"{text}"' for text in running.values() if re.search(r"[^\W\d]{5}", text)]:
-            notes.append(
-                f"{path} has running heads, which are not compared: {', '.join(worded[:5])}."
-            )
-        documents.append(Document(as_text(page_blocks([body for body, _ in parts], size)), notes))
+        text = as_text(page_blocks([body for body, _ in parts], size))
+        marks = [page.watermark for page in pages]
+        documents.append(Document(text, notes, [*running.values(), *marks]))
     texts = _with_hyphens_settled([document.text for document in documents], others)
     return [
-        Document(_with_headings_of(others, text), document.notes)
+        replace(document, text=_with_headings_of(others, text))
         for text, document in zip(texts, documents, strict=True)
     ]
 

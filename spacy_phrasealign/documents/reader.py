@@ -1,5 +1,6 @@
 """Which converter reads a file. Converters are imported when a file needs one."""
 
+import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,6 +13,7 @@ from .blocks import Document, as_text, check_unpacked, damaged, encrypted
 _BY_SUFFIX = {".docx": "docx", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _BY_SUFFIX |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
 _NEEDS = {"docx": "lxml mammoth", "pdf": "pdfplumber", "html": "lxml", "markdown": "lxml"}
+_PAGE_COUNT = re.compile(r"(page|of|[ivx\d\W])*", re.IGNORECASE)
 _INSTALL = "pip install 'spacy-phrasealign[documents]'"
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # of an old .doc, and of an encrypted .docx
 
@@ -21,6 +23,12 @@ def read_versions(
 ) -> list[Document]:
     """The versions of a document. `raw` takes HTML and Markdown as they are written."""
     formats = {path: _format(path) for path in paths}
+    # A pipe, a README.md.orig: a version of a file with markup has the same markup.
+    for path in [path for path in formats if formats[path] == "text"]:
+        if "markdown" in formats.values():
+            formats[path] = "markdown"
+        elif "html" in formats.values() and path.suffix.lower() != ".txt":
+            formats[path] = "html"
     pdfs = [path for path in formats if formats[path] == "pdf"]
     read = {p: _read(p, formats[p], encoding, raw) for p in formats if p not in pdfs}
     if pdfs:
@@ -32,6 +40,13 @@ def read_versions(
             raise LimitError(
                 f"{path} has {len(document.text):,} characters, and the limit is "
                 f"{MAX_CHARACTERS:,}. Compare it a part at a time."
+            )
+        others = {line for own in read.values() if own is not document for line in own.running}
+        own = {line for line in document.running if not _PAGE_COUNT.fullmatch(line)} - others
+        if own and len(read) > 1:
+            listed = ", ".join(f'"{line[:80]}"' for line in sorted(own)[:5])
+            document.notes.append(
+                f"Only {path} has this header or footer, which is left out: {listed}."
             )
     return [read[path] for path in paths]
 

@@ -8,7 +8,7 @@ from typing import Any
 from ..alignment.analysed import AnalysedText
 from ..alignment.rows import Range
 
-# What a line starts with. The group is the markup that the page leaves out.
+# What a line of each kind starts with.
 _KINDS = {
     "fence": re.compile(r"\s*(```|~~~)"),
     "heading": re.compile(r"(#{1,6}) +(?=\S)"),
@@ -47,6 +47,9 @@ def blocks_of(text: AnalysedText) -> list[Block]:
                 blocks.append(block | {"tight": bool(previous and last), "line": line})
         previous = line
     _measure_tables(blocks)
+    if text.extent[0] < text.extent[1]:  # invisible tokens may come before the first word
+        blocks = blocks or [{"kind": "paragraph", "level": 0}]
+        blocks[0]["start"] = text.extent[0]
     return [{key: block[key] for key in block if key != "line"} for block in blocks]
 
 
@@ -79,7 +82,7 @@ def lines_of(text: AnalysedText, blocks: list[Block]) -> list[Range]:
     """What the page shows on a line of its own: sentences, cut at blocks. A table row is whole."""
     starts = [block["start"] for block in blocks]
     cuts = set(starts)
-    for start, _ in text.sentences:
+    for start, _ in text.sentences[1:]:
         if blocks[bisect_right(starts, start) - 1]["kind"] in ("paragraph", "bullet", "item"):
             cuts.add(start)
     return list(pairwise([*sorted(cuts), text.extent[1]]))

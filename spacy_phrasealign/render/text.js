@@ -51,15 +51,21 @@ function register(item, node) {
   if (item && item.nodes.at(-1) !== node) item.nodes.push(node);
 }
 
-// A table's rule and a code fence are only markup, unless they are what changed.
+// Markup is left out, unless it is all that changed.
+function isBareChange(view, side, mark) {
+  if (!mark || (mark.look === "kept" && !mark.move)) return false;
+  const { ranges } = mark.look === "kept" ? view.moves[mark.move] : mark;
+  return ((mark.bare ??= [])[side] ??= /^[-#|:`~*+\u2022\s]+$/.test(textOf(view, side, ranges[side])));
+}
+
 function isMarkup(view, side, block) {
-  const own = (mark) => mark.look !== "kept" && mark.ranges[side][0] >= block.start && mark.ranges[side][1] <= block.end;
-  return ["rule", "fence"].includes(block.kind) && !view.markAt[side].slice(block.start, block.end).some(own);
+  if (!["rule", "fence"].includes(block.kind)) return false;
+  return !view.markAt[side].slice(block.start, block.end).some((mark) => isBareChange(view, side, mark));
 }
 
 class Sheet {
   constructor(view, parent, block, continued) {
-    Object.assign(this, { view, block, space: "", markup: !continued && MARKUP[block.kind] });
+    Object.assign(this, { view, block, space: "" });
     const tag = { heading: `h${Math.min(block.level + 2, 6)}`, row: "table", bullet: "ul", item: "ol" };
     this.node = this.at = element(tag[block.kind] ?? "p", `block ${block.kind}`, parent);
     this.node.classList.toggle("continued", continued);
@@ -81,16 +87,16 @@ class Sheet {
     for (const run of runs(range, view.markAt[side], view.meaningAt[side])) {
       const [mark, meaning] = [view.markAt[side][run[0]], view.meaningAt[side][run[0]]];
       const own = { side, mark, meaning, unit, run };
-      const whole = mark && mark.look !== "kept" ? textOf(view, side, mark.ranges[side]) : null;
+      const bare = isBareChange(view, side, mark);
       let text = textOf(view, side, run);
-      if (this.markup && whole?.replace(this.markup, "") !== "") text = text.replace(this.markup, "");
-      this.markup = null;
+      const markup = view.blockAt[side][run[0]].start === run[0] && MARKUP[view.blockAt[side][run[0]].kind];
+      if (markup && !bare) text = text.replace(markup, "");
       if (!this.row || literal) {
         this.put(text, own);
         continue;
       }
       text.split(/(?<!\\)\|/).forEach((cell, n) => {
-        if (n && /^[|\s]+$/.test(whole ?? "")) this.put("|", own);
+        if (n && bare) this.put("|", own);
         if (n) this.endCell();
         this.put(cell.replaceAll("\\|", "|"), own);
       });

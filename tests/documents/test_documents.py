@@ -51,7 +51,8 @@ def test_a_contract_is_the_same_text_in_every_format(suffix):
     for name, document in zip(("old.md", "new.md"), documents, strict=True):
         written = (FILES / name).read_text("utf-8").replace("<sup>6</sup>", "⁶")
         assert document.text == read(FILES / name).text == written
-        assert any("Supply Agreement" in note for note in document.notes) == (suffix == ".pdf")
+        (note,) = document.notes
+        assert note.endswith(f'left out: "Supply Agreement, {name[:3]} draft".')
 
 
 def test_a_pdf_against_plain_text_has_no_heading_marks(tmp_path):
@@ -107,6 +108,22 @@ def test_a_version_of_one_page_learns_the_running_head_from_the_other(tmp_path):
     assert old.text == "We sell.\n" and new.text.split() == "We sell. You pay.".split()
 
 
+def test_a_footnote_and_a_watermark_do_not_interrupt_a_sentence(tmp_path):
+    first = (
+        b"BT/F 10 Tf 50 400 Td(The buyer pays for all of the goods that the seller has)Tj ET "
+        b"BT/F 8 Tf 50 300 Td(1 See the list.)Tj ET BT/F 60 Tf 1 1 -1 1 99 99 Tm(DRAFT)Tj ET"
+    )
+    document = read(pdf(tmp_path / "a.pdf", first, [(50, 700, "sent.")]))
+    assert document.text.endswith("that the seller has sent.\n\n1 See the list.\n")
+    assert "DRAFT" in document.running
+
+
+def test_a_copy_of_a_markdown_file_is_markdown(tmp_path):
+    (tmp_path / "old.md.orig").write_bytes((FILES / "old.md").read_bytes())
+    copy, original = read_versions([tmp_path / "old.md.orig", FILES / "old.md"])
+    assert copy == original
+
+
 def test_a_page_without_text_is_named(tmp_path):
     path = pdf(tmp_path / "a.pdf", [(50, 700, "We sell.")], b"9 9 m 20 90 40 9 90 90 c S")
     assert read(path).notes == [f"{path} has pages without text, which are not compared: 2."]
@@ -125,7 +142,7 @@ def test_a_page_without_text_is_named(tmp_path):
             "Top\n===\n* *one*\n  two\n* [3](http://x.org)",
             "# Top\n\n- one two\n- 3 (http://x.org)",
         ),
-        ("a.md", "---\nkey: 1\n---\n\n    a  =  b", "```\nkey: 1\n```\n\n```\na  =  b\n```"),
+        ("a.md", "--- \nkey: 1 \n--- \n\n    a  =  b", "```\nkey: 1\n```\n\n```\na  =  b\n```"),
         ("a.md", "Put <your name> in `<b>`.", "Put <your name> in <b>."),
     ],
 )

@@ -102,3 +102,11 @@ def test_the_joint_aligners_arcs_are_drawn_and_light_together(show):
     assert tab.locator("svg .arc.paired").count() == 2 * len(alignment.arcs) > 0
     tab.locator(".arc text", has_text="dobj").first.hover()
     assert tab.locator(".arc.lit").all_text_contents() == ["dobj", "dobj"]
+
+
+def test_a_change_of_markup_alone_is_shown_in_both_layouts(show, nlp):
+    source, target = nlp.make_doc("\u200b Hello\n\n- Terms"), nlp.make_doc("Hello\n\nTerms")
+    tab = show(page(Alignment.from_links(source, target, [(1, 0), (4, 2)])))
+    assert tab.locator(".columns .dropped").last.inner_text() == "-"
+    tab.get_by_text("Redline").click()
+    assert tab.locator(".redline .dropped").last.inner_text() == "-"
