@@ -25,6 +25,10 @@ class FormatError(PhraseAlignError, ValueError):
             )
 
 
+class DamagedModelError(ModelError, FormatError):
+    """Stored weights that are not what was written. No text is to blame."""
+
+
 class OutputError(PhraseAlignError, OSError):
     """An output that must not or cannot be written."""
 

@@ -1,10 +1,11 @@
 """Maximum-weight bipartite matching, callable from compiled code as SciPy's is not."""
 
 import numpy as np
-from numba import njit
+
+from ..memo import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def best_assignment(
     weights: np.ndarray, rows: int, columns: int, reals: np.ndarray, integers: np.ndarray
 ) -> float:

@@ -13,6 +13,7 @@ optimum of their Definition 3.1 can require.
 import numpy as np
 from numba import njit
 
+from ..memo import compiled
 from .assignment import best_assignment
 
 # A backpointer is 0 for the first term above, child + 1 for a step down in the source,
@@ -37,7 +38,7 @@ class CompiledMapping:
         return _trace(source_node, target_node, self._gains, *self._tables)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _children(parents: np.ndarray) -> np.ndarray:
     """Offsets, then children: those of u are `out[out[u]:out[u + 1]]`.
 
@@ -59,7 +60,7 @@ def _children(parents: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _scratch(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     a = np.diff(source[: source[0]]).max()
     b = np.diff(target[: target[0]]).max()
@@ -67,7 +68,7 @@ def _scratch(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.nda
     return np.empty((min(a, b), size)), np.empty((3, size)), np.empty((3, size), np.int64)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _match_children(
     u: int,
     v: int,
@@ -118,7 +119,7 @@ def _match_few(
     return pqr
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _solve(
     source_parents: np.ndarray, target_parents: np.ndarray, gains: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -165,7 +166,7 @@ def _solve(
     return _trace(n, m, gains, best, back, source, target), best, back, source, target
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _trace(
     u: int,
     v: int,

@@ -39,6 +39,7 @@ class Backbone:
         with LOCK:
             if self._own is None:
                 if upstream := self.matching_upstream():
+                    upstream.request_hidden_layers()
                     return upstream.model
                 model = transformer.new_transformer(self.name, self.depth)
                 transformer.load_pretrained(model)

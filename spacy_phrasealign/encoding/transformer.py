@@ -1,5 +1,6 @@
 """Load a spacy-transformers model, and run segments through it."""
 
+import logging
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -14,8 +15,17 @@ from ..devices import batch_scale
 from ..errors import ModelError
 from ..words import Segment
 from .pieces import piece_windows, split_into_pieces
+from .tap import is_tapped, take_states
+
+logger = logging.getLogger(__name__)
 
 _BATCH_PIECES = 1024
+_NEEDED_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+# What the bundled weights were trained on.
+REVISIONS = {
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+}
 
 # Tokenizers are not thread-safe, and torch uses every core as it is.
 LOCK = threading.RLock()
@@ -36,9 +46,10 @@ def load_pretrained(model: Any) -> None:
 
     name = model.attrs["name"]
     try:
-        with quiet_transformers():
+        source = name if Path(name).exists() else _cached_folder(name) or _download(name)
+        with quiet_transformers(progress=source == name and not Path(name).exists()):
             loaded = huggingface_from_pretrained(
-                _cached_folder(name) or name,
+                source,
                 dict(model._init_tokenizer_config),
                 dict(model._init_transformer_config),
             )
@@ -49,6 +60,7 @@ def load_pretrained(model: Any) -> None:
             f"saved with nlp.to_disk(), which includes its encoder. The cause: {error}"
         ) from error
     model.attrs["set_transformer"](model, loaded)
+    _to_full_precision(model.transformer)
 
 
 def to_bytes(model: Any) -> bytes:
@@ -61,29 +73,46 @@ def from_bytes(model: Any, data: bytes) -> None:
     with quiet_transformers():
         model.layers[0].shims[0].from_bytes(data)
     model.attrs["has_transformer"] = True
+    _to_full_precision(model.transformer)
+
+
+def _to_full_precision(module: Any) -> None:
+    """transformers keeps a checkpoint's half precision, which the heads do not have."""
+    module.float().config.dtype = torch.float32
 
 
 def _cached_folder(name: str) -> str | None:
     """A complete cached copy, so that starting up asks no server."""
     from huggingface_hub import try_to_load_from_cache
 
-    if Path(name).exists():
-        return None
-    files = [
-        try_to_load_from_cache(name, file)
-        for file in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
-    ]
-    return str(Path(str(files[0])).parent) if all(isinstance(f, str) for f in files) else None
+    for revision in (REVISIONS.get(name), None):
+        files = [try_to_load_from_cache(name, file, revision=revision) for file in _NEEDED_FILES]
+        if all(isinstance(file, str) for file in files):
+            return str(Path(str(files[0])).parent)
+    return None
+
+
+def _download(name: str) -> str:
+    """The folder of a pinned model. Any other is left to transformers, which knows its files."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    if name in REVISIONS or not try_to_load_from_cache(name, "config.json"):
+        logger.warning("Downloading the encoder %s, once, into the Hugging Face cache.", name)
+    if name not in REVISIONS:
+        return name
+    files = [*_NEEDED_FILES, "vocab.txt"]
+    return str(snapshot_download(name, revision=REVISIONS[name], allow_patterns=files))
 
 
 @contextmanager
-def quiet_transformers() -> Iterator[None]:
+def quiet_transformers(progress: bool = False) -> Iterator[None]:
     """Silence the load report, which lists the layers that we leave out on purpose."""
     from transformers.utils import logging
 
     verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    if not progress:
+        logging.disable_progress_bar()
     try:
         yield
     finally:
@@ -128,10 +157,9 @@ def _hidden_states(model: Any, rows: list[list[int]], layers: Sequence[int]) -> 
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, model.tokenizer.pad_token_id, np.int64)
     ids[mask] = np.concatenate(rows)
+    inputs = {"input_ids": torch.from_numpy(ids), "attention_mask": torch.from_numpy(mask)}
+    inputs = {name: tensor.to(module.device) for name, tensor in inputs.items()}
     with torch.autocast("cuda") if module.device.type == "cuda" else nullcontext():
-        output = module(
-            input_ids=torch.from_numpy(ids).to(module.device),
-            attention_mask=torch.from_numpy(mask).to(module.device),
-            output_hidden_states=True,
-        )
-    return torch.stack([output.hidden_states[layer].float() for layer in layers], dim=2)
+        tapped = take_states(module, module(**inputs)) if is_tapped(module) else None
+        states = tapped or module(**inputs, output_hidden_states=True).hidden_states
+    return torch.stack([states[layer].float() for layer in layers], dim=2)

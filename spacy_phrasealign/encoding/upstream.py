@@ -1,30 +1,52 @@
 """Take word vectors from the activations that a `transformer` pipe left on a Doc."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from spacy.tokens import Doc
-from thinc.api import to_numpy, xp2torch
+from thinc.api import to_numpy
 
+from ..devices import current_device
 from ..words import Words
 from .fingerprint import fingerprint, weights_state
+from .tap import take_states, tap
 
-_PRODUCER = "phrasealign_producer"
+_NOTED = "phrasealign_states"
 
 
-class _MarkProducer:
-    """Notes on each `trf_data` which weights made it: any pipe can write that extension."""
+class _Noted(NamedTuple):
+    """A Doc's hidden states, and which weights made them: any pipe can write `trf_data`."""
+
+    producer: int
+    tokens: int
+    states: list[torch.Tensor]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()  # a pickled Doc stays as small as it is without an aligner
+
+
+class _NoteStates:
+    """Stands in for the pipe's `set_extra_annotations`."""
 
     def __init__(self, pipe: Any, wrapped: Callable[[list[Doc], Any], None]):
         self.pipe, self.wrapped = pipe, wrapped
 
     def __call__(self, docs: list[Doc], batch: Any) -> None:
-        producer = _identity(self.pipe.model)
-        for doc in docs:
-            setattr(doc._.trf_data, _PRODUCER, (producer, len(doc)))
+        if states := take_states(self.pipe.model.transformer, batch.model_output):
+            producer, end = _identity(self.pipe.model), 0
+            for doc, windows in zip(docs, batch.spans, strict=True):
+                start, end = end, end + len(windows)
+                own = [state[start:end] for state in states]
+                setattr(doc._.trf_data, _NOTED, _Noted(producer, len(doc), own))
         self.wrapped(docs, batch)
+
+
+def _set_and_tap(set_transformer: Callable[[Any, Any], None], model: Any, loaded: Any) -> None:
+    set_transformer(model, loaded)
+    tap(loaded.transformer)
 
 
 def _identity(model: Any) -> int:
@@ -37,8 +59,8 @@ class Upstream:
     def __init__(self, pipe: Any):
         self.pipe = pipe
         self._fingerprints: dict[tuple[int, int | None], str] = {}
-        if not isinstance(pipe.set_extra_annotations, _MarkProducer):
-            pipe.set_extra_annotations = _MarkProducer(pipe, pipe.set_extra_annotations)
+        if not isinstance(pipe.set_extra_annotations, _NoteStates):
+            pipe.set_extra_annotations = _NoteStates(pipe, pipe.set_extra_annotations)
 
     @property
     def model(self) -> Any:
@@ -56,12 +78,11 @@ class Upstream:
         return self._fingerprints[key]
 
     def request_hidden_layers(self) -> None:
+        attrs = self.model.attrs
         if self.is_loaded:
-            self.model.transformer.config.output_hidden_states = True
-        else:
-            holder = self.model.layers[0].shims[0]._hfmodel
-            settings = {**holder._init_transformer_config, "output_hidden_states": True}
-            holder._init_transformer_config = settings
+            tap(self.model.transformer)
+        elif not isinstance(attrs["set_transformer"], partial):
+            attrs["set_transformer"] = partial(_set_and_tap, attrs["set_transformer"])
 
     def word_vectors(
         self, docs: Sequence[Doc], words: Sequence[Words], layers: Sequence[int]
@@ -70,25 +91,25 @@ class Upstream:
         producer = _identity(self.model)
         return [
             self._pool(doc, doc_words, layers)
-            if getattr(doc._.trf_data, _PRODUCER, None) == (producer, len(doc))
+            if (getattr(doc._.trf_data, _NOTED, None) or ())[:2] == (producer, len(doc))
             else None
             for doc, doc_words in zip(docs, words, strict=True)
         ]
 
     def _pool(self, doc: Doc, words: Words, layers: Sequence[int]) -> torch.Tensor | None:
         data, tokenizer = doc._.trf_data, self.model.tokenizer
-        hidden = data.model_output.get("hidden_states")
+        hidden = getattr(data, _NOTED).states
         # The pipe reads a literal "[SEP]" as the special token.
         text = doc.text
-        if hidden is None or any(special in text for special in tokenizer.all_special_tokens):
+        if any(special in text for special in tokenizer.all_special_tokens):
             return None
         lengths = to_numpy(data.align.lengths)
         if not lengths[words.tokens].all():  # it cut an overlong window
             return None
         rows = torch.from_numpy(to_numpy(data.align.data).ravel().astype(np.int64))
         owners = torch.from_numpy(np.repeat(np.arange(len(doc)), lengths))
-        pieces = torch.stack([xp2torch(hidden[i]).flatten(0, 1)[rows] for i in layers], 1).float()
+        pieces = torch.stack([hidden[i].flatten(0, 1)[rows] for i in layers], 1).float()
         sums = pieces.new_zeros(len(doc), *pieces.shape[1:])
         sums.index_add_(0, owners.to(pieces.device), pieces)
         counts = torch.from_numpy(lengths[words.tokens]).to(pieces)
-        return (sums[words.tokens] / counts[:, None, None]).half()
+        return (sums[words.tokens] / counts[:, None, None]).half().to(current_device())

@@ -13,6 +13,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from ..devices import to_host
 from ..tree import Tree
 from .pooled import pool_phrases
 from .types import Block, PairStates, Scorer, Scores, Targets
@@ -135,12 +136,13 @@ class TripletScorer(Scorer):
 
     def score(self, blocks: Sequence[Block]) -> list[Scores]:
         order = sorted(range(len(blocks)), key=lambda i: sum(len(s.words) for s in blocks[i]))
-        result = {}
-        for start in range(0, len(order), _PAIRS_AT_ONCE):
-            batch = order[start : start + _PAIRS_AT_ONCE]
-            for index, phrases in zip(batch, self.phrases([blocks[i] for i in batch]), strict=True):
-                result[index] = Scores(self.cosines(phrases).clamp(0, 1).cpu().numpy())
-        return [result[index] for index in range(len(blocks))]
+        cosines = [
+            self.cosines(phrases).clamp(0, 1)
+            for start in range(0, len(order), _PAIRS_AT_ONCE)
+            for phrases in self.phrases([blocks[i] for i in order[start : start + _PAIRS_AT_ONCE]])
+        ]
+        result = dict(zip(order, to_host(cosines), strict=True))
+        return [Scores(result[index]) for index in range(len(blocks))]
 
     def cosines(self, phrases: Phrases) -> torch.Tensor:
         source = functional.normalize(phrases.source)

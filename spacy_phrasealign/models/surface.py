@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
 from ..forms import is_punctuation
 from ..lang import Lexicon
+from ..memo import compiled
 from ..tree import Tree
 from .types import Side
 
@@ -100,7 +100,7 @@ def _record(word: str, lexicon: Lexicon) -> bytes:
     return np.array(fields, _WORD).tobytes()
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _compare_words(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     n, m = len(source), len(target)
     out = np.zeros((n, m, N_CELL_FEATURES), np.float32)
@@ -124,7 +124,7 @@ def _compare_words(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _add_sequence_features(same: np.ndarray, out: np.ndarray) -> None:
     """What a diff would see: how unique a match is, runs, and longest common subsequences."""
     n, m = same.shape
@@ -151,7 +151,7 @@ def _add_sequence_features(same: np.ndarray, out: np.ndarray) -> None:
                 out[i, j, 12] = np.log1p(run_after[i + 1, j + 1]) / 2
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _node_shapes(widths: np.ndarray, parents: np.ndarray, n_words: int) -> np.ndarray:
     heights = np.zeros(len(parents), np.int64)
     for node, parent in enumerate(parents):
@@ -169,7 +169,7 @@ def _node_shapes(widths: np.ndarray, parents: np.ndarray, n_words: int) -> np.nd
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _same_words(
     starts: np.ndarray,
     widths: np.ndarray,

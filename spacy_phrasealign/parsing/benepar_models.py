@@ -112,7 +112,7 @@ class BeneparParser:
 
 
 def _locate(name: str) -> Path:
-    from benepar.integrations.downloader import locate_model
+    from .benepar_parts.integrations.downloader import locate_model
 
     try:
         folder = Path(locate_model(str(Path(name).expanduser())))
@@ -130,9 +130,10 @@ def _locate(name: str) -> Path:
 
 
 def _build(folder: Path, state: Mapping[str, torch.Tensor]) -> Any:
-    from benepar.nkutil import HParams
-    from benepar.parse_chart import ChartParser
     from transformers import AutoConfig, AutoModel
+
+    from .benepar_parts.nkutil import HParams
+    from .benepar_parts.parse_chart import ChartParser
 
     config = AutoConfig.from_pretrained(folder)
     settings = config.benepar
@@ -150,7 +151,7 @@ def _build(folder: Path, state: Mapping[str, torch.Tensor]) -> Any:
 
 def _retokenizer(folder: Path) -> Any:
     """benepar finds its start and stop pieces by a method that transformers has dropped."""
-    from benepar.retokenization import Retokenizer
+    from .benepar_parts.retokenization import Retokenizer
 
     retokenizer = Retokenizer(str(folder), retain_start_stop=False)
     special = retokenizer.tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]

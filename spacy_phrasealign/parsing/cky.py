@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from ..memo import compiled
 from ..tree import Bracket
 
 
@@ -22,7 +22,7 @@ def best_brackets(gains: np.ndarray, label_ids: np.ndarray, labels: Sequence[str
     ]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _best_spans(gains: np.ndarray) -> np.ndarray:
     n = len(gains)
     best = np.zeros((n, n))

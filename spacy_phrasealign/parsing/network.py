@@ -20,8 +20,8 @@ class ParserNetwork(nn.Module):
     """Scores every span of a sentence for every label. Label 0 is "no constituent"."""
 
     def __init__(self, labels: Sequence[str], input_width: int, hparams: Mapping[str, Any]):
-        from benepar.nkutil import HParams
-        from benepar.parse_chart import ChartParser
+        from .benepar_parts.nkutil import HParams
+        from .benepar_parts.parse_chart import ChartParser
 
         super().__init__()
         self.labels = list(labels)

@@ -1,11 +1,14 @@
 """The interface that both aligners have."""
 
+import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
+import torch
 from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -18,12 +21,14 @@ from ..alignment import Alignment
 from ..alignment.analysed import AnalysedText
 from ..analysis.analyzer import Analyzer
 from ..corpora.gold import split_texts
+from ..devices import current_device, is_present, on_device
 from ..encoding.checker import Checker
+from ..errors import FormatError
 from ..memo import DocMemo
 from ..phrase.model import ScorerModel
 from . import storage
 from .batches import Text, guarded, pairs_as_docs
-from .examples import gold_texts
+from .examples import gold_texts, of_pairs
 from .extensions import annotate_docs, register_extensions, set_prediction
 from .stages import Stages, run_stages
 
@@ -38,6 +43,8 @@ class Aligner(TrainablePipe):
     """In a pipeline it encodes and parses each Doc. `align` then compares any two."""
 
     needs_parse = False
+    _device = torch.device("cpu")
+    _hosts_vocab: Any = None  # the only sign that another pipeline took it with source=
 
     def __init__(
         self,
@@ -54,8 +61,16 @@ class Aligner(TrainablePipe):
         self.threshold = check_threshold(threshold)
         self.checker = Checker(checker)
         self._training_items = DocMemo()
+        self._device = current_device()
         self._find_transformers()
         register_extensions()
+
+    @property
+    def device(self) -> torch.device:
+        """The first GPU that spaCy was set to, in any thread; or else the CPU."""
+        if self._device.type == "cpu" and (found := current_device()).type != "cpu":
+            self._device = found
+        return self._device
 
     def align(
         self,
@@ -119,7 +134,8 @@ class Aligner(TrainablePipe):
     def prepare(self, texts: Sequence[Doc | Span]) -> list[AnalysedText]:
         """Encode and parse the texts' Docs, where that has not been done."""
         self._find_transformers()
-        return self.analyzer(texts)
+        with on_device(self.device):
+            return self.analyzer(texts)
 
     def update(
         self,
@@ -131,34 +147,42 @@ class Aligner(TrainablePipe):
     ) -> dict[str, float]:
         losses, examples = {} if losses is None else losses, list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
-        losses[self.name] = losses.get(self.name, 0.0) + self._learn(examples, drop, sgd)
+        pairs, others = of_pairs(examples), (p for _, p in self.nlp.pipeline if p is not self)
+        if examples and not pairs and not any(hasattr(pipe, "update") for pipe in others):
+            raise FormatError(
+                f"{examples[0].text[:60]!r} is not a labelled pair, and no other pipe learns from "
+                "it. Make training data with `phrasealign convert`, or with GoldPair.to_doc()."
+            )
+        with on_device(self.device):
+            loss = self._learn(pairs, drop, sgd) if pairs else 0.0
+        losses[self.name] = losses.get(self.name, 0.0) + loss
         return losses
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         # A predicted Doc has the tokens alone, so given trees and parses are put to use here.
         examples, key = list(examples), self.analyzer.spans_key
-        given = [eg for eg in examples if self._needs_reference or key in eg.reference.spans]
+        given = [
+            eg for eg in of_pairs(examples) if self._needs_reference or key in eg.reference.spans
+        ]
         for batch in util.minibatch(given, 256):
-            found = run_stages(gold_texts(batch, key)[1], self._stages(self.threshold))
+            found = self._run(gold_texts(batch, key)[1], self._stages(self.threshold))
             for example, alignment in zip(batch, found, strict=True):
                 set_prediction(example.predicted, alignment)
         return dict(self.scorer(examples, **kwargs)) if self.scorer else {}
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(dict(storage.dump(self._parts(), exclude)))
+        with on_device(self.device):
+            return srsly.msgpack_dumps(dict(storage.dump(self._parts(), exclude)))
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        files: Any = srsly.msgpack_loads(bytes_data)
-        return self._load(files.get, exclude)
+        return self._load(storage.reader_of_bytes(bytes_data), "The saved aligner's ", exclude)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        for name, data in storage.dump(self._parts(), exclude):
-            Path(path, name).write_bytes(data)
+        with on_device(self.device):
+            storage.write_folder(self._parts(), Path(path), exclude)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        files = {file.name: file for file in Path(path).iterdir()}
-        return self._load(lambda name: files[name].read_bytes() if name in files else None, exclude)
+        return self._load(storage.reader_of_folder(Path(path)), f"{path}{os.sep}", exclude)
 
     def __reduce__(self) -> tuple[Any, ...]:
         inherited = {
@@ -169,6 +193,9 @@ class Aligner(TrainablePipe):
     def __setstate__(self, state: dict[str, Any]) -> None:
         for name, value in state.items():
             setattr(self, name, value)
+        if not is_present(self._device):
+            warnings.warn(f"There is no {self._device}: the aligner uses the CPU.", stacklevel=2)
+            self._device = torch.device("cpu")
 
     def _stages(self, threshold: float | None) -> Stages:
         raise NotImplementedError
@@ -195,10 +222,24 @@ class Aligner(TrainablePipe):
         stages = self._stages(self.threshold if threshold is None else threshold)
         if check:
             stages = stages._replace(relate=partial(self._scorer.check, self.checker))
-        return run_stages(pairs_as_docs(self.nlp, pairs), stages)
+        elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
+        docs = pairs_as_docs(self.nlp, pairs)
+        if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):
+            warnings.warn(
+                "Strings go through the pipeline that this aligner was made in, and not the one "
+                "that took it with source=. Set `aligner.nlp = nlp`, or pass Docs.",
+                stacklevel=3,
+            )
+        return self._run(docs, stages)
+
+    def _run(self, docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
+        with on_device(self.device):
+            return run_stages(docs, stages)
 
     def _process(self, docs: list[Doc]) -> list[Doc]:
         """A Doc of a training or evaluation corpus holds two texts, which are aligned."""
+        if docs[0].vocab is not self.nlp.vocab:
+            self._hosts_vocab = docs[0].vocab
         labelled = {doc: texts for doc in docs if (texts := split_texts(doc))}
         self.prepare([doc for doc in docs if doc not in labelled])
         if labelled and not self._needs_reference:
@@ -222,8 +263,9 @@ class Aligner(TrainablePipe):
         meaning = storage.meaning_parts(self._scorer, self.checker)
         return self._model_parts() | storage.analyzer_parts(self.analyzer) | meaning
 
-    def _load(self, read: Callable[[str], bytes | None], exclude: Iterable[str]) -> Self:
-        storage.load(self._parts(), read, exclude)
+    def _load(self, read: storage.Read, where: str, exclude: Iterable[str]) -> Self:
+        with on_device(self.device):
+            storage.load(self._parts(), read, where, exclude)
         self._find_transformers()
         return self
 

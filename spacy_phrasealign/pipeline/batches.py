@@ -6,6 +6,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..analysis.limits import check_characters
 from ..errors import ModelError
 
 Text = Doc | Span | str
@@ -20,6 +21,8 @@ def pairs_as_docs(nlp: Language, pairs: Sequence[Any]) -> list[Doc | Span]:
     for text in texts:
         if not isinstance(text, Text):
             raise TypeError(f"Expected a Doc, a Span or a string; got {type(text).__name__}.")
+        if isinstance(text, str):
+            check_characters(text)
     strings = [(text, i) for i, text in enumerate(texts) if isinstance(text, str)]
     docs = {i: doc for doc, i in nlp.pipe(strings, as_tuples=True)} if strings else {}
     for text, i in strings:

@@ -9,13 +9,18 @@ from spacy.training import Example
 
 from ..analysis.limits import check_training_length
 from ..comparing.blocks import Part, block_of, canonical_order
-from ..corpora.gold import GoldPair
+from ..corpora.gold import GoldPair, split_texts
 from ..evaluation.counts import Counts, count_pair
 from ..evaluation.metrics import compute_metrics
 from ..models.types import Block
 from .extensions import get_prediction
 
-_HEADLINES = ("word_f", "phrase_f", "chunk_f", "alif")
+_HEADLINES = ("word_f", "phrase_f", "chunk_f", "alif", "relation_accuracy")
+
+
+def of_pairs(examples: Iterable[Example]) -> list[Example]:
+    """spaCy gives every component all Examples, also those that are meant for other pipes."""
+    return [example for example in examples if split_texts(example.reference)]
 
 
 def gold_texts(examples: Sequence[Example], spans_key: str) -> tuple[list[GoldPair], list[Doc]]:
@@ -32,7 +37,7 @@ def training_items(
     aligner: Any, examples: Sequence[Example], make: Callable[[Block[Part], GoldPair], Any]
 ) -> list[Any]:
     """What `make` gives for each pair without an empty text. It is kept for later epochs."""
-    known = aligner._training_items
+    known, examples = aligner._training_items, of_pairs(examples)
     new = [example for example in examples if example.reference not in known]
     golds, docs = gold_texts(new, aligner.analyzer.spans_key)
     texts = aligner.prepare(docs)
@@ -48,7 +53,7 @@ def training_items(
 def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     """Each metric, averaged over the corpora. `align_score` is the mean of the F1 scores."""
     counts: dict[str, list[Counts]] = {}
-    for example in examples:
+    for example in of_pairs(examples):
         gold = GoldPair.from_doc(example.reference)
         counts.setdefault(gold.corpus, []).append(
             count_pair(get_prediction(example.predicted), gold)
@@ -59,5 +64,6 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
     scores: dict[str, Any] = {
         f"align_{n}": means.get(n) for n in (*_HEADLINES, "dependency_f", *means)
     }
-    scores["align_score"] = fmean([means[name] for name in _HEADLINES if name in means] or [0])
+    headlines = [means[name] for name in _HEADLINES if name in means]
+    scores["align_score"] = fmean(headlines or [0]) if counts else None
     return scores | {"align_per_corpus": per_corpus}

@@ -31,6 +31,7 @@ _SHARED = {
         "align_word_f": 0.0,
         "align_phrase_f": 0.0,
         "align_chunk_f": 0.0,
+        "align_relation_accuracy": 0.0,
         "align_per_corpus": None,
     },
 )
@@ -57,6 +58,7 @@ def make_phrase_aligner(
 
 @Language.factory(
     "joint_aligner",
+    requires=["token.dep", "token.head"],  # unless `arcs` is off
     assigns=["doc.spans"],
     default_config={"arcs": True, "max_length": 4, "candidates": 3, "time_limit": 5.0} | _SHARED,
     default_score_weights={

@@ -1,17 +1,22 @@
 """The files of a saved component. docs/formats.md describes them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import srsly
 
 from ..analysis.analyzer import Analyzer
 from ..encoding.checker import Checker
-from ..errors import FormatError
+from ..errors import DamagedModelError, FormatError, PhraseAlignError
+from ..files import replacing
 from ..parsing.benepar_models import BeneparParser
 from ..phrase.model import ScorerModel
+from ..weights import checksum, damaged
 
 FORMAT_VERSION = 2
+_CHECKER = "checker.bin"
 
 
 class Stored(NamedTuple):
@@ -24,6 +29,7 @@ class Stored(NamedTuple):
 
 
 Parts = dict[str, Stored]  # by file name, in the order of loading
+Read = Callable[[str], bytes | None]  # a file by its name, if it is there
 
 
 def analyzer_parts(analyzer: Analyzer) -> Parts:
@@ -37,7 +43,7 @@ def analyzer_parts(analyzer: Analyzer) -> Parts:
 
 
 def meaning_parts(model: ScorerModel, checker: Checker) -> Parts:
-    parts = {"checker.bin": Stored(checker.to_bytes, checker.from_bytes, checker.name)}
+    parts = {_CHECKER: Stored(checker.to_bytes, checker.from_bytes, checker.name)}
     if head := model.relation:
         parts["model_relation.safetensors"] = Stored(
             head.dump, head.load, "relation", model.drop_relation
@@ -46,25 +52,82 @@ def meaning_parts(model: ScorerModel, checker: Checker) -> Parts:
 
 
 def dump(parts: Parts, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    cfg = {"format_version": FORMAT_VERSION, "parts": {n: p.identity for n, p in parts.items()}}
-    writers = {"cfg": srsly.json_dumps(cfg).encode} | {n: p.dump for n, p in parts.items()}
+    """One file at a time, and `cfg` last."""
+    left_out, checksums = set(exclude), {}
+    for name, part in parts.items():
+        if _stem(name) not in left_out and ((data := part.dump()) or name != _CHECKER):
+            if not name.endswith(".safetensors"):  # those hold their own
+                checksums[name] = checksum(data)
+            yield name, data
+    if "cfg" not in left_out:
+        identities = {name: part.identity for name, part in parts.items()}
+        cfg = {"format_version": FORMAT_VERSION, "parts": identities, "checksums": checksums}
+        yield "cfg", srsly.json_dumps(cfg).encode()
+
+
+def write_folder(parts: Parts, folder: Path, exclude: Iterable[str]) -> None:
+    """No old file is replaced until all new ones are whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    left_out, written = set(exclude), set()
+    with ExitStack() as files:
+        for name, data in dump(parts, left_out):
+            files.enter_context(replacing(folder / name)).write_bytes(data)
+            written.add(name)
+    if _CHECKER not in written and _stem(_CHECKER) not in left_out:
+        (folder / _CHECKER).unlink(missing_ok=True)  # it would pass for this component's
+
+
+def reader_of_folder(folder: Path) -> Read:
+    files = {file.name: file for file in folder.iterdir()}
+    return lambda name: files[name].read_bytes() if name in files else None
+
+
+def reader_of_bytes(data: bytes) -> Read:
+    with _blaming("The saved aligner"):
+        files: Any = srsly.msgpack_loads(data)
+        return files.get
+
+
+def load(parts: Parts, read: Read, where: str, exclude: Iterable[str]) -> None:
+    """where: what stands before a file's name in an error."""
+    identities, checksums = _read_cfg(read("cfg"), where)
     left_out = set(exclude)
-    files = ((n, write()) for n, write in writers.items() if n.split(".")[0] not in left_out)
-    return ((name, data) for name, data in files if data or name != "checker.bin")
-
-
-def load(parts: Parts, read: Callable[[str], bytes | None], exclude: Iterable[str]) -> None:
-    stored_cfg, left_out = read("cfg"), set(exclude)
-    cfg: Any = srsly.json_loads(stored_cfg) if stored_cfg else {"parts": {}}
-    if stored_cfg:
-        FormatError.check_version("This aligner has", cfg.get("format_version"), FORMAT_VERSION)
     for name, part in parts.items():
         # A config that now asks for another parser or preset does not get the stored one.
-        wanted = cfg["parts"].get(name, part.identity) == part.identity
-        wanted = wanted and name.split(".")[0] not in left_out
-        if wanted and part.drop and cfg["parts"] and name not in cfg["parts"]:
+        if identities.get(name, part.identity) != part.identity or _stem(name) in left_out:
+            continue
+        if part.drop and identities and name not in identities:
             part.drop()
-        elif wanted and (data := read(name)) is not None:
-            part.load(data)
-        elif wanted and name.startswith("model") and "model" not in left_out:
+        elif (data := read(name)) is not None:
+            with _blaming(where + name):
+                if name in checksums and checksums[name] != checksum(data):
+                    raise ValueError("its checksum does not match")
+                part.load(data)
+        elif name.startswith("model") and "model" not in left_out:
             raise FormatError(f"The saved aligner lacks {name}. Save the pipeline again.")
+
+
+def _read_cfg(data: bytes | None, where: str) -> tuple[dict[str, str], dict[str, str]]:
+    if data is None:
+        return {}, {}
+    with _blaming(where + "cfg"):
+        cfg: Any = srsly.json_loads(data)
+        FormatError.check_version("This aligner has", cfg.get("format_version"), FORMAT_VERSION)
+        return dict(cfg["parts"]), dict(cfg.get("checksums", {}))
+
+
+@contextmanager
+def _blaming(file: str) -> Iterator[None]:
+    """Each library below has its own errors for bytes that are cut or garbled."""
+    try:
+        yield
+    except DamagedModelError as error:
+        raise damaged(file, error.__cause__ or "its checksum does not match") from error
+    except (PhraseAlignError, ImportError, MemoryError):
+        raise
+    except Exception as error:
+        raise damaged(file, str(error) or repr(error)) from error
+
+
+def _stem(name: str) -> str:
+    return name.split(".")[0]

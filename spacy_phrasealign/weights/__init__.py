@@ -14,7 +14,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 
-from ..errors import FormatError, ModelError
+from ..errors import DamagedModelError, FormatError, ModelError
 
 FORMAT_VERSION = 1
 FOLDER = Path(__file__).parent
@@ -78,14 +78,14 @@ def _checked(
         tensors, (header, body) = load(data), _split(data)
         info = dict(json.loads(json.loads(header)["__metadata__"]["info"]))
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise _damaged(name, error) from error
+        raise damaged(name, error) from error
     FormatError.check_version(f"{name} has", info.get("format_version"), FORMAT_VERSION)
     if own := info.pop("checksum", None):
         whole = own == checksum(json.dumps(info).encode(), body)
     else:
         whole = of_whole is None or of_whole == checksum(data)
     if not whole:
-        raise _damaged(name, "its checksum does not match")
+        raise damaged(name, "its checksum does not match")
     return tensors, info
 
 
@@ -95,8 +95,8 @@ def _split(data: bytes) -> tuple[bytes, bytes]:
     return data[8:end], data[end:]
 
 
-def _damaged(name: str, cause: object) -> FormatError:
-    return FormatError(
+def damaged(name: str, cause: object) -> DamagedModelError:
+    return DamagedModelError(
         f"{name} is damaged, or was not written by spacy-phrasealign ({cause}). Reinstall the "
         "package or the pipeline that it belongs to."
     )

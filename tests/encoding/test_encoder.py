@@ -1,16 +1,22 @@
 import logging
+import pickle
+import shutil
+from pathlib import Path
 
 import pytest
 import spacy
 import torch
 from helpers import BERT, MINILM, SOURCE, TARGET, summary
-from transformers import AutoModel, AutoTokenizer
+from huggingface_hub.utils import are_progress_bars_disabled
+from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 from transformers.models.bert.modeling_bert import BertEmbeddings
 
 from spacy_phrasealign.encoding import transformer
 from spacy_phrasealign.encoding.encoder import Encoder
+from spacy_phrasealign.encoding.pairs import PairEncoder
 from spacy_phrasealign.encoding.pieces import piece_windows
 from spacy_phrasealign.errors import ModelError
+from spacy_phrasealign.weights.presets import PRESETS
 from spacy_phrasealign.words import Segment, Words
 
 
@@ -104,6 +110,7 @@ def test_another_upstream_model_is_left_alone(aligner):
     alignment = listening.align(SOURCE, TARGET)
     assert summary(alignment) == summary(aligner.align(SOURCE, TARGET))
     assert "hidden_states" not in alignment.source._.trf_data.model_output
+    assert not nlp.get_pipe("transformer").model.transformer._forward_pre_hooks
 
 
 @pytest.mark.parametrize("length", [1, 16, 17, 100])
@@ -131,3 +138,49 @@ def test_without_network_or_cache_the_error_says_what_to_download(monkeypatch, t
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     with pytest.raises(ModelError, match=f"hf download {BERT}"):
         transformer.load_pretrained(transformer.new_transformer(BERT, 8))
+
+
+def test_an_upstream_pipe_stays_picklable_and_its_docs_small():
+    nlp = spacy.blank("en")
+    upstream = nlp.add_pipe("transformer", config={"model": {"name": MINILM}})
+    upstream.model.initialize()
+    alone = nlp(SOURCE)
+    aligner = nlp.add_pipe("phrase_aligner", config={"preset": "fast"})
+    doc = nlp(SOURCE)
+    assert len(doc._.trf_data.to_bytes()) == len(alone._.trf_data.to_bytes())
+    assert len(pickle.dumps(doc._.trf_data)) < 1.01 * len(pickle.dumps(alone._.trf_data))
+    # A Doc without activations goes through the same model, in a pass of the aligner's.
+    expected = aligner.align(doc, nlp.make_doc(TARGET)).link_scores
+    assert not upstream.model.transformer.config.output_hidden_states
+    copied = pickle.loads(pickle.dumps(nlp)).get_pipe("phrase_aligner")
+    assert copied.align(SOURCE, TARGET).link_scores == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_a_half_precision_checkpoint_computes_and_is_saved_in_full(tmp_path, dtype):
+    config = BertConfig(
+        hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
+    )
+    BertModel(config).to(dtype).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(MINILM).save_pretrained(tmp_path)
+    shutil.copy(Path(transformer._cached_folder(MINILM), "vocab.txt"), tmp_path)
+    first, second = (PairEncoder(str(tmp_path), joint=True, fine_tune=True) for _ in range(2))
+    weight = first.model().transformer.embeddings.word_embeddings.weight
+    weight.data += 1e-6  # a step of training that half precision would lose
+    second.from_bytes(first.to_bytes())
+    assert second._run([([2000], [2001])]).dtype == torch.float32
+    assert torch.equal(second.model().transformer.embeddings.word_embeddings.weight, weight)
+
+
+def test_the_first_download_is_told_and_pinned(monkeypatch, caplog):
+    folder, asked = transformer._cached_folder(MINILM), []
+
+    def download(name, revision, allow_patterns):
+        asked.append((revision, are_progress_bars_disabled()))
+        return folder
+
+    monkeypatch.setattr(transformer, "_cached_folder", lambda name: None)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    transformer.load_pretrained(transformer.new_transformer(MINILM, 1))
+    assert asked == [(transformer.REVISIONS[MINILM], False)] and "Downloading" in caplog.text
+    assert {preset.encoder["name"] for preset in PRESETS.values()} <= set(transformer.REVISIONS)

@@ -1,17 +1,23 @@
 import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 
 import pytest
 import spacy
 import torch
 from helpers import SOURCE, TARGET, pipeline
-from thinc.util import has_cupy_gpu
 from torch._subclasses import FakeTensorMode
 
+from spacy_phrasealign import devices
 from spacy_phrasealign.comparing.blocks import block_of
-from spacy_phrasealign.devices import use_gpu
+from spacy_phrasealign.devices import current_device, use_gpu
 from spacy_phrasealign.encoding import encoder
+from spacy_phrasealign.encoding.pairs import frozen_word_states
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.models.batch import BlockBatch
+from spacy_phrasealign.models.simmatrix import TripletScorer
+from spacy_phrasealign.pipeline import base
 
 META = torch.device("meta")
 
@@ -47,9 +53,10 @@ def test_a_gpu_that_is_not_there():
 
 
 @pytest.mark.gpu
-@pytest.mark.skipif(not has_cupy_gpu, reason="there is no GPU with CuPy")
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
 @pytest.mark.parametrize("preset", ["default", "fast"])
-def test_a_gpu_gives_what_the_cpu_does(preset):
+def test_a_gpu_gives_what_the_cpu_does(preset, monkeypatch):
+    monkeypatch.setattr(devices, "_chosen", None)
     expected = pipeline(preset=preset)[1].align(SOURCE, TARGET)
     use_gpu(0)
     try:
@@ -60,3 +67,49 @@ def test_a_gpu_gives_what_the_cpu_does(preset):
         spacy.require_cpu()
     assert found.links == expected.links
     assert found.link_scores == pytest.approx(expected.link_scores, abs=0.02)
+
+
+@pytest.fixture
+def pretended_gpu(monkeypatch):
+    """torch finds one GPU, and there is no CuPy."""
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(spacy, "prefer_gpu", lambda gpu_id: False)
+    monkeypatch.setattr(devices, "_chosen", None)
+    return torch.device("cuda", 0)
+
+
+def test_a_gpu_needs_no_cupy(pretended_gpu):
+    use_gpu(0)
+    assert pipeline()[1].device == pretended_gpu
+
+
+def test_another_thread_keeps_the_device(pretended_gpu, monkeypatch):
+    thincs = ContextVar("as in Thinc")
+    thincs.set(pretended_gpu)
+    monkeypatch.setattr(
+        devices, "get_torch_default_device", lambda: thincs.get(torch.device("cpu"))
+    )
+    nlp, own = pipeline()
+    seen = []
+    monkeypatch.setattr(type(own.analyzer), "__call__", lambda *_: seen.append(current_device()))
+    monkeypatch.setattr(base, "run_stages", lambda *_: [seen.append(current_device())])
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(own.align, SOURCE, TARGET, annotate=False).result()
+        assert pool.submit(current_device).result().type == "cpu"
+    assert seen == [pretended_gpu] * 2
+
+
+def test_a_pickle_from_a_machine_with_a_gpu():
+    own = pipeline()[1]
+    own._device = torch.device("cuda", 99)
+    with pytest.warns(UserWarning, match="no cuda:99"):
+        assert pickle.loads(pickle.dumps(own)).device.type == "cpu"
+
+
+def test_the_papers_scorer_makes_one_transfer(nlp, aligner, monkeypatch):
+    block = block_of(aligner.prepare(list(nlp.pipe([SOURCE, TARGET]))))
+    scorer = TripletScorer(frozen_word_states, 768, "none", "mean", 1.0)
+    transfers, cpu = [], torch.Tensor.cpu
+    monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: transfers.append(1) or cpu(tensor))
+    assert len(scorer.score([block] * 40)) == 40 and len(transfers) == 1
