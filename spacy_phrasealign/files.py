@@ -37,18 +37,15 @@ def open_text(path: Path, encoding: str | None, errors: str) -> Iterator[io.Text
     """A file, or standard input for "-", with "\\n" for every line ending."""
     name = name_of(path)
     try:
-        with sys.stdin.buffer if str(path) == "-" else path.open("rb") as raw:
-            head = raw.read(_SAMPLE_BYTES)
-            encoding = encoding or _encoding_of(head, name)
-            yield io.TextIOWrapper(io.BufferedReader(_Rewound(head, raw)), encoding, errors)
+        raw: Any = sys.stdin.buffer if str(path) == "-" else path.open("rb")
+        with io.BufferedReader(raw, _SAMPLE_BYTES) as stream:
+            encoding = encoding or _encoding_of(stream.peek(), name)
+            yield io.TextIOWrapper(stream, encoding, errors)
     except OSError as error:
         raise FormatError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
-    except LookupError as error:
-        raise FormatError(f"Unknown encoding {encoding!r}. Try utf-8 or cp1252.") from error
-    except UnicodeError as error:
+    except (LookupError, UnicodeError) as error:
         raise FormatError(
-            f"{name} is not whole {encoding} text ({error}). Save it again as UTF-8, or name its "
-            "encoding with --encoding."
+            f"Cannot read {name} as {encoding}: {error}. Save it as UTF-8, or give --encoding."
         ) from error
 
 
@@ -57,48 +54,26 @@ def _encoding_of(head: bytes, name: str) -> str:
         if head.startswith(magic):
             raise FormatError(f"{name} is {what}.")
     if len(head) == _SAMPLE_BYTES:  # the sample must not end within a character
-        ends = (n for n in range(len(head), 0, -4) if head[n - 2 : n].isascii())
-        head = head[: next(ends, None)]
-    found = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS).best()
+        head = head[: next((n for n in range(len(head), 0, -4) if head[n - 2 : n].isascii()), None)]
+    matches = charset_normalizer.from_bytes(head, threshold=2.0, cp_isolation=_ENCODINGS)
+    # The best first; but by its own ranking "γH2AX" in UTF-8 would be Windows-1252.
+    found = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if found is None:
         raise FormatError(f"{name} is not text in a known encoding. Name it with --encoding.")
     if found.encoding != "utf_8" and not found.bom:
         logger.warning(
-            "%s is not UTF-8, and is read as %s. If its text comes out garbled, give --encoding.",
-            name,
-            found.encoding,
+            "%s is read as %s. If that garbles it, give --encoding.", name, found.encoding
         )
     return found.encoding
-
-
-class _Rewound(io.RawIOBase):
-    """A stream from its start, though its head has been read: a pipe cannot seek."""
-
-    def __init__(self, head: bytes, rest: Any):
-        self._head, self._rest, self.position = io.BytesIO(head), rest, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        count = self._head.readinto(buffer) or self._rest.readinto(buffer)
-        self.position += count
-        return count
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A new file to write, which takes the place of `path` once it is whole and on disk."""
-    final = Path(os.path.realpath(path))  # through a link, as a plain write goes
-    new = final.with_name(f".{secrets.token_hex(6)}{final.suffix}")
+    new = behind_links(path).with_name(f".{secrets.token_hex(6)}{path.suffix}")
     try:
-        new.touch()
-        if final.exists():
-            shutil.copymode(final, new)
         yield new
-        with new.open("rb+") as file:
-            os.fsync(file.fileno())
-        new.replace(final)
+        put_in_place(new, path)
     except OSError as error:
         if isinstance(error, PhraseAlignError):
             raise
@@ -108,3 +83,17 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if os.path.lexists(new):
             new.unlink()
+
+
+def behind_links(path: Path) -> Path:
+    """The file that a plain write would change."""
+    return Path(os.path.realpath(path))
+
+
+def put_in_place(new: Path, path: Path) -> None:
+    """In one step, so `new` must lie beside `behind_links(path)`."""
+    with new.open("rb+") as file:
+        os.fsync(file.fileno())
+    if path.exists():
+        shutil.copymode(path, new)
+    new.replace(behind_links(path))

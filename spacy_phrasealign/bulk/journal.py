@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -11,16 +12,19 @@ from typing import Any, BinaryIO
 from filelock import FileLock, Timeout
 
 from ..errors import FormatError, OutputError
+from ..files import behind_links, put_in_place
 from ..pairfiles.reader import Row
 from .outputs import Output
 from .work import Result, checksum
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MODULUS = 2**48
 
 
 class Journal:
     """OUTPUT.progress says how many rows are safely on disk, and exists until all are.
+
+    Rows go straight to a new output, and beside an old one, which they replace at the end.
 
     settings: whatever, besides the rows, decides the output.
     """
@@ -28,7 +32,7 @@ class Journal:
     def __init__(self, path: Path, output: Output, settings: str):
         self.path, self.output = path, output
         self.progress = _beside(path, ".progress")
-        self.appended = _beside(path, ".progress-rows") if output.spooled else path
+        self.whole = _beside(behind_links(path), ".progress-whole")
         self.state: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "settings": settings,
@@ -36,7 +40,14 @@ class Journal:
             "bad_rows": 0,
             "bytes": 0,
             "checksum": 0,
+            "replaces": path.exists(),
         }
+
+    @property
+    def appended(self) -> Path:
+        if self.output.spooled:
+            return _beside(self.path, ".progress-rows")
+        return self.whole if self.state["replaces"] else self.path
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -55,19 +66,31 @@ class Journal:
             Path(lock.lock_file).unlink(missing_ok=True)
 
     def load(self) -> None:
-        try:
-            stored = json.loads(self.progress.read_bytes())
-        except ValueError as error:
-            raise FormatError(f"{self.progress} is damaged. Start again with --force.") from error
-        FormatError.check_version("This run has", stored.get("format_version"), FORMAT_VERSION)
+        stored = self._stored()
         if stored["settings"] != self.state["settings"]:
             raise OutputError(
                 f"{self.path} was begun with other options: {stored['settings']}. Give the "
                 "same ones, or start again with --force."
             )
+        self.state = stored
         if stored["bytes"] > (self.appended.stat().st_size if self.appended.exists() else 0):
             raise OutputError(f"{self.appended} has lost rows. Start again with --force.")
-        self.state = stored
+
+    def _stored(self) -> dict[str, Any]:
+        damaged = FormatError(f"{self.progress} is damaged. Start again with --force.")
+        try:
+            stored = {"replaces": False, **json.loads(self.progress.read_bytes())}
+            version = stored["format_version"]
+        except (KeyError, TypeError, ValueError, RecursionError) as error:
+            raise damaged from error
+        FormatError.check_version(f"{self.progress} has", version, FORMAT_VERSION)
+        seal = stored.pop("seal", None)
+        fits = all(type(stored.get(key)) is type(value) for key, value in self.state.items())
+        if not fits or min(stored["rows"], stored["bytes"]) < 0:
+            raise damaged
+        if version > 1 and seal != _seal(stored):
+            raise damaged
+        return stored | {"format_version": FORMAT_VERSION}
 
     def remaining(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows that are left. Those before them must be the ones that were done."""
@@ -89,9 +112,10 @@ class Journal:
                 self.append(self.output.header(), [])
             yield
         if self.output.spooled:
-            finished = _beside(self.progress, "-whole")
-            self.output.finish(self.appended, finished)
-            finished.replace(self.path)
+            self.whole.unlink(missing_ok=True)
+            self.output.finish(self.appended, self.whole)
+        if self.appended != self.path:
+            put_in_place(self.whole, self.path)
         self.progress.unlink()
         if self.output.spooled:
             self.appended.unlink()
@@ -108,8 +132,12 @@ class Journal:
     def _save(self) -> None:
         new = _beside(self.progress, "-new")
         with new.open("wb", buffering=0) as file:
-            _write(file, json.dumps(self.state).encode())
+            _write(file, json.dumps(self.state | {"seal": _seal(self.state)}).encode())
         new.replace(self.progress)
+
+
+def _seal(state: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(state, sort_keys=True).encode())
 
 
 def _beside(path: Path, suffix: str) -> Path:

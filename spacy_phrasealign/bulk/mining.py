@@ -1,5 +1,6 @@
 """A table of paraphrases. Occurrences go to disk, and DuckDB counts them in bounded memory."""
 
+import glob
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,8 +23,8 @@ _EXAMPLE_WORDS = 60
 # Texts are joined on at the end: DuckDB cannot spill an aggregate that holds them.
 _QUERY = """
 WITH found AS NOT MATERIALIZED (
-    SELECT * FROM read_json($spool, format = 'newline_delimited', columns = {
-        place: 'HUGEINT', phrase: 'TEXT', paraphrase: 'TEXT', phrase_label: 'TEXT',
+    SELECT * FROM read_json($spool, format = 'newline_delimited', hive_partitioning = false,
+        columns = {place: 'HUGEINT', phrase: 'TEXT', paraphrase: 'TEXT', phrase_label: 'TEXT',
         paraphrase_label: 'TEXT', score: 'DECIMAL(9, 6)', example_row: 'BIGINT',
         example_phrase: 'TEXT', example_paraphrase: 'TEXT'})
 ), by_label AS (
@@ -56,17 +57,17 @@ class ParaphraseTable(Output):
     spooled = True
 
     def encode(self, row: Row, alignment: Alignment) -> bytes:
+        if alignment.verdict and alignment.verdict.changes:
+            return b""
         return "".join(json.dumps(item) + "\n" for item in self._found(row, alignment)).encode()
 
     def finish(self, spool: Path, output: Path) -> None:
         import duckdb
 
-        # Under a plain name: DuckDB would read the brackets or stars in a path as a pattern.
-        with TemporaryDirectory(dir=spool.parent) as spill, TemporaryDirectory() as links:
-            plain = Path(links) / "spool"
-            plain.symlink_to(spool.resolve())
+        with TemporaryDirectory(dir=spool.parent) as spill:
             settings: dict = {"memory_limit": _MEMORY, "temp_directory": spill, "threads": 2}
-            values = {"spool": str(plain), "min_count": self.min_count}
+            # DuckDB reads the brackets or stars in a path as a pattern.
+            values = {"spool": glob.escape(str(spool.resolve())), "min_count": self.min_count}
             try:
                 with duckdb.connect(config=settings) as db:
                     if self.delimiter is None:

@@ -2,12 +2,14 @@
 
 import base64
 import json
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from spacy.tokens import DocBin
+from spacy.tokens import DocBin, Span
 
-from ..alignment import Alignment
+from ..alignment import Alignment, Verdict
 from ..pairfiles.reader import Row
 from ..pipeline.extensions import annotate_docs
 from ..render.html import page_start, section
@@ -15,10 +17,14 @@ from ..render.table import table_bytes
 
 _TABLE_COLUMNS = """source_phrase target_phrase score relation source_label target_label
     source_start_char source_end_char target_start_char target_end_char""".split()
+_VERDICT_COLUMNS = ("change", "change_score", "same_meaning", "supported")
 
 
 class Output:
-    """Each row becomes bytes that are appended to a file. That is what makes a run resumable."""
+    """Each row becomes bytes that are appended to a file. That is what makes a run resumable.
+
+    A run's journal keeps the repr, so an unfinished run resumes only while that stays the same.
+    """
 
     placeholder = b""  # stands for a bad row
     spooled = False  # whether those bytes are only the input to `finish`
@@ -39,34 +45,39 @@ def _identity(row: Row) -> dict:
     return {"row": row.number, "id": key and columns.pop(key), "columns": columns}
 
 
+def record(alignment: Alignment) -> dict[str, Any]:
+    """The alignment as plain data, with its edits."""
+    edits = [
+        {"op": edit.op, "relation": edit.relation, "moved": edit.moved}
+        | {
+            name: span
+            and {"text": span.text, "start_char": span.start_char, "end_char": span.end_char}
+            for name, span in (("source", edit.source), ("target", edit.target))
+        }
+        for edit in alignment.edits()
+    ]
+    return alignment.to_json() | {"edits": edits}
+
+
 @dataclass(frozen=True)
 class JsonLines(Output):
     def encode(self, row: Row, alignment: Alignment) -> bytes:
-        record = _identity(row) | alignment.to_json()
-        record["edits"] = [
-            {"op": edit.op, "relation": edit.relation, "moved": edit.moved}
-            | {
-                name: span
-                and {"text": span.text, "start_char": span.start_char, "end_char": span.end_char}
-                for name, span in (("source", edit.source), ("target", edit.target))
-            }
-            for edit in alignment.edits()
-        ]
-        return json.dumps(record).encode() + b"\n"
+        return json.dumps(_identity(row) | record(alignment), allow_nan=False).encode() + b"\n"
 
 
 @dataclass(frozen=True)
 class Table(Output):
-    """A row for each phrase pair, and for each stretch that has no counterpart."""
+    """A row for each phrase pair, each stretch that has no counterpart, and each change."""
 
     delimiter: str
     columns: tuple[str, ...] | None
+    checked: bool = field(default=False, repr=False)
 
     def header(self) -> bytes:
-        own = ["row", *_TABLE_COLUMNS]
+        own = [*_TABLE_COLUMNS, *(_VERDICT_COLUMNS if self.checked else ())]
         kept = ("id", "columns") if self.columns is None else self.columns
-        names = [f"input_{name}" if name in own else name for name in kept]
-        return table_bytes([["row", *names, *_TABLE_COLUMNS]], self.delimiter, first=True)
+        names = [f"input_{name}" if name in ("row", *own) else name for name in kept]
+        return table_bytes([["row", *names, *own]], self.delimiter, first=True)
 
     def encode(self, row: Row, alignment: Alignment) -> bytes:
         if self.columns is None:
@@ -74,17 +85,49 @@ class Table(Output):
             kept = [identity["id"], json.dumps(identity["columns"], ensure_ascii=False)]
         else:
             kept = [row.columns[name] for name in self.columns]
-        found: list[tuple] = [
-            (p.source, p.target, round(p.score, 3), p.relation) for p in alignment.pairs
-        ]
-        found += [(span, None, None, "dropped") for span in alignment.unaligned_source]
-        found += [(None, span, None, "added") for span in alignment.unaligned_target]
-        rows = []
-        for *spans, score, relation in found or [(None,) * 4]:
-            texts, labels = ([s and getattr(s, name) for s in spans] for name in ("text", "label_"))
-            offsets = [s and getattr(s, name) for s in spans for name in ("start_char", "end_char")]
-            rows.append([row.number, *kept, *texts, score, relation, *labels, *offsets])
+        found = [_cells(p.source, p.target, round(p.score, 3), p.relation) for p in alignment.pairs]
+        found += [_cells(span, None, None, "dropped") for span in alignment.unaligned_source]
+        found += [_cells(None, span, None, "added") for span in alignment.unaligned_target]
+        if verdict := alignment.verdict:
+            found = _with_verdict(found, verdict)
+        rows = [[row.number, *kept, *cells] for cells in found or [_cells()]]
         return table_bytes(rows, self.delimiter)
+
+
+def _cells(
+    source: Span | None = None,
+    target: Span | None = None,
+    score: float | None = None,
+    relation: str | None = None,
+) -> list[Any]:
+    spans = source, target
+    texts, labels = ([s and getattr(s, name) for s in spans] for name in ("text", "label_"))
+    offsets = [s and getattr(s, name) for s in spans for name in ("start_char", "end_char")]
+    return [*texts, score, relation, *labels, *offsets]
+
+
+def _with_verdict(rows: list[list[Any]], verdict: Verdict) -> list[list[Any]]:
+    """Each change is on exactly one row: that of its very spans, or else a new one."""
+    changes: dict[int, list[Any]] = {}
+    at = {tuple(cells[-4:]): number for number, cells in enumerate(rows)}
+    for change in verdict.changes:
+        relation = (
+            "related"
+            if change.source and change.target
+            else "dropped"
+            if change.source
+            else "added"
+        )
+        cells = _cells(change.source, change.target, None, relation)
+        number = at.pop(tuple(cells[-4:]), len(rows))
+        rows += [cells] if number == len(rows) else []
+        changes[number] = [change.kind, round(change.score, 3)]
+    # Rounded down, so that what is under 0.5 stays so.
+    chances = [math.floor(1000 * x) / 1000 for x in (verdict.same_meaning, verdict.supported)]
+    return [
+        [*cells, *changes.get(number, [None, None]), *chances]
+        for number, cells in enumerate(rows or [_cells()])
+    ]
 
 
 @dataclass(frozen=True)
@@ -95,14 +138,17 @@ class Pharaoh(Output):
     placeholder = b"\n"
 
     def encode(self, row: Row, alignment: Alignment) -> bytes:
+        signs = dict.fromkeys(alignment.links, "=" if alignment.verdict else "-")
+        if alignment.verdict:
+            signs |= dict.fromkeys(alignment.to_json()["related_links"], "~")
         if self.tokenized:
-            return " ".join(f"{i}-{j}" for i, j in alignment.links).encode() + b"\n"
+            return " ".join(f"{i}{sign}{j}" for (i, j), sign in signs.items()).encode() + b"\n"
         source, target = ({t: n for n, t in enumerate(text.folded)} for text in alignment.texts)
         fields = [
             " ".join("_".join(form.split()).replace("|||", "¦¦¦") for form in text.words.forms)
             for text in alignment.texts
         ]
-        fields.append(" ".join(f"{source[i]}-{target[j]}" for i, j in alignment.links))
+        fields.append(" ".join(f"{source[i]}{sign}{target[j]}" for (i, j), sign in signs.items()))
         return " ||| ".join(fields).encode() + b"\n"
 
 

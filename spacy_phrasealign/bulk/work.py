@@ -2,20 +2,23 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spacy.tokens import Doc
 
 from ..alignment import Alignment
-from ..errors import MissingParseError
+from ..analysis.limits import check_characters
+from ..corpora.pharaoh import split_tokens
+from ..errors import FormatError, MissingParseError
 from ..pairfiles.reader import Row
 from ..pipeline.base import Aligner
 from .outputs import Output
 
 _BATCH_ROWS = 128
 _BATCH_CHARACTERS = 100_000
+# The machine or the model is to blame.
+_NO_ROWS_FAULT = MissingParseError, FormatError, OSError, ImportError, MemoryError, RuntimeError
 
 
 class Result(NamedTuple):
@@ -37,6 +40,7 @@ class Task(NamedTuple):
     output: Output
     threshold: float | None = None
     tokenized: bool = False
+    check: bool = False
 
     def run(self, aligner: Aligner, rows: Sequence[Row]) -> list[Result]:
         try:
@@ -47,8 +51,8 @@ class Task(NamedTuple):
                 else Result(row.line, self.output.encode(row, next(aligned)), "", checksum(row))
                 for row in rows
             ]
-        except (MissingParseError, OSError, ImportError, MemoryError, RuntimeError):
-            raise  # the machine or the model is to blame, so a resumed run must try the row again
+        except _NO_ROWS_FAULT:
+            raise  # a resumed run must try the row again
         except Exception as error:
             if len(rows) == 1:
                 return [self._failed(rows[0], str(error) or repr(error))]
@@ -58,15 +62,20 @@ class Task(NamedTuple):
         return Result(row.line, self.output.placeholder, problem, checksum(row))
 
     def _align(self, aligner: Aligner, rows: Sequence[Row]) -> list[Alignment]:
-        texts: Iterable[str | Doc] = (text for row in rows for text in (row.source, row.target))
+        strings = [text for row in rows for text in (row.source, row.target)]
+        for text in strings:
+            check_characters(text)
+        texts: Sequence[str | Doc] = strings
         if self.tokenized:
             texts = [
                 Doc(aligner.vocab, words, [n < len(words) for n in range(1, len(words) + 1)])
-                for words in (re.findall(r"[^ \t\r\n]+", str(text)) for text in texts)
+                for words in map(split_tokens, strings)
             ]
         docs = aligner.nlp.pipe(texts)
         pairs = zip(docs, docs, strict=True)
-        return list(aligner.align_pairs(pairs, threshold=self.threshold, annotate=False))
+        return list(
+            aligner.align_pairs(pairs, threshold=self.threshold, annotate=False, check=self.check)
+        )
 
 
 def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:

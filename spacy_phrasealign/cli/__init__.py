@@ -1,13 +1,14 @@
 """The `phrasealign` command. Commands import spaCy when they run, so that --help is quick."""
 
 import io
+import logging
 import sys
 import warnings
 
 import typer
 
 from ..errors import PhraseAlignError
-from ..render.plain import spelt_out
+from ..render.plain import one_line
 from .batch_run import CommandWithRay
 from .convert import convert
 from .diff import diff
@@ -28,12 +29,21 @@ for command in (text, file, diff, mine, evaluate, convert):
     app.command(cls=cls)(with_option_groups(command))
 
 
+class _Notice(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return one_line(record.getMessage())
+
+
 def main() -> None:
-    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    """Messages name users' files and quote their text, so none is printed as it is."""
+    warnings.formatwarning = lambda message, *_, **__: one_line(f"Warning: {message}") + "\n"
+    notices = logging.StreamHandler()
+    notices.setFormatter(_Notice())
+    logging.getLogger("spacy_phrasealign").handlers = [notices]
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a character of the text
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PhraseAlignError, OSError) as error:
-        typer.echo(spelt_out(f"Error: {error}"), err=True)
+        typer.echo(one_line(f"Error: {error}"), err=True)
         sys.exit(1)

@@ -16,13 +16,14 @@ from typer.core import TyperCommand
 from ..errors import OutputError, PhraseAlignError
 from ..pairfiles.layout import Hints
 from ..pairfiles.reader import PairFile, Row
+from ..render.plain import one_line
 from .choice import Choice
-from .options import check_output
+from .options import Checking, check_output
 
 if TYPE_CHECKING:
     from ..bulk.journal import Journal
     from ..bulk.outputs import Output
-    from ..bulk.work import Result, Task
+    from ..bulk.work import Result
 
 _input = partial(typer.Option, rich_help_panel="Input (found out, unless it is ambiguous)")
 _running = partial(typer.Option, rich_help_panel="Running")
@@ -56,6 +57,7 @@ class Reading:
     ] = None
     delimiter: Annotated[str | None, _input(help="What separates cells; 'tab' for a tab.")] = None
     header: Annotated[bool | None, _input(help="Whether the first row names the columns.")] = None
+    skip_lines: Annotated[int, _input(min=0, help="Lines to leave out at the top.")] = 0
     quotes: Annotated[
         bool | None, _input(help="Whether quotes around a cell are no part of it.")
     ] = None
@@ -71,9 +73,8 @@ class Reading:
         elif self.source_column or self.target_column:
             raise typer.BadParameter("give both --source-column and --target-column.")
         delimiter = "\t" if self.delimiter in ("tab", "\\t") else self.delimiter
-        hints = Hints(
-            self.format, delimiter, self.header, self.quotes, columns, self.encoding, keep_empty
-        )
+        hints = Hints(self.format, delimiter, self.header, self.quotes, columns, self.encoding)
+        hints = hints._replace(keep_empty=keep_empty, skip_lines=self.skip_lines)
         return PairFile(pairs, targets, hints)
 
 
@@ -86,7 +87,8 @@ class Running:
         _running(metavar="[ADDRESS]", help="Run on Ray: on this machine, or on that cluster."),
     ] = None
     workers: Annotated[
-        int | None, _running(min=1, help="Ray workers. Default: one a GPU, or else one a core.")
+        int | None,
+        _running(min=1, help="Ray workers. Default: one a core, or with --gpu-id one a GPU."),
     ] = None
 
 
@@ -97,6 +99,7 @@ def run_file(
     choice: Choice,
     reading: Reading,
     running: Running,
+    checking: Checking,
     keep_empty: bool = False,
 ) -> None:
     """Write to `path`, or to standard output. Exits with 1 at the end if any row was bad."""
@@ -111,41 +114,42 @@ def run_file(
         )
     check_output(path, running.force or running.resume, *paths)
     if running.resume and not (running.force or unfinished) and path and path.exists():
-        typer.echo(f"{path} has no unfinished run, and was left as it is.", err=True)
+        _say(f"{path} has no unfinished run, and was left as it is.")
         return
     source = reading.open(*paths, keep_empty)
 
     from ..bulk.journal import Journal
-    from ..bulk.work import Task
+    from ..bulk.on_ray import run_on_ray
+    from ..bulk.work import Task, row_batches
 
-    task = Task(make_output(source), choice.threshold, reading.tokenized)
-    aligner = choice.load()
+    task = Task(make_output(source), choice.threshold, reading.tokenized, checking.check)
+    on_cpu = replace(choice, gpu_id=-1)
+    # With Ray the workers compute, but wrong options are best found before they start.
+    aligner = (on_cpu if running.ray else choice).load(checking.checker)
 
     def results(rows: Iterable[Row], done: int) -> Iterator[list["Result"]]:
-        batches = _results(aligner, choice, task, rows, running, path.parent if path else Path())
-        return _reported(batches, source, done, running.ray is None)
+        if running.ray is None:
+            batches = (task.run(aligner, batch) for batch in row_batches(rows))
+            return _reported(batches, source, done, by_position=True)
+        on_gpus = choice.gpu_id >= 0  # Ray shows each worker its own as the first
+        load = partial(replace(choice, gpu_id=0 if on_gpus else -1).load, checking.checker)
+        folder = path.parent if path else Path()
+        sharded = run_on_ray(load, task, rows, running.ray, folder, running.workers, on_gpus)
+        return _reported(sharded, source, done, by_position=False)
 
     if path is None:
         bad = _to_standard_output(task.output, results(source, 0))
     else:
-        settings = f"{replace(choice, gpu_id=-1)} {task.output} tokenized={reading.tokenized}"
-        journal = Journal(path, task.output, settings)
+        settings = f"{on_cpu} {task.output} tokenized={reading.tokenized}"
+        journal = Journal(path, task.output, f"{settings} {checking}" if task.check else settings)
         bad = _to_file(journal, source, results, running.resume and unfinished)
     if bad:
-        typer.echo(f"{bad:,} bad row(s) were left out.", err=True)
+        _say(f"{bad:,} bad row(s) were left out.")
         raise typer.Exit(1)
 
 
-def _results(
-    aligner: Any, choice: Choice, task: "Task", rows: Iterable[Row], running: Running, folder: Path
-) -> Iterator[list["Result"]]:
-    from ..bulk.on_ray import run_on_ray
-    from ..bulk.work import row_batches
-
-    if running.ray is None:
-        return (task.run(aligner, batch) for batch in row_batches(rows))
-    load = replace(choice, gpu_id=-1).load  # Ray hands out the GPUs
-    return run_on_ray(load, task, rows, running.ray, folder, running.workers)
+def _say(message: str) -> None:
+    typer.echo(one_line(message), err=True)
 
 
 def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> int:
@@ -182,7 +186,7 @@ def _to_file(
             "that right, and run the same command with --resume."
         ) from error
     done = journal.state["rows"] - journal.state["bad_rows"]
-    typer.echo(f"Aligned {done:,} pair(s): {journal.path}", err=True)
+    _say(f"Aligned {done:,} pair(s): {journal.path}")
     return int(journal.state["bad_rows"])
 
 
@@ -193,8 +197,6 @@ def _reported(
     from rich.console import Console
     from rich.progress import Progress
 
-    from ..render.plain import one_line
-
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     hidden = not console.is_terminal
     with Progress(
@@ -203,8 +205,8 @@ def _reported(
         bar = progress.add_task(f"{done:,} pairs", total=None)
         for batch in batches:
             for result in (result for result in batch if result.problem):
-                problem = one_line(result.problem).rstrip(".")
-                console.print(f"{source.file.name}, line {result.line}: {problem}.")
+                where = f"{source.file.name}, line {result.line}"
+                console.print(one_line(f"{where}: {result.problem.rstrip('.')}."))
             yield batch
             done += len(batch)
             # Ray reads all rows first, and otherwise the position in the file tells how far it is.

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..files import replacing
 from . import options
 from .choice import Choice
 
@@ -16,8 +17,13 @@ def evaluate(
         Path | None,
         typer.Option(help="Score another aligner: one line of i-j links for each pair."),
     ] = None,
+    one_based_predictions: Annotated[
+        bool, typer.Option("--one-based-predictions", help="Its links count tokens from 1.")
+    ] = False,
     format: options.Format = None,
     links: options.Links = None,
+    one_based: options.OneBased = False,
+    encoding: options.Encoding = None,
     output: Annotated[
         Path | None, typer.Option(help="Also write the scores here, as JSON.")
     ] = None,
@@ -28,11 +34,13 @@ def evaluate(
     """Score an aligner on labelled pairs, with 95% bootstrap intervals."""
     options.check_output(output, force, gold, predictions, links)
     from ..corpora.formats import read_pairs, read_predictions
+    from ..corpora.pharaoh import Style
     from ..evaluation.metrics import report
     from ..training.gold import count_aligner, count_links
 
-    pairs = read_pairs(gold, format, links)
-    given = None if predictions is None else read_predictions(predictions, pairs)
+    pairs = read_pairs(gold, format, links, Style(encoding, int(one_based)))
+    first = int(one_based_predictions)
+    given = None if predictions is None else read_predictions(predictions, pairs, first)
     aligner = choice.load()
     if given is None:
         scores = report(count_aligner(aligner, pairs, choice.threshold))
@@ -46,4 +54,5 @@ def evaluate(
         typer.echo("The gold of phrase_* is derived from the word links, and depends on the trees.")
     if output is not None:
         record = {"format_version": 1, "pairs": len(pairs), "scores": scores}
-        output.write_text(json.dumps(record, indent=2))
+        with replacing(output) as new:
+            new.write_text(json.dumps(record, indent=2, allow_nan=False))

@@ -8,7 +8,7 @@ import typer
 from ..pairfiles.reader import PairFile
 from .batch_run import Pairs, Reading, Running, Targets, run_file
 from .choice import Choice
-from .options import Html
+from .options import Checking, Html
 
 if TYPE_CHECKING:
     from ..bulk.outputs import Output
@@ -32,6 +32,7 @@ def file(
     ] = None,
     html: Html = None,
     *,
+    checking: Checking,
     choice: Choice,
     reading: Reading,
     running: Running,
@@ -54,13 +55,20 @@ def file(
         columns = None if source.columns is None else tuple(source.columns)
         return {
             "jsonl": JsonLines(),
-            "tsv": Table("\t", columns),
-            "csv": Table(",", columns),
+            "tsv": Table("\t", columns, checking.check),
+            "csv": Table(",", columns, checking.check),
             "pharaoh": Pharaoh(reading.tokenized),
             "docbin": Docs(),
             "html": Page(Path(source.file.name).name),
         }[kind]
 
     run_file(
-        (pairs, targets), path, make_output, choice, reading, running, keep_empty=kind == "pharaoh"
+        (pairs, targets),
+        path,
+        make_output,
+        choice,
+        reading,
+        running,
+        checking,
+        keep_empty=kind == "pharaoh",
     )

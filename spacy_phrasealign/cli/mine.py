@@ -9,6 +9,7 @@ import typer
 
 from .batch_run import Pairs, Reading, Running, Targets, run_file
 from .choice import Choice
+from .options import Checking
 
 if TYPE_CHECKING:
     from ..bulk.outputs import Output
@@ -43,6 +44,7 @@ def mine(
     *,
     output: Annotated[Path, typer.Option("--output", "-o", help="A .parquet, .tsv or .csv file.")],
     filters: Filters,
+    checking: Checking,
     choice: Choice,
     reading: Reading,
     running: Running,
@@ -52,6 +54,10 @@ def mine(
         raise typer.BadParameter(f"end it in one of {list(_DELIMITERS)}.", param_hint="-o")
     if filters.min_words > filters.max_words:
         raise typer.BadParameter("it is above --max-words.", param_hint="--min-words")
+    if filters.related and checking.check:
+        raise typer.BadParameter(
+            "--check leaves out all that it would keep.", param_hint="--related"
+        )
 
     def make_output(_: object) -> "Output":
         from ..bulk.mining import ParaphraseTable
@@ -60,4 +66,4 @@ def mine(
         labels = tuple(label.upper() for label in settings.pop("label") or ())
         return ParaphraseTable(_DELIMITERS[output.suffix.lower()], labels=labels, **settings)
 
-    run_file((pairs, targets), output, make_output, choice, reading, running)
+    run_file((pairs, targets), output, make_output, choice, reading, running, checking)

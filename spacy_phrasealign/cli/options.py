@@ -18,6 +18,9 @@ Format = Annotated[
 Links = Annotated[
     Path | None, typer.Option(help="Gold links in a file of their own (pharaoh, jacana).")
 ]
+OneBased = Annotated[
+    bool, typer.Option("--one-based", help="The gold links count tokens from 1, not from 0.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the output.")]
 Html = Annotated[Path | None, typer.Option(help="Write a self-contained page to this file.")]
 Encoding = Annotated[

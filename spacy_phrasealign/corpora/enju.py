@@ -16,7 +16,7 @@ _ANNOTATORS = ("pa1", "pa2", "pa3")
 Nodes = dict[str, tuple[tuple[int, int], ElementTree.Element]]
 
 
-def read_enju(folder: Path) -> Iterator[GoldPair]:
+def read_enju(folder: Path, encoding: str | None = None) -> Iterator[GoldPair]:
     """The pairs `s-N.xml` and `t-N.xml` in a folder, with their gold trees.
 
     The words are the `tok` elements, so a full stop outside the tree is not among them.
@@ -25,7 +25,7 @@ def read_enju(folder: Path) -> Iterator[GoldPair]:
         raise FormatError(f"{folder} is not a folder. Name the one with s-N.xml and t-N.xml.")
     for name in sorted({path.name[2:] for path in folder.glob("[st]-*.xml")}):
         paths = folder / f"s-{name}", folder / f"t-{name}"
-        (source, left), (target, right) = map(_read_sentence, paths)
+        (source, left), (target, right) = (_read_sentence(path, encoding) for path in paths)
         phrases = list(_labelled(left, right, paths[0]))
         phrases += [
             found._replace(source=found.target, target=found.source)
@@ -34,9 +34,9 @@ def read_enju(folder: Path) -> Iterator[GoldPair]:
         yield GoldPair(source, target, phrases=sorted(set(phrases)), kind="phrases")
 
 
-def _read_sentence(path: Path) -> tuple[GoldText, Nodes]:
+def _read_sentence(path: Path, encoding: str | None) -> tuple[GoldText, Nodes]:
     try:
-        root = ElementTree.fromstring(re.sub(r"^\s*<\?xml.*?\?>", "", read_text(path)))
+        root = ElementTree.fromstring(re.sub(r"^\s*<\?xml.*?\?>", "", read_text(path, encoding)))
     except ElementTree.ParseError as error:
         raise FormatError(f"{path} is not well-formed XML: {error}.") from error
     position = {token: number for number, token in enumerate(root.iter("tok"))}

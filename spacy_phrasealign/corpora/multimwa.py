@@ -6,11 +6,11 @@ from pathlib import Path
 from ..errors import FormatError
 from .files import read_lines
 from .gold import GoldPair
-from .pharaoh import linked_pair
+from .pharaoh import USUAL, Style, linked_pair
 
 
-def read_multimwa(path: Path) -> Iterator[GoldPair]:
-    for number, line in enumerate(read_lines(path), 1):
+def read_multimwa(path: Path, style: Style = USUAL) -> Iterator[GoldPair]:
+    for number, line in enumerate(read_lines(path, style.encoding), 1):
         if not line.strip():
             continue
         where = f"{path}, line {number}"
@@ -20,4 +20,5 @@ def read_multimwa(path: Path) -> Iterator[GoldPair]:
                 f"{where}: found {len(columns)} tab-separated columns, and MultiMWA has at least "
                 "8. If the file is in another format, name it with --format."
             )
-        yield linked_pair(columns[1], columns[3], columns[7], "".join(columns[8:9]), where)
+        possible = "".join(columns[8:9])
+        yield linked_pair(columns[1], columns[3], columns[7], possible, where, style.first)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FormatError
+from .files import read_text
 
 _NOT_TEXT = frozenset({"-NONE-", "CODE", "SU"})
 _PHRASE_LABELS = frozenset(
@@ -50,7 +51,7 @@ def read_treebank(path: Path, *, join_hyphens: bool = False) -> Iterator[GoldTre
 def _read_nodes(path: Path) -> Iterator[Any]:
     import nltk
 
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = read_text(path)
     try:
         trees = nltk.SExprTokenizer(strict=False).tokenize(text)  # it passes over a surplus ")"
         yield from (nltk.Tree.fromstring(t, leaf_pattern=r"[^\s()]+") for t in trees if t[0] == "(")

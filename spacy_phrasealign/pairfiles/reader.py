@@ -2,19 +2,22 @@
 
 import json
 import logging
+import math
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice, zip_longest
+from itertools import chain, dropwhile, islice, tee, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import FormatError
+from ..errors import FormatError, LimitError
 from .layout import Hints, Layout, filled_width, find_layout, is_jsonl, text_columns
-from .lines import Line, LineFile
+from .lines import Line, LineFile, too_long
 from .records import DAMAGED, read_records
 
 logger = logging.getLogger(__name__)
 
 _SAMPLE_LINES = 200
+_LONG = 6_000_000  # such a line cannot be aligned, and would be slow to find a layout by
 
 
 class Row(NamedTuple):
@@ -41,27 +44,30 @@ class PairFile:
         self.count = 0
         self.columns: list[str] | None = []
         if targets is not None:
-            self._rows = _parallel_rows(self.file, LineFile(targets, hints.encoding), hints)
+            files = self.file, LineFile(targets, hints.encoding)
+            if all(file.size is not None for file in files):  # a pipe cannot be read twice
+                deque(_parallel_rows(*files, hints), 0)  # unequal files are refused at once
+            self._rows = _parallel_rows(*files, hints)
             return
-        lines = iter(self.file)
-        first = next((line for line in lines if line.text.strip()), None)
-        if first is None:
+        lines: Iterator[Line] = islice(self.file, hints.skip_lines, None)
+        head = list(islice(dropwhile(lambda line: not line.text.strip(), lines), _SAMPLE_LINES))
+        if not head:
             raise FormatError(f"{self.file.name} is empty. Give a file with a pair on each line.")
-        sample = [first, *islice(lines, _SAMPLE_LINES)]
+        lines, ahead = tee(lines)
         try:
+            if not (sample := [line for line in head if len(line.text) <= _LONG]):
+                raise too_long(head[0].number, _LONG)
             if is_jsonl(sample, hints):
-                self.columns, self._rows = None, _json_rows(chain(sample, lines), hints)
+                self.columns, self._rows = None, _json_rows(chain(head, lines), hints)
                 return
-            layout = find_layout(sample, hints)
-        except FormatError as error:
-            raise FormatError(f"{self.file.name}: {error}") from error
-        if layout.header and layout.header.line > first.number:
-            logger.warning(
-                "The header is line %d; what is above it is left out.", layout.header.line
-            )
+            layout = find_layout(sample, ahead, hints)
+        except (FormatError, LimitError) as error:
+            raise type(error)(f"{self.file.name}: {error}") from error
+        if layout.start > sample[0].number + sample[0].text.strip('"').startswith("sep="):
+            logger.warning("What is above line %d is taken for a title.", layout.start)
         self.columns = [name for n, name in enumerate(layout.names) if n not in layout.texts]
-        excel_hint = first.text.strip('"').startswith("sep=")
-        self._rows = _table_rows(chain(sample[excel_hint:], lines), layout)
+        rows = (x for x in chain(head, lines) if x.number >= layout.start or len(x.text) > _LONG)
+        self._rows = _table_rows(rows, layout, hints)
 
     def __iter__(self) -> Iterator[Row]:
         for row in self._rows:
@@ -69,10 +75,12 @@ class PairFile:
             yield row._replace(number=self.count)
 
 
-def _table_rows(lines: Iterator[Line], layout: Layout) -> Iterator[Row]:
+def _table_rows(lines: Iterator[Line], layout: Layout, hints: Hints) -> Iterator[Row]:
     header, names = layout.header, layout.names
-    for line, cells, problem in read_records(lines, layout.delimiter, layout.quotes):
-        if header and (line <= header.line or _same_names(cells, header.cells)):
+    width = None if hints.quotes else layout.width
+    labels = header and [cell.lower() for cell in header.cells]
+    for line, cells, problem in read_records(lines, layout.delimiter, layout.quotes, width):
+        if labels and [cell.lower() for cell in cells] == labels:  # joined files repeat it
             continue
         # A stray comma pushes an empty last cell out; a stray tab at the end is harmless.
         surplus = filled_width(cells) > len(names) or (
@@ -91,11 +99,6 @@ def _table_rows(lines: Iterator[Line], layout: Layout) -> Iterator[Row]:
         yield Row(0, line, cells[layout.texts[0]], cells[layout.texts[1]], columns)
 
 
-def _same_names(cells: list[str], header: list[str]) -> bool:
-    """Files that were joined repeat their header."""
-    return [cell.lower() for cell in cells] == [cell.lower() for cell in header]
-
-
 def _json_rows(lines: Iterator[Line], hints: Hints) -> Iterator[Row]:
     for line in (line for line in lines if line.text.strip()):
         try:
@@ -107,7 +110,7 @@ def _json_rows(lines: Iterator[Line], hints: Hints) -> Iterator[Row]:
 
 
 def _json_row(line: Line, hints: Hints) -> Row:
-    record = json.loads(line.text, strict=False, parse_constant=lambda _: None)
+    record = json.loads(line.text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
     if isinstance(record, list) and len(record) == 2:
         record = dict(zip(hints.columns or ("source", "target"), record, strict=True))
     keys = list(record) if isinstance(record, dict) else []
@@ -119,34 +122,24 @@ def _json_row(line: Line, hints: Hints) -> Row:
     return Row(0, line.number, texts[0], texts[1], record)
 
 
+def _finite(number: str) -> float | str:
+    """1e999 would be written as Infinity, which is not JSON."""
+    return float(number) if math.isfinite(float(number)) else number
+
+
 def _parallel_rows(sources: LineFile, targets: LineFile, hints: Hints) -> Iterator[Row]:
-    def mismatch(detail: str) -> FormatError:
-        return FormatError(
-            f"{sources.name} and {targets.name} differ in length ({detail}). Parallel files "
-            "need one text on each line, in the same order."
-        )
-
-    if sources.size is not None and targets.size is not None:  # a pipe cannot be read twice
-        spans = [
-            (
-                sum(1 for _ in file),
-                max((line.number for line in file if line.text.strip()), default=0),
+    rows = islice(zip_longest(sources, targets), hints.skip_lines + bool(hints.header), None)
+    for source, target in rows:
+        empty = not any(line and line.text.strip() for line in (source, target))
+        if empty and not (hints.keep_empty and source and target):
+            continue
+        if source is None or target is None:
+            deque(rows, 0)  # to count the lines
+            raise FormatError(
+                f"{sources.name} and {targets.name} differ in length ({sources.count} and "
+                f"{targets.count} lines). They need one text on each line, in the same order."
             )
-            for file in (sources, targets)
-        ]
-        if max(last for _, last in spans) > min(count for count, _ in spans):
-            raise mismatch(f"{spans[0][1]} and {spans[1][1]} lines")
-
-    def rows() -> Iterator[Row]:
-        for source, target in islice(zip_longest(sources, targets), bool(hints.header), None):
-            empty = not any(line and line.text.strip() for line in (source, target))
-            if empty and not (hints.keep_empty and source and target):
-                continue
-            if source is None or target is None:
-                raise mismatch(f"only one has a line {(source or target).number}")
-            if source.damaged or target.damaged:
-                yield _bad(source.number, DAMAGED)
-            else:
-                yield Row(0, source.number, source.text.strip(), target.text.strip(), {})
-
-    return rows()
+        if source.damaged or target.damaged:
+            yield _bad(source.number, DAMAGED)
+        else:
+            yield Row(0, source.number, source.text.strip(), target.text.strip(), {})

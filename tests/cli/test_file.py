@@ -11,6 +11,7 @@ from spacy.tokens import DocBin
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.bulk import journal, work
 from spacy_phrasealign.corpora.formats import read_pairs
+from spacy_phrasealign.weights import load_weights
 
 PAIRS = """id,source,target,note
 7,We  bought a car.,We purchased a car.,=1+1
@@ -131,3 +132,89 @@ def test_resume_refuses_another_input(run, pairs, monkeypatch):
         run("file", pairs, "-o", output)
     pairs.write_text(PAIRS.replace("car", "bus"))
     assert "same input" in str(run("file", pairs, "-o", output, "--resume").exception)
+
+
+RELEASED_SETTINGS = (
+    "Choice(aligner=None, preset=None, parser=None, model=None, no_arcs=False, threshold=None, "
+    "gpu_id=-1) {} tokenized=False"
+)
+RELEASED_OUTPUTS = [
+    ("file", "out.jsonl", "JsonLines()"),
+    ("file", "out.tsv", r"Table(delimiter='\t', columns=('id', 'note'))"),
+    ("file", "out.pharaoh", "Pharaoh(tokenized=False)"),
+    ("file", "out.html", "Page(title='pairs.csv')"),
+    ("file", "out.spacy", "Docs()"),
+    (
+        "mine",
+        "out.csv",
+        "ParaphraseTable(delimiter=',', min_count=1, min_score=0.8, min_words=1, max_words=8, "
+        "labels=(), related=False, trivial=False, symmetric=False)",
+    ),
+]
+
+
+@pytest.mark.parametrize("command, name, settings", RELEASED_OUTPUTS)
+def test_a_run_begun_at_format_version_1_resumes(run, pairs, command, name, settings):
+    output, done = pairs.with_name(name), b"" if command == "mine" or "spacy" in name else b"done\n"
+    state = {"format_version": 1, "settings": RELEASED_SETTINGS.format(settings), "rows": 1}
+    state |= {"bad_rows": 0, "bytes": len(done), "checksum": 18570843354284}
+    pairs.with_name(f"{name}.progress").write_text(json.dumps(state))
+    output.write_bytes(done + b"torn")
+    assert "Aligned 2 pair" in run(command, pairs, "-o", output, "--resume").stderr
+    written = output.read_bytes()
+    assert written.startswith(done) and b"torn" not in written and b"We  bought" not in written
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: "[]",
+        lambda text: '{"format_version": 1}',
+        lambda text: "\0" * len(text),
+        lambda text: text.replace('"rows": 0', '"rows": "0"'),
+        lambda text: text.replace('"bad_rows": 0', '"bad_rows": 8'),
+    ],
+)
+def test_a_damaged_progress_file_is_named(run, pairs, monkeypatch, damage):
+    output, progress = pairs.with_name("out.jsonl"), pairs.with_name("out.jsonl.progress")
+    with monkeypatch.context() as patch:
+        patch.setattr(journal.Journal, "append", None)
+        run("file", pairs, "-o", output)
+    progress.write_text(damage(progress.read_text()))
+    assert f"{progress} is damaged" in str(run("file", pairs, "-o", output, "--resume").exception)
+
+
+@pytest.mark.parametrize("command, name, _", RELEASED_OUTPUTS)
+def test_the_old_output_stays_until_the_new_one_is_whole(run, pairs, monkeypatch, command, name, _):
+    (output := pairs.with_name(name)).write_text("old")
+    append = journal.Journal.append
+
+    def filling_up(self, data, results):
+        append(self, data, results)
+        if results:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(journal.Journal, "append", filling_up)
+        assert "--resume" in str(run(command, pairs, "-o", output, "--force").exception)
+    assert output.read_text() == "old"
+    assert run(command, pairs, "-o", output, "--resume").exit_code == 0
+    assert output.stat().st_size > 50 and set(pairs.parent.iterdir()) == {pairs, output}
+
+
+def test_a_giant_cell_is_one_bad_row(run, pairs):
+    pairs.write_text(PAIRS + '9,"' + "It was long, and dull.\n" * 140_000 + '",Dull.,\n')
+    result = run("file", pairs)
+    assert len(result.stdout.splitlines()) == 2 and result.exit_code == 1
+    assert "line 4: This text has 3,219,999 characters" in result.stderr
+
+
+def test_json_has_no_infinity(run):
+    line = run("file", "-", input='{"source": "A cat.", "target": "A cat.", "n": -1e999}').stdout
+    assert json.loads(line, parse_constant=pytest.fail)["columns"] == {"n": "-1e999"}
+
+
+def test_damaged_weights_are_not_blamed_on_the_rows(run, pairs, aligner, monkeypatch):
+    monkeypatch.setattr(aligner, "prepare", lambda texts: load_weights(b"cut"))
+    result = run("file", pairs)
+    assert "damaged" in str(result.exception) and "line 2" not in result.stderr

@@ -5,8 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from spacy_phrasealign.errors import FormatError
+from spacy_phrasealign import files
+from spacy_phrasealign.errors import FormatError, LimitError
+from spacy_phrasealign.pairfiles import lines, reader, records
 from spacy_phrasealign.pairfiles.layout import Hints
 from spacy_phrasealign.pairfiles.reader import PairFile
 
@@ -46,6 +50,8 @@ FORMS = {
     "other names": CSV.replace("source,target", "Sentence 1,Sentence 2"),
     "columns swapped": table([row[::-1] for row in HEADED]),
     "title": "Exported in May, by hand\n\n" + CSV,
+    "a title and no header": "Pairs of May\n\n" + RAW_TSV,
+    "a spreadsheet's title and no header": "Pairs of May,\nDraft 2,\n" + table(PAIRS),
     "empty rows": "\n" + CSV.replace("\n", "\n\n,\n  \n"),
     "joined files": table(HEADED[:2]) + "\ufeff" + table([HEADED[0], *PAIRS[1:]]),
     "blanks at line ends": CSV.replace("\n", "  \n"),
@@ -137,6 +143,28 @@ def test_windows_1252_that_shows_only_late(read):
     [
         ("left\tright\n" + RAW_TSV, "--header", {"header": True}, PAIRS[0]),
         ("left\tright\n" + RAW_TSV, "--no-header", {"header": False}, ("left", "right")),
+        (
+            "Input\tOutput\nbig house\tlarge home\n",
+            "--header",
+            {"header": True},
+            ("big house", "large home"),
+        ),
+        ("Vorher\tNachher\nbig\tlarge\n", "--header", {"header": True}, ("big", "large")),
+        ("text_in\ttext_out\nbig\tlarge\n", "--header", {"header": True}, ("big", "large")),
+        (
+            "Exported in May, by hand\n" + table(PAIRS),
+            "--skip-lines 1",
+            {"skip_lines": 1},
+            PAIRS[0],
+        ),
+        ("Made in May.\t\n" + RAW_TSV, "--skip-lines 1", {"skip_lines": 1}, PAIRS[0]),
+        ("It is gone.\t\n" + RAW_TSV, "--no-header", {"header": False}, ("It is gone.", "")),
+        (
+            "One:\tgo.,Go.\nTwo:\tstop.,Stop.\n",
+            "--delimiter",
+            {"delimiter": ","},
+            ("One:\tgo.", "Go."),
+        ),
         ("a b\tc d\te f\n", "--source-column", {"columns": ("3", "1")}, ("e f", "a b")),
         ("x\ty\tz\n1\t2\t3\n", "--source-column", {"columns": ("Z", "x")}, ("3", "1")),
         ("Title\t\nin\tout\n" + RAW_TSV, "--header", {"header": True}, PAIRS[0]),
@@ -192,6 +220,95 @@ def test_what_cannot_be_read_is_refused_at_once(read, contents, message):
 )
 def test_a_bad_row_spoils_no_other(read, clean, bad, cause):
     first, second, rest = clean.encode().split(b"\n", 2)
-    rows = read(b"\n".join([first, second, bad, rest]))
+    rows = read(b"\n".join([first, second, bad, rest]), encoding="utf-8")
     assert [row[2:4] for row in rows if not row.problem] == PAIRS
     assert [(row.line, cause in row.problem) for row in rows if row.problem] == [(3, True)]
+
+
+@pytest.mark.parametrize("opens", [0, 1])
+@pytest.mark.parametrize("closes", [0, 1])
+@pytest.mark.parametrize(
+    "above", [[], [["source", "target"]], [["Hello there.", "Hi there."]] * 300]
+)
+def test_speech_that_runs_over_rows_loses_none(read, opens, closes, above):
+    rows = [
+        ["I will go.", "He will leave."],
+        ["It is late.", "It is dark."],
+        ["Bye now.", "So long."],
+        ["It rained.", "Rain fell."],
+    ]
+    rows[0][opens], rows[2][closes] = f'"{rows[0][opens]}', f'{rows[2][closes]}"'
+    found = read("".join("\t".join(row) + "\n" for row in above + rows))
+    assert [list(row[2:4]) for row in found][-4:] == rows
+
+
+def test_speech_is_one_cell_if_the_user_says_so(read, caplog):
+    content = '"I go.\tHe goes.\nWe are done."\tWe finished.\n'
+    assert len(read(content)) == 2 and "--quotes" in caplog.text
+    assert [row.source for row in read(content, quotes=True)] == ["I go.\tHe goes.\nWe are done."]
+
+
+@pytest.mark.parametrize("delimiter", ",;")
+@pytest.mark.parametrize("mark", ["\t", " ||| "])
+@pytest.mark.parametrize(
+    "header, quoting", [(1, csv.QUOTE_MINIMAL), (1, csv.QUOTE_ALL), (0, csv.QUOTE_ALL)]
+)
+def test_a_csv_with_other_separators_in_its_cells(read, delimiter, mark, header, quoting):
+    pairs = [(f"Step {n}:{mark}Open the door.", "Open the door first.") for n in range(3)]
+    content = table(HEADED[:header] + pairs, delimiter, quoting=quoting)
+    assert [row[2:4] for row in read(content)] == pairs
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("length", [100, 450])
+@pytest.mark.parametrize("header", [0, 1])
+def test_cells_of_many_lines(read, delimiter, length, header):
+    cell = "\n".join(f"Line {n}, in part, was kept." for n in range(length))
+    assert [row[2:4] for row in read(table(HEADED[:header] + [(cell, cell)] * 3, delimiter))] == [
+        (cell, cell)
+    ] * 3
+
+
+WORDS = st.sampled_from(["we", "sold it", "a, b", 'said "no"', "x;y", "one\ntwo", "a\tb", "Zoë"])
+TEXTS = st.lists(WORDS, min_size=2, max_size=4).map(lambda words: " ".join(words) + ".")
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=5), st.sampled_from(",;"))
+def test_what_a_csv_writer_wrote_is_read_back(tmp_path_factory, pairs, delimiter):
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_text(table([HEADED[0], *pairs], delimiter), "utf-8")
+    assert [row[2:4] for row in PairFile(path)] == pairs
+
+
+def test_a_giant_cell_stays_one_cell(read):
+    cell = "It was long, and dull.\n" * 140_000 + "The end."
+    assert [row[2:4] for row in read(CSV + table([(cell, "Dull.")]))] == [*PAIRS, (cell, "Dull.")]
+
+
+@pytest.mark.parametrize("row", ["word " * 300 + ",x\n", '"' + "one, two\n" * 200 + '",x\n'])
+def test_a_row_past_the_limit_is_refused(read, monkeypatch, row):
+    for module in (lines, records):
+        monkeypatch.setattr(module, "MAX_ROW", 1000)
+    with pytest.raises(LimitError, match="line 5 is past the limit of 1,000"):
+        read(CSV + row)
+
+
+def test_no_layout_is_sought_in_an_overlong_line(read, monkeypatch):
+    monkeypatch.setattr(reader, "_LONG", 100)
+    line = "word " * 30 + "\tword\n"
+    with pytest.raises(LimitError, match="line 1"):
+        read(line)
+    assert len(read(line + RAW_TSV)) == 4
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "cp1252"])
+def test_the_encoding_is_found_wherever_its_sample_ends(read, monkeypatch, encoding):
+    for size in range(400, 520, 4):
+        monkeypatch.setattr(files, "_SAMPLE_BYTES", size)
+        assert [row[2:4] for row in read((RAW_TSV * 9).encode(encoding))] == PAIRS * 9
+
+
+def test_a_number_too_large_for_json_stays_as_written(read):
+    (row,) = read('{"source": "a", "target": "b", "big": 1e999, "none": NaN, "small": 0.5}')
+    assert row.columns == {"big": "1e999", "none": None, "small": 0.5}
