@@ -226,8 +226,8 @@ class Aligner(TrainablePipe):
         docs = pairs_as_docs(self.nlp, pairs)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):
             warnings.warn(
-                "Strings go through the pipeline that this aligner was made in, and not the one "
-                "that took it with source=. Set `aligner.nlp = nlp`, or pass Docs.",
+                "This aligner has run in another pipeline, but strings go through its first. If "
+                "it was added with source=, set `aligner.nlp = nlp`, or pass Docs.",
                 stacklevel=3,
             )
         return self._run(docs, stages)

@@ -132,7 +132,7 @@ def test_chunks_and_the_stamp(nlp):
     chunker, aligner = pipeline(parser="chunks")
     spans = chunker(doc).spans["phrases"]  # stamped by another parser, so parsed again
     assert [span.text for span in spans][1:] == ["The old dog", "has slept", "in the barn"]
-    aligner.align(doc, "The old dog has rested in the shed.")
+    aligner.align(doc, chunker("The old dog has rested in the shed."))
     assert find(doc, "in the barn")._.aligned_span.text == "in the shed"
 
 
