@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -123,3 +124,12 @@ def test_treebank_cleaning(tmp_path):
 )
 def test_the_real_corpora(name, count):
     assert len(read_pairs(CORPORA / name)) == count
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_multimwa_as_a_spreadsheet_saves_it(tmp_path, quoting):
+    row = ["1", '" We won "', "", 'We " won "', "", "", "", "1-0 2-2", ""]
+    with (tmp_path / "saved.tsv").open("w", newline="") as file:
+        csv.writer(file, delimiter="\t", quoting=quoting).writerows([["Title"] + [""] * 8, row])
+    (pair,) = read_pairs(write(tmp_path, "raw.tsv", "\t".join(row)))
+    assert read_pairs(tmp_path / "saved.tsv") == [pair] and pair.source.words[0] == '"'
