@@ -139,14 +139,11 @@ def _unlike(first: Sequence[str], later: Sequence[str]) -> bool:
     longest = max(map(_words, first))
     if not first[1] or longest > 5 or any(map(_SENTENCE.search, first)):
         return not first[1] and all(later)
-    traits = [
-        (_words(cell) > longest + (longest > 1), cell[:1].isupper(), bool(_SENTENCE.search(cell)))
-        for cell in (*first, *later)
-    ]
-    differs = (
-        a == b and fmean(x != a for x in rest) >= 0.75 for a, b, *rest in zip(*traits, strict=True)
-    )
-    return any(differs) or (longest <= 2 and all(_COLUMN_WORD.search(x.lower()) for x in first))
+    named = all(_COLUMN_WORD.search(cell.lower()) for cell in first)
+    capitals = all(cell[:1].isupper() for cell in first) and not any(x[:1].isupper() for x in later)
+    longer = fmean(map(_words, later)) > longest + max(1, longest - 1)
+    sentences = fmean(bool(_SENTENCE.search(cell)) for cell in later) >= 0.75
+    return sentences or (longest <= 3 and longer) or (longest <= 2 and (named or capitals))
 
 
 def _may_be_header(record: Record) -> FormatError:

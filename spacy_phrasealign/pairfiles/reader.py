@@ -55,7 +55,8 @@ class PairFile:
             raise FormatError(f"{self.file.name} is empty. Give a file with a pair on each line.")
         lines, ahead = tee(lines)
         try:
-            if not (sample := [line for line in head if len(line.text) <= _LONG]):
+            sample = [line for line in head if len(line.text) <= _LONG]
+            if not any(line.text.strip() for line in sample):
                 raise too_long(head[0].number, _LONG)
             if is_jsonl(sample, hints):
                 self.columns, self._rows = None, _json_rows(chain(head, lines), hints)

@@ -298,7 +298,7 @@ def test_no_layout_is_sought_in_an_overlong_line(read, monkeypatch):
     monkeypatch.setattr(reader, "_LONG", 100)
     line = "word " * 30 + "\tword\n"
     with pytest.raises(LimitError, match="line 1"):
-        read(line)
+        read(line + "\n")
     assert len(read(line + RAW_TSV)) == 4
 
 
