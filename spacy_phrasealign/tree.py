@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -92,6 +93,16 @@ class Tree:
         parents = np.array([number.get(p, -1) for p in self.parents[kept].tolist()], np.int64)
         labels = tuple(self.labels[node] for node in kept.tolist())
         return Tree(self.starts[kept] + shift, self.ends[kept] + shift, parents, labels), kept
+
+
+def with_roots(bounds: Sequence[int], brackets: Sequence[Bracket]) -> list[Bracket]:
+    """The brackets, and an "S" over each sentence that they leave open."""
+    inside = np.zeros(bounds[-1] + 1, bool)
+    for start, end, _ in brackets:
+        inside[start + 1 : end] = True
+    extents = {bracket[:2] for bracket in brackets}
+    open_ranges = pairwise(bound for bound in bounds if not inside[bound])
+    return [*brackets, *((a, b, "S") for a, b in open_ranges if (a, b) not in extents)]
 
 
 def find_crossing(brackets: Iterable[Bracket]) -> tuple[Bracket, Bracket] | None:

@@ -1,6 +1,6 @@
 """The `Alignment` class."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from ..tree import chains_by_links
 from .analysed import AnalysedText, word_links
-from .edits import flat_edits, uncovered
+from .edits import flat_edits
 from .index import AlignmentIndex
 from .plain import SIDES, Parts, from_plain, to_plain
 from .projection import project_range
@@ -37,7 +37,8 @@ class Alignment:
         self.texts, self._arcs = texts, sorted(arcs)
         # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
         self.optimal = optimal
-        self._pairs = sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
+        self._pairs = _outer_first(pairs)
+        self._more_pairs: Callable[[], Iterable[PairRow]] = tuple
         self._links = sorted(links)
         self._differences = None if differences is None else sorted(differences)
         self._chances = chances
@@ -73,7 +74,7 @@ class Alignment:
 
     @property
     def unaligned_source(self) -> list[Span]:
-        """The maximal spans that have no counterpart."""
+        """The maximal spans that have no counterpart: those of the deletes."""
         return self._unaligned(0)
 
     @property
@@ -189,7 +190,14 @@ class Alignment:
         """
         from .graph import to_graph
 
-        return to_graph(self.index)
+        return to_graph(AlignmentIndex(self.texts, self._all_pairs, self._links))
+
+    def add_pairs_later(self, find: Callable[[], Iterable[PairRow]]) -> None:
+        """For unchanged sentences, which are parsed only if their pairs are asked for.
+
+        `index` does without them: there, links give the same answers.
+        """
+        self._more_pairs = find
 
     def _repr_html_(self) -> str:
         from ..render.html import notebook_frame  # the one import upwards: notebooks look here
@@ -197,7 +205,7 @@ class Alignment:
         return notebook_frame(self)
 
     def __repr__(self) -> str:
-        return f"<Alignment: {len(self._pairs)} pairs, {len(self._links)} links>"
+        return f"<Alignment: {len(self._all_pairs)} pairs, {len(self._links)} links>"
 
     def __reduce__(self) -> tuple[type, Parts]:
         return Alignment, self._parts  # not the cached properties: Spans cannot be pickled
@@ -205,7 +213,7 @@ class Alignment:
     @property
     def _parts(self) -> Parts:
         meaning = self._differences, self._chances
-        return self.texts, self._pairs, self._links, self._arcs, self.optimal, *meaning
+        return self.texts, self._all_pairs, self._links, self._arcs, self.optimal, *meaning
 
     @cached_property
     def relations(self) -> Relations:
@@ -214,6 +222,10 @@ class Alignment:
     @cached_property
     def index(self) -> AlignmentIndex:
         return AlignmentIndex(self.texts, self._pairs, self._links)
+
+    @cached_property
+    def _all_pairs(self) -> list[PairRow]:
+        return _outer_first([*self._pairs, *self._more_pairs()])
 
     @cached_property
     def _edits(self) -> list[Edit]:
@@ -230,7 +242,7 @@ class Alignment:
                 compositional,
                 relation,
             )
-            for ranges, labels, score, compositional, relation in self._pairs
+            for ranges, labels, score, compositional, relation in self._all_pairs
         ]
 
     def _check_tokens(self) -> None:
@@ -263,10 +275,12 @@ class Alignment:
         return PhrasePair(source, target, row.score, row.compositional, row.relation)
 
     def _unaligned(self, side: int) -> list[Span]:
-        paired = [(e.source, e.target)[side] for e in self.edits() if e.relation]
-        covered = {token.i for span in paired if span is not None for token in span}
-        text = self.texts[side]
-        return [text.span(gap) for gap in uncovered(text, covered | {*self.index.links_at[side]})]
+        spans = ((e.source, e.target)[side] for e in self.edits() if e.relation is None)
+        return sorted((span for span in spans if span is not None), key=lambda span: span.start)
+
+
+def _outer_first(pairs: Iterable[PairRow]) -> list[PairRow]:
+    return sorted(pairs, key=lambda row: (row.ranges[0][0], -row.ranges[0][1]))
 
 
 def _span_or_none(text: AnalysedText, tokens: Range) -> Span | None:

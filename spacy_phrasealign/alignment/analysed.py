@@ -10,9 +10,10 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..errors import StaleAlignmentError, TreeError
-from ..tree import Bracket, Tree, find_crossing
+from ..tree import Bracket, Tree, find_crossing, with_roots
 from ..words import Words
 from .rows import Range
+from .zones import lasting_span
 
 if TYPE_CHECKING:
     import torch
@@ -46,13 +47,9 @@ def tree_from_spans(
             f"(tokens {second.start}:{second.end}) cross, so they do not form a tree. Remove "
             "one of them, or delete the span group to have the Doc parsed."
         )
-    inside = np.zeros(len(words) + 1, bool)
-    for start, end, _ in brackets:
-        inside[start + 1 : end] = True
-    extents = {bracket[:2] for bracket in brackets}
-    open_ranges = pairwise(bound for bound in words.segment_bounds if not inside[bound])
-    brackets += [(a, b, "S") for a, b in open_ranges if (a, b) not in extents]
-    return Tree.from_brackets(len(words), brackets, keep_unary=keep_unary)
+    return Tree.from_brackets(
+        len(words), with_roots(words.segment_bounds, brackets), keep_unary=keep_unary
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +86,7 @@ class AnalysedText:
 
     def span(self, tokens: Range, label: str = "") -> Span:
         self.check_tokens()
-        return Span(self.doc, *tokens, label)
+        return lasting_span(self.doc, tokens, label)
 
     def vectors_of(self, ranges: Sequence[Range]) -> "torch.Tensor":
         """The vectors of these ranges of words, one after another."""
@@ -97,6 +94,24 @@ class AnalysedText:
         if len(ranges) == 1:
             return self.vectors[slice(*ranges[0])]
         return self.vectors[np.concatenate([np.arange(*part) for part in ranges])]
+
+    @property
+    def has_tree(self) -> bool:
+        """Whether `tree` is there without any parsing."""
+        return True
+
+    def tree_of(self, ranges: Sequence[Range]) -> Tree:
+        """The forest over these ranges of words, one after another."""
+        return self.tree.select(ranges)[0]
+
+    def nodes_in(self, tokens: Range) -> list[Bracket]:
+        """Those of `nodes` that lie in a range of tokens. It needs no other sentence's tree."""
+        shift, end = self.words.word_range(*tokens)
+        if shift == end:
+            return []
+        tree = self.tree_of([(shift, end)])
+        nodes = zip(tree.starts + shift, tree.ends + shift, tree.labels, strict=True)
+        return [(*self.words.token_range(a, b), label) for a, b, label in nodes]
 
     @cached_property
     def word_range(self) -> Range:

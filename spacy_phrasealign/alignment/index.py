@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..words import same_spelling
 from .analysed import AnalysedText
 from .rows import LinkRow, PairRow, Range
 
@@ -25,8 +26,11 @@ class AlignmentIndex:
         return [link.tokens[1 - side] for link in self.links_at[side].get(token, ())]
 
     def same_words(self, ranges: Sequence[Range]) -> bool:
-        source, target = (
-            [text.folded[token] for token in text.words_in(tokens)]
-            for text, tokens in zip(self.texts, ranges, strict=True)
+        """Case aside, and hyphens at a line's end."""
+        source, target = (text.words for text in self.texts)
+        left, right = source.word_range(*ranges[0]), target.word_range(*ranges[1])
+        if source.folded[slice(*left)] == target.folded[slice(*right)]:
+            return True
+        return bool(source.broken or target.broken) and same_spelling(
+            source.spelling(*left), target.spelling(*right)
         )
-        return source == target

@@ -8,12 +8,16 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import FormatError
+from ..tree import Tree
 from ..words import Words
-from .analysed import AnalysedText, tree_from_spans
+from .analysed import AnalysedText
 from .rows import Chances, Difference, Link, LinkRow, PairRow, Range
+from .zones import lasting_vocab
 
 FORMAT_VERSION = 2
 SIDES = ("source", "target")
+# A stamp that fits no Doc, so that this one is parsed if it is aligned again.
+_PART_OF_A_TREE = {"format_version": 1, "tokenization": ""}
 
 Parts = tuple[
     tuple[AnalysedText, AnalysedText],
@@ -136,7 +140,7 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
     following = [start for start, _ in tokens[1:]] + [len(string)]
     starts = {0} | {start for start, _ in data[f"{name}_sentences"]}
     doc = Doc(
-        vocab,
+        lasting_vocab(vocab),
         [string[start:end] for start, end in tokens],
         [end < after for (_, end), after in zip(tokens, following, strict=False)],
         sent_starts=[index in starts for index in range(len(tokens))],
@@ -147,5 +151,9 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
     words = Words.of(doc)
     offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
     start, end = data[f"{name}_extent"]
-    tree = tree_from_spans(doc, words, spans, keep_unary=True)
+    # Not by `tree_from_spans`: a Span's tree is whole as it is, with no root over its sentence.
+    brackets = [(*words.word_range(span.start, span.end), span.label_) for span in spans]
+    tree = Tree.from_brackets(len(words), brackets, keep_unary=True)
+    if words.word_range(start, end) != (0, len(words)):
+        doc.spans["phrases"].attrs.update(_PART_OF_A_TREE)
     return AnalysedText(doc if own is None else own, words, tree, offsets, (start, end))

@@ -1,29 +1,30 @@
 """The work that is done once for each Doc: its words, their vectors and its tree."""
 
-import hashlib
 import os
 import threading
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from ..alignment.analysed import AnalysedText, extent_of, token_offsets, tree_from_spans
+from ..devices import current_device, on_device
 from ..encoding.encoder import Encoder
-from ..errors import FormatError
 from ..memo import DocMemo
 from ..parsing.benepar_models import BeneparParser
 from ..parsing.bundled import BundledParser
 from ..parsing.chunks import ChunkParser
+from ..tree import Tree, with_roots
 from ..weights import FOLDER
 from ..weights.presets import Preset
 from ..words import Words
+from .deferred import Reading, Request, is_deferring, text_of
 from .limits import check_length, warn_if_not_english
+from .promises import is_promised, promise
+from .stamps import is_outdated, is_stamped, stamped_group
 
-STAMP_VERSION = 1
-
+_PROMISED = b"promised"
 _IMPORTED_IN = os.getpid()
 _LOCK = threading.RLock()
 
@@ -52,7 +53,7 @@ class Analyzer:
                 encoder.backbone, wanted = wanted.backbone, encoder
             self.parser = bundled(FOLDER / preset.parser, wanted)
             self.parser_name = f"{parser}:{preset.parser}"
-        self._known = DocMemo()  # a text's fields, since the text itself would keep its Doc alive
+        self._known = DocMemo()  # readings, since a text would keep its Doc alive
 
     @property
     def encoders(self) -> list[Encoder]:
@@ -60,76 +61,119 @@ class Analyzer:
 
     def __call__(self, texts: Sequence[Doc | Span]) -> list[AnalysedText]:
         docs = [text if isinstance(text, Doc) else text.doc for text in texts]
-        if os.getpid() != _IMPORTED_IN:
-            torch.set_num_threads(1)  # OpenMP's thread pool hangs in a forked process
+        wait = is_deferring() and all(encoder.encodes_parts for encoder in self.encoders)
+        return [
+            text_of(doc, extent_of(text), reading, self._read)
+            for doc, text, reading in zip(docs, texts, self._analyse(docs, wait), strict=True)
+        ]
+
+    def _analyse(self, docs: Sequence[Doc], wait: bool) -> list[Reading]:
         with _LOCK:
-            todo = [doc for doc in dict.fromkeys(docs) if not self._is_current(doc)]
-            if todo:
-                self._analyse(todo)
-            return [
-                AnalysedText(doc, extent=extent_of(text), **self._known[doc][1])
-                for doc, text in zip(docs, texts, strict=True)
-            ]
+            new = [doc for doc in dict.fromkeys(docs) if not self._is_current(doc)]
+            for doc in new:
+                check_length(doc)
+            for doc in new:
+                self._known[doc] = self._begin(doc)
+            readings = [self._known[doc] for doc in docs]
+            if not wait:
+                self._read(
+                    [Request(d, r, r.all_segments) for d, r in zip(docs, readings, strict=True)]
+                )
+            return readings
 
     def _is_current(self, doc: Doc) -> bool:
         # Tokens first: once they have changed, the spans may no longer be readable.
-        tokens, spans = self._known[doc][0] if doc in self._known else (None, None)
-        return tokens == _token_state(doc) and spans == self._span_state(doc)
+        known = self._known.get(doc)
+        return bool(
+            known and known.tokens == _token_state(doc) and known.spans == self._span_state(doc)
+        )
 
     def _span_state(self, doc: Doc) -> bytes | None:
+        if is_promised(doc, self.spans_key):
+            return _PROMISED
         if (group := doc.spans.get(self.spans_key)) is None:
             return None
         return np.array([(s.start_char, s.end_char, s.label) for s in group], "u8").tobytes()
 
-    def _analyse(self, docs: list[Doc]) -> None:
-        for doc in docs:
-            check_length(doc)
-        words = {doc: Words.of(doc) for doc in docs}
-        for doc in docs:
-            warn_if_not_english(words[doc])
-        self._parse({doc: words[doc] for doc in docs if self._needs_parse(doc, words[doc])})
-        for doc, vectors in zip(docs, self.encoder(docs, list(words.values())), strict=True):
-            spans = doc.spans[self.spans_key]
-            keep_unary = self.keep_unary and "tokenization" not in spans.attrs
-            tree = tree_from_spans(doc, words[doc], spans, keep_unary=keep_unary)
-            fields = {
-                "words": words[doc],
-                "tree": tree,
-                "offsets": token_offsets(doc),
-                "vectors": vectors,
-            }
-            self._known[doc] = (_token_state(doc), self._span_state(doc)), fields
+    def _begin(self, doc: Doc) -> Reading:
+        """The words, and the tree if the Doc has one that holds."""
+        words, key = Words.of(doc), self.spans_key
+        warn_if_not_english(words)
+        reading = Reading(words, token_offsets(doc), current_device(), _token_state(doc))
+        group = None if is_promised(doc, key) else doc.spans.get(key)
+        if group is None or is_outdated(group, words, self.parser_name):
+            promise(doc, key, lambda own: self._analyse([own], wait=False))
+        else:
+            keep_unary = self.keep_unary and not is_stamped(group)
+            reading.tree = tree_from_spans(doc, words, group, keep_unary=keep_unary)
+        reading.spans = self._span_state(doc)
+        return reading
 
-    def _stamp(self, words: Words) -> dict[str, Any]:
-        shape = repr((words.forms, words.tokens.tolist(), words.sentence_bounds))
-        return {
-            "format_version": STAMP_VERSION,
-            "parser": self.parser_name,
-            "tokenization": hashlib.sha256(shape.encode()).hexdigest()[:16],
-        }
+    def _read(self, requests: Sequence[Request]) -> None:
+        if os.getpid() != _IMPORTED_IN:
+            torch.set_num_threads(1)  # OpenMP's thread pool hangs in a forked process
+        with _LOCK:
+            todo = _still_missing(requests)
+            if not todo:
+                return
+            with on_device(todo[0].reading.device):
+                self._parse([request for request in todo if request.reading.tree is None])
+                for request, parts in zip(todo, _encode(self.encoder, todo), strict=True):
+                    request.reading.parts.update(zip(request.segments, parts, strict=True))
+                self._finish(
+                    [r for r in todo if len(r.reading.parts) == len(r.reading.all_segments)]
+                )
 
-    def _needs_parse(self, doc: Doc, words: Words) -> bool:
-        if self.spans_key not in doc.spans:
-            return True
-        attrs = doc.spans[self.spans_key].attrs
-        if "tokenization" not in attrs:
-            return False
-        FormatError.check_version("This tree has", attrs.get("format_version"), STAMP_VERSION)
-        return not self._stamp(words).items() <= attrs.items()
+    def _parse(self, requests: list[Request]) -> None:
+        places = [(reading, number) for _, reading, numbers in requests for number in numbers]
+        if not places:
+            return
+        encoded = _encode(self.parser.encoder, requests) if self.parser.encoder else []
+        segments = [reading.words.segments[number] for reading, number in places]
+        parsed = self.parser(segments, [vectors for own in encoded for vectors in own])
+        for (reading, number), brackets in zip(places, parsed, strict=True):
+            reading.brackets[number] = brackets
 
-    def _parse(self, docs: dict[Doc, Words]) -> None:
-        vectors: list[torch.Tensor] = []
-        if self.parser.encoder is not None and docs:
-            encoded = self.parser.encoder(list(docs), list(docs.values()))
-            for words, whole in zip(docs.values(), encoded, strict=True):
-                vectors += whole.split(np.diff(words.segment_bounds).tolist()) if words else []
-        segments = [segment for words in docs.values() for segment in words.segments]
-        parsed = iter(self.parser(segments, vectors) if segments else ())
-        for doc, words in docs.items():
-            spans = [
-                Span(doc, *words.token_range(shift + start, shift + end), label)
-                for shift in words.segment_bounds[:-1]
-                for start, end, label in next(parsed)
-            ]
-            group = SpanGroup(doc, name=self.spans_key, attrs=self._stamp(words), spans=spans)
-            doc.spans[self.spans_key] = group
+    def _finish(self, requests: list[Request]) -> None:
+        if not requests:
+            return
+        docs, words = [r.doc for r in requests], [r.reading.words for r in requests]
+        for (doc, reading, _), vectors in zip(requests, self.encoder(docs, words), strict=True):
+            if reading.tree is None:
+                brackets = reading.brackets_of(reading.all_segments)
+                reading.tree = Tree.from_brackets(
+                    len(reading.words), with_roots(reading.words.segment_bounds, brackets)
+                )
+                if is_promised(doc, self.spans_key) and reading.tokens == _token_state(doc):
+                    doc.spans[self.spans_key] = stamped_group(
+                        doc, self.spans_key, reading.words, self.parser_name, brackets
+                    )
+                    reading.spans = self._span_state(doc)
+            reading.vectors, reading.parts = vectors, {}
+
+
+def _still_missing(requests: Sequence[Request]) -> list[Request]:
+    """One request for each reading that lacks something. One without words lacks its end."""
+    merged: dict[Reading, tuple[Doc, set[int]]] = {}
+    for doc, reading, segments in requests:
+        if reading.vectors is None:
+            merged.setdefault(reading, (doc, set()))[1].update(segments)
+    return [
+        Request(doc, reading, missing)
+        for reading, (doc, segments) in merged.items()
+        if (missing := sorted(n for n in segments if n not in reading.parts)) or not reading.words
+    ]
+
+
+def _encode(encoder: Encoder, requests: Sequence[Request]) -> list[list[torch.Tensor]]:
+    """The vectors of each segment that is asked for."""
+    whole = [r for r in requests if len(r.segments) == len(r.reading.all_segments)]
+    found: dict[Reading, list[torch.Tensor]] = {}
+    encoded = encoder([r.doc for r in whole], [r.reading.words for r in whole]) if whole else []
+    for (_, reading, _), vectors in zip(whole, encoded, strict=True):
+        sizes = np.diff(reading.words.segment_bounds).tolist()
+        found[reading] = list(vectors.split(sizes)) if sizes else []
+    if some := [r for r in requests if r.reading not in found]:
+        wanted = [(r.doc, [r.reading.words.segments[n] for n in r.segments]) for r in some]
+        found.update(zip((r.reading for r in some), encoder.parts(wanted), strict=True))
+    return [found[request.reading] for request in requests]

@@ -1,11 +1,14 @@
 """What the aligner refuses, and what it warns about."""
 
 import warnings
-
-from spacy.tokens import Doc
+from typing import TYPE_CHECKING
 
 from ..errors import LimitError, NotEnglishWarning
-from ..words import Words
+
+if TYPE_CHECKING:  # a command checks its text before it imports spaCy
+    from spacy.tokens import Doc
+
+    from ..words import Words
 
 MAX_TOKENS = 250_000
 MAX_CHARACTERS = 2_500_000
@@ -21,7 +24,7 @@ def check_characters(text: str) -> None:
         )
 
 
-def check_length(doc: Doc) -> None:
+def check_length(doc: "Doc") -> None:
     characters = doc[-1].idx + len(doc[-1]) if len(doc) else 0
     if len(doc) > MAX_TOKENS or characters > MAX_CHARACTERS:
         raise LimitError(
@@ -38,7 +41,7 @@ def check_training_length(words: int) -> None:
         )
 
 
-def warn_if_not_english(words: Words) -> None:
+def warn_if_not_english(words: "Words") -> None:
     if words.lexicon.looks_foreign(words.folded[:500]):
         warnings.warn(
             "A text does not look like English. The aligner's models know only English, "

@@ -13,23 +13,27 @@ from ..models.types import Block, Side
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Part(Side):
-    """A side of a block, with the numbers that its words and nodes have in their text."""
+    """A side of a block, with the positions that its words have in their text."""
 
     text: AnalysedText
     positions: np.ndarray
-    nodes: np.ndarray
 
     @classmethod
     def of(cls, text: AnalysedText, ranges: Sequence[Range]) -> "Part":
-        assert text.vectors is not None
         positions = np.concatenate([np.arange(*part) for part in ranges])
-        words, vectors, tree = text.words.folded, text.vectors, text.tree
-        nodes = np.arange(len(tree))
+        words, lexicon = text.words.folded, text.words.lexicon
         if len(positions) < len(words):
-            words, vectors = tuple(words[i] for i in positions), vectors[positions]
-            tree, nodes = tree.select(ranges)
-        lexicon = text.words.lexicon
-        return cls(words, vectors, tree, lexicon, text=text, positions=positions, nodes=nodes)
+            words, tree = tuple(words[i] for i in positions), text.tree_of(ranges)
+        else:
+            tree = text.tree
+        return cls(words, text.vectors_of(ranges), tree, lexicon, text=text, positions=positions)
+
+    @property
+    def nodes(self) -> list[tuple[int, int]]:
+        """Names that hold in any block: a node's last word, and how many below it end there."""
+        ends = self.tree.ends
+        below = np.arange(len(ends)) - np.searchsorted(ends, ends)
+        return list(zip(self.positions[ends - 1].tolist(), below.tolist(), strict=True))
 
     @property
     def tokens(self) -> np.ndarray:
@@ -72,8 +76,10 @@ def block_of(texts: Sequence[AnalysedText], group: Sequence[Sequence[Range]] = (
 def canonical_order(source: AnalysedText, target: AnalysedText) -> slice:
     """Puts a pair into the order in which it is worked, and back, so that even ties mirror."""
 
+    parsed = source.has_tree and target.has_tree
+
     def key(text: AnalysedText) -> tuple[int, tuple[str, ...], bytes]:
         words = text.words.folded[slice(*text.word_range)]
-        return len(words), words, text.tree.parents.tobytes()
+        return len(words), words, text.tree.parents.tobytes() if parsed else b""
 
     return slice(None, None, 1 if key(source) >= key(target) else -1)

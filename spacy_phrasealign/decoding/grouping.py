@@ -7,7 +7,7 @@ finds splits, merges and moved clauses, in any order, and leaves the rest alone.
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress, pairwise, product
 from typing import NamedTuple
@@ -85,10 +85,13 @@ class _Candidate:
     similarity: float
 
 
-def group_sentences(source: Passage, target: Passage) -> list[Group]:
+def group_sentences(
+    source: Passage, target: Passage, beside: Iterable[tuple[int, int]] = ()
+) -> list[Group]:
     """Groups of source and target sentence numbers, each of a size that can be scored.
 
     Where sentences chain into something larger, groups share a sentence, the surer first.
+    `beside`: sentences that lie next to the same sentence, which was left out of both passages.
     """
     frequency = Counter(source.words + target.words)
     total = sum(passage.vectors.sum(0, dtype=np.float32) for passage in (source, target))
@@ -100,7 +103,7 @@ def group_sentences(source: Passage, target: Passage) -> list[Group]:
     proposed |= set(_sharing_rare_words(*sides))
     candidates = [_compare(sides, numbers) for numbers in sorted(proposed)]
     edges = list(_choose(sides, candidates, expected))
-    return _join(sides, [*edges, *_leftovers(sides, edges)])
+    return _join(sides, [*edges, *_leftovers(sides, edges, beside)])
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
@@ -196,13 +199,15 @@ def _choose(
 
 
 def _leftovers(
-    sides: tuple[_Sentences, _Sentences], edges: list[tuple[int, int]]
+    sides: tuple[_Sentences, _Sentences],
+    edges: list[tuple[int, int]],
+    beside: Iterable[tuple[int, int]],
 ) -> Iterator[tuple[int, int]]:
     """Free sentences whose neighbours correspond. They may be reworded past recognition."""
     ends = len(sides[0]), len(sides[1])
     taken = [{edge[side] for edge in edges} for side in (0, 1)]
     anchors = {(-1, -1), *edges, ends}
-    near = {(i + step, j + step) for i, j in anchors for step in (-1, 1)}
+    near = {(i + step, j + step) for i, j in anchors for step in (-1, 1)}.union(beside)
     similarity = {
         (i, j): float(sides[0].summaries[i] @ sides[1].summaries[j])
         for i, j in sorted(near)

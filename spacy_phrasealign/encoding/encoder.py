@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import torch
 from spacy.tokens import Doc
-from thinc.api import get_torch_default_device
 
+from ..devices import current_device
 from ..errors import ModelError
 from ..words import Segment, Words
 from .backbone import Backbone
@@ -20,6 +20,8 @@ from .transformer import LOCK, encode_segments
 _ENCODED: WeakKeyDictionary[Doc, dict[str, tuple[list[Segment], torch.Tensor]]] = (
     WeakKeyDictionary()
 )
+# The same for a Doc of which only some segments were needed so far.
+_PARTS: WeakKeyDictionary[Doc, dict[str, dict[Segment, torch.Tensor]]] = WeakKeyDictionary()
 
 
 class Encoder:
@@ -74,7 +76,30 @@ class Encoder:
             }
             for doc, vectors in self._encode_docs(todo).items():
                 _ENCODED.setdefault(doc, {})[key] = segments[doc], vectors
+                _PARTS.get(doc, {}).pop(key, None)
             return [_ENCODED[doc][key][1] for doc in docs]
+
+    @property
+    def encodes_parts(self) -> bool:
+        """Whether it saves work to leave out some of a Doc's segments."""
+        runs_model = type(self).__call__ is Encoder.__call__  # the vocab's vectors are looked up
+        return runs_model and self.backbone.matching_upstream() is None
+
+    def parts(self, wanted: Sequence[tuple[Doc, Sequence[Segment]]]) -> list[list[torch.Tensor]]:
+        """The vectors of some segments of each Doc, computed once."""
+        with LOCK:
+            key = self._key
+            known = [_PARTS.setdefault(doc, {}).setdefault(key, {}) for doc, _ in wanted]
+            missing = [
+                (own, segment)
+                for own, (_, segments) in zip(known, wanted, strict=True)
+                for segment in segments
+                if segment not in own
+            ]
+            encoded = self.encode_segments([segment for _, segment in missing])
+            for (own, segment), vectors in zip(missing, encoded, strict=True):
+                own[segment] = vectors
+            return [[own[s] for s in row[1]] for own, row in zip(known, wanted, strict=True)]
 
     def encode_segments(self, segments: Sequence[Segment]) -> list[torch.Tensor]:
         def encode(missing: Sequence[Segment]) -> list[torch.Tensor]:
@@ -82,7 +107,7 @@ class Encoder:
 
         with LOCK:
             found = once_each(segments, encode, self.cache, self._key)
-        return [vectors.to(get_torch_default_device()) for vectors in found]
+        return [vectors.to(current_device()) for vectors in found]
 
     @property
     def _key(self) -> str:
@@ -97,8 +122,7 @@ class Encoder:
             result |= {doc: v for doc, v in zip(todo, reused, strict=True) if v is not None}
         elif todo:
             self.backbone.explain_own_pass()
-        segments = {doc: words.segments for doc, words in todo.items() if doc not in result}
-        vectors = iter(self.encode_segments([s for own in segments.values() for s in own]))
-        for doc, own in segments.items():
-            result[doc] = torch.cat([next(vectors) for _ in own])
+        wanted = [(doc, words.segments) for doc, words in todo.items() if doc not in result]
+        for (doc, _), parts in zip(wanted, self.parts(wanted), strict=True):
+            result[doc] = torch.cat(parts)
         return result

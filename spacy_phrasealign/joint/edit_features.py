@@ -7,10 +7,10 @@ substitution, a deletion and an insertion. A last part sums link probabilities.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from torch.nn.functional import normalize
 
 from ..forms import is_punctuation
+from ..memo import compiled
 from ..models.surface import cell_features, equal_items
 from ..models.types import Block, Side
 
@@ -122,7 +122,7 @@ def _letters(side: Side) -> np.ndarray:
     return np.cumsum([0, *(sum(map(str.isalnum, word)) for word in side.words)])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill(
     features: np.ndarray,
     edits: np.ndarray,
@@ -154,7 +154,7 @@ def _fill(
             _fill_phrase(row[_CELL:], (a, b, c, d), cells, words, constituents, letters)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_phrase(
     row: np.ndarray,
     edit: tuple[int, int, int, int],

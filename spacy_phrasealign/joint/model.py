@@ -8,7 +8,7 @@ from thinc.api import Model
 
 from ..errors import ModelError
 from ..models.types import UNTRAINED, no_backprop
-from ..weights import dump_weights, load_weights
+from ..weights import dump_weights, load_weights, read_weights
 from .perceptron import Perceptron
 from .problems import Edits, EditTask, box_sums
 
@@ -26,7 +26,7 @@ class EditModel(Model[list[EditTask], list[Edits]]):
     @property
     def perceptron(self) -> Perceptron:
         if self.trained is None and self.weights is not None:
-            self.load(self.weights.read_bytes())
+            self.load(read_weights(self.weights))
         if self.trained is None:
             raise ModelError(UNTRAINED)
         return self.trained

@@ -33,7 +33,7 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
     opened = [group for group in groups if group.changed or short]
     shown = [[lines[side][n] for group in opened for n in group.lines[side]] for side in (0, 1)]
     trees = [
-        [node for line in own for node in text.nodes if line[0] <= node[0] < line[1]]
+        [node for line in own for node in text.nodes_in(line)]
         for text, own in zip(texts, shown, strict=True)
     ]
     tokens = {token for line in shown[0] for token in range(*line)}

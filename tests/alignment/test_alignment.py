@@ -127,7 +127,7 @@ def test_json_has_the_users_own_offsets():
     assert Alignment.from_json(data, blank.vocab).source.text == " a  😀\ncat "
 
 
-@pytest.mark.parametrize("change", [{"format_version": 2}, {"links": [[50, 0]] * 8}, {"pairs": 1}])
+@pytest.mark.parametrize("change", [{"format_version": 9}, {"links": [[50, 0]] * 8}, {"pairs": 1}])
 def test_damaged_json_is_refused(obituary, change):
     with pytest.raises(FormatError):
         Alignment.from_json(obituary.to_json() | change, blank.vocab)

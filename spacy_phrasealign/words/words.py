@@ -1,4 +1,4 @@
-"""A Doc as the models read it: visible words, cut into sentences and segments."""
+"""The visible words of a Doc, and their bounds."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,14 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from .forms import is_punctuation, plain_form
-from .lang import ENGLISH, Lexicon
+from ..forms import is_punctuation, plain_form
+from ..lang import ENGLISH, Lexicon
+from .layout import Layout, count_breaks, read_layout
+from .spelling import SOFT_HYPHEN
 
 MAX_SEGMENT_WORDS = 120
 
 _SENTENCE_END = re.compile(r"[.!?。।؟]+")
 _CLOSERS = frozenset("\"')]}")
-_BLANK_LINE = re.compile(r"\n[^\S\n]*\n|\r[^\S\r\n]*\r|\u2029")
 
 
 class Segment(NamedTuple):
@@ -41,7 +42,12 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """The words of a Doc. Bounds are word positions, from 0 to the number of words."""
+    """The words of a Doc. Bounds are word positions, from 0 to the number of words.
+
+    block_starts: of paragraphs, and of lines and list items that stand alone.
+    markers: the ranges of list items' numbers.
+    broken: the words that end in a hyphen at a line's end.
+    """
 
     tokens: np.ndarray
     forms: tuple[str, ...]
@@ -49,6 +55,9 @@ class Words:
     sentence_bounds: tuple[int, ...]
     segment_bounds: tuple[int, ...]
     lexicon: Lexicon = ENGLISH  # whatever the Doc's language: the weights were trained with it
+    block_starts: tuple[int, ...] = ()
+    markers: tuple[tuple[int, int], ...] = ()
+    broken: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, doc: Doc) -> "Words":
@@ -62,22 +71,30 @@ class Words:
                 gaps.append(token.whitespace_)
             elif gaps:
                 gaps[-1] += token.text_with_ws
+        layout = read_layout(forms, gaps, ENGLISH)
         if doc.has_annotation("SENT_START"):
             marked = np.flatnonzero(doc.to_array("SENT_START") == 1)
             starts = np.searchsorted(tokens, marked).tolist()
         else:
-            starts = list(_sentence_starts(forms, gaps))
+            starts = list(_sentence_starts(forms, gaps, layout))
         sentences = sorted({0, *starts, len(forms)})
         # A parser's sentence may run on from a heading, which is better compared by itself.
-        paragraphs = (i for i, gap in enumerate(gaps, 1) if _BLANK_LINE.search(gap))
-        parts = pairwise(sorted({*sentences, *paragraphs}))
+        parts = pairwise(sorted({*sentences, *layout.block_starts}))
         cuts = [cut for a, b in parts for cut in window_starts(forms, a, b)]
+        broken = {
+            i
+            for i, gap in enumerate(gaps[:-1])
+            if count_breaks(gap) and _is_hyphenated(doc[tokens[i]].text, forms, gaps, i)
+        }
         return cls(
             np.array(tokens, dtype=np.int64),
             tuple(forms),
             tuple(map(bool, gaps)),
             tuple(sentences),
             (*cuts, len(forms)),
+            block_starts=tuple(layout.block_starts),
+            markers=tuple(layout.markers.items()),
+            broken=frozenset(broken - {start - 1 for start in layout.block_starts}),
         )
 
     def __len__(self) -> int:
@@ -87,6 +104,35 @@ class Words:
     def folded(self) -> tuple[str, ...]:
         """The forms by which two words count as the same."""
         return tuple(form.casefold() for form in self.forms)
+
+    @cached_property
+    def _joins(self) -> frozenset[int]:
+        """The words that a hyphen joins to the one before, and such hyphens."""
+        forms, joins = self.forms, {i + 1 for i in self.broken}
+        for i, form in enumerate(forms[:-1]):
+            if form[-1] != "-" or not forms[i + 1][0].isalnum():
+                continue
+            if form[-2:-1].isalnum():
+                joins.add(i + 1)
+            elif form == "-" and i and forms[i - 1][-1].isalnum() and not self.spaces[i - 1]:
+                joins.update((i, i + 1))
+        return frozenset(joins.difference(self.block_starts))
+
+    def term_bounds(self, start: int, end: int) -> list[int]:
+        """A term is a word as people count them: "well-known" is one, however it is tokenized."""
+        return [i for i in range(start, end) if i == start or i not in self._joins] + [end]
+
+    def spelling(self, start: int, end: int) -> str:
+        """These words, case aside, for `same_spelling`."""
+        parts = []
+        for i in range(start, end):
+            if i + 1 == end:
+                parts.append(self.folded[i])
+            elif i in self.broken:
+                parts.append(self.folded[i].removesuffix("-") + SOFT_HYPHEN)
+            else:
+                parts.append(self.folded[i] + " " * (self.spaces[i] or i + 1 not in self._joins))
+        return "".join(parts)
 
     def token_range(self, start: int, end: int) -> tuple[int, int]:
         return int(self.tokens[start]), int(self.tokens[end - 1]) + 1
@@ -102,14 +148,23 @@ class Words:
         ]
 
 
-def _sentence_starts(forms: list[str], gaps: list[str]) -> Iterator[int]:
-    """Split after final punctuation and its closing marks, and at blank lines."""
+def _is_hyphenated(written: str, forms: list[str], gaps: list[str], i: int) -> bool:
+    stem = (forms[i - 1] if i and not gaps[i - 1] else "") + forms[i]
+    hyphen = written.endswith(SOFT_HYPHEN) or (stem[-1] == "-" and stem[-2:-1].isalnum())
+    return hyphen and forms[i + 1][0].isalnum()
+
+
+def _sentence_starts(forms: list[str], gaps: list[str], layout: Layout) -> Iterator[int]:
+    """Split after final punctuation and its closing marks, and where a block starts."""
+    blocks = set(layout.block_starts)
     ended = cased = quoted = False
     for i, form in enumerate(forms):
         closes = form in _CLOSERS and (form != '"' or quoted)
-        if i and _BLANK_LINE.search(gaps[i - 1]):
+        if i in blocks:
             yield i
             ended = cased = quoted = False
+        elif i in layout.unsplit:
+            ended = False
         elif ended and not closes and not _SENTENCE_END.fullmatch(form):
             # In cased text a lower-case word goes on, as in '"Why?" he asked' and "approx. five",
             # unless the full stop stands apart, as in tokenized text.

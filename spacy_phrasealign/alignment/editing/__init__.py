@@ -1,0 +1,1 @@
+"""From links to the edits that a person would mark."""
