@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -128,7 +129,19 @@ def _from_pretrained(source: str, **options: Any) -> tuple[Any, Any]:
     module = AutoModelForSequenceClassification.from_pretrained(
         source, dtype=torch.float32, trust_remote_code=False, **options
     )
+    for part in module.modules():
+        if hasattr(part, "pos_ebd_size"):
+            hook = partial(_keep_near_distances, part.pos_ebd_size)
+            part.register_forward_pre_hook(hook, with_kwargs=True)
     return AutoTokenizer.from_pretrained(source, trust_remote_code=False, **options), module.eval()
+
+
+def _keep_near_distances(reach: int, attention: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """DeBERTa scores each piece against 512 distances, of which a sentence has far fewer."""
+    if (distances := kwargs.get("rel_embeddings")) is None:
+        return None
+    near = attention.pos_ebd_size = min(reach, args[0].shape[1])
+    return args, kwargs | {"rel_embeddings": distances[reach - near : reach + near]}
 
 
 def _pretrained(name: str) -> tuple[Any, Any]:

@@ -72,7 +72,7 @@ def _measure_tables(blocks: list[Block]) -> None:
             widths: dict[int, int] = {}
             for row in rows:
                 for column, cell in enumerate(_CELL_BORDER.split(row["line"])[1:-1]):
-                    widths[column] = max(widths.get(column, 8), min(len(cell.strip()) + 2, 40))
+                    widths[column] = max(widths.get(column, 13), min(len(cell.strip()) + 2, 40))
             for row, following in zip(table, [*table[1:], None], strict=True):
                 row["widths"] = list(widths.values())
                 row["header"] = bool(following and following["kind"] == "rule")

@@ -130,8 +130,8 @@ class Sheet {
     part.classList.toggle("meaning", Boolean(meaning));
     for (const item of [mark, meaning, move]) register(item, this.box);
     if (meaning && side === (meaning.ranges[1] ? 1 : 0)) {
-      if (meaning.tagged?.closest(".layout") === part.closest(".layout")) delete meaning.tagged.dataset.kind;
-      (meaning.tagged = part).dataset.kind = meaning.kind;
+      if (meaning.tag && inSameLayout(meaning.tag, part)) meaning.tag.remove(); // it follows the last part
+      (meaning.tag = element("b", "", this.box)).dataset.kind = meaning.kind;
     }
   }
 }

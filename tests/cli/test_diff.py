@@ -116,3 +116,22 @@ def test_json_is_the_record_that_file_writes(run, files, tmp_path):
 def test_encoding(run, tmp_path):
     (tmp_path / "a").write_bytes("A café.".encode("mac-roman"))
     assert run("diff", *[tmp_path / "a"] * 2, "--encoding", "mac-roman").stdout == "A café.\n"
+
+
+def test_check_leads_with_the_changes_and_decides_the_exit_code(run, files):
+    old = "Terms\n\nThe carrier shall deliver within thirty days."
+    result = run("diff", *files(old, old.replace("shall", "may")), "--check", "--exit-code")
+    headline, change, *_, last = result.stdout.splitlines()
+    assert headline.startswith("The meaning changed in 1 place. (same meaning 0.")
+    assert change.split()[1:] == "modality shall -> may (line 3)".split()
+    assert "[!shall -> may!]" in last and result.exit_code == 1
+    result = run("diff", *files(old, old.replace("thirty", "30")), "--check", "--exit-code")
+    assert result.stderr == "1 change: 1 reworded. No change of meaning was found.\n"
+    assert result.exit_code == 0
+
+
+def test_text_check(run):
+    texts = "Take 5 mg a day.", "Take 7 mg a day."
+    assert run("text", *texts, "--check").stdout.splitlines()[1].split()[1] == "number"
+    verdict = json.loads(run("text", *texts, "--check", "--json").stdout)["verdict"]
+    assert [change["kind"] for change in verdict["changes"]] == ["number"]

@@ -65,7 +65,7 @@ def test_the_changes_of_meaning_lead_and_link_to_their_places(show, contract):
     tab.locator(".changes a").first.click()
     assert [text.lstrip("$") for text in lit(tab)] == ["120", "150"]
     assert in_view(tab, tab.locator(".lit").last)
-    assert tab.locator("[data-kind=number]").inner_text().endswith("150")
+    assert tab.locator(".unit:has([data-kind=number])").inner_text().endswith("150")
 
 
 def test_each_section_has_its_own_verdict_and_a_swap_is_marked(show, aligner):
