@@ -12,8 +12,8 @@ vars:
   without: edinburgh
   # `train-meaning`: the folder with WordNet 3.0's data.noun and the rest. Debian's is wordnet-base.
   wordnet: /usr/share/wordnet
-  # Four times as fast on a CPU that has the type, and slow on others: there, --no-bfloat16.
-  precision: --bfloat16 --cache cache/meaning.sqlite
+  # Its cache. With --bfloat16, which needs one of its own, some CPUs are four times as fast.
+  precision: --cache cache/meaning.sqlite
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
   seeds: 3
@@ -45,6 +45,7 @@ workflows:
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
   train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
+  train-edits: [verify-corpora, fit-edits]
   generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
   joint:
     - verify-corpora
@@ -150,6 +151,12 @@ commands:
     ${vars.precision} --preset fast
   deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, spacy_phrasealign/training]
   outputs: [training/relation.safetensors, training/fast-relation.safetensors, training/judge.safetensors]
+- name: fit-edits
+  help: Train the network that draws the borders of edits
+  script:
+  - ${vars.step} train-edits ${vars.corpora}/arxivedits/train.json training/edits.safetensors
+  deps: [spacy_phrasealign/alignment/editing, spacy_phrasealign/weights]
+  outputs: [training/edits.safetensors]
 - name: results
   help: Score the bundled presets and their peers
   script:
@@ -338,6 +345,12 @@ assets:
   checksum: "3d16d17bc5a02d7adb6fc29e2b172182"
 - dest: assets/sample-dev.txt
   checksum: "549337e3180bfd0d3448a1f6c2eb0be2"
+- dest: assets/corpora/arxivedits/dev.json
+  checksum: "63627187acd097067cf88a68c3fb9241"
+  url: https://raw.githubusercontent.com/chaojiang06/arXivEdits/113913d68522c1c8428d8e191d5c9bed633da6ce/data/edits/dev.json
+- dest: assets/corpora/arxivedits/train.json
+  checksum: "d018653edca306b8d0b4a310628ac08f"
+  url: https://raw.githubusercontent.com/chaojiang06/arXivEdits/113913d68522c1c8428d8e191d5c9bed633da6ce/data/edits/train.json
 - dest: assets/corpora/edinburgh/edinburgh-meteor.macacc.json
   checksum: "8f74897f4e8ee70028dc158ba6091dc9"
   url: ${vars.jacana}/edinburgh/baselines/meteor/edinburgh-meteor.macacc.json

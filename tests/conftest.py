@@ -2,6 +2,8 @@ import pytest
 import spacy
 from helpers import pipeline
 
+from spacy_phrasealign.errors import ModelError
+
 
 @pytest.fixture(scope="session")
 def nlp():
@@ -25,3 +27,13 @@ def either(request, aligner):
 @pytest.fixture(scope="session")
 def pooled():
     return pipeline(preset="pooled")[1]
+
+
+@pytest.fixture(scope="session")
+def check(aligner):
+    """The verdict of the real checker, with the default preset."""
+    try:
+        aligner.checker.model()
+    except ModelError as error:
+        pytest.skip(f"the checker cannot be downloaded: {error}")
+    return lambda source, target: aligner.align(source, target, check=True)

@@ -45,7 +45,7 @@ def read_pairs(
         "pharaoh": lambda: read_pharaoh(path, links, style),
         "jacana": lambda: read_jacana(path, links, style),
         "multimwa": lambda: read_multimwa(path, style),
-        "ists": lambda: read_ists(path),
+        "ists": lambda: read_ists(path, style.encoding),
         "docbin": lambda: read_docbin(path),
         "enju": lambda: read_enju(path, style.encoding),
     }

@@ -9,6 +9,7 @@ from ..errors import FormatError
 from ..tree import Bracket
 from .files import read_lines, read_text
 from .gold import GoldPair, GoldPhrases, GoldText
+from .pharaoh import split_tokens
 
 _SENTENCE = re.compile(
     r"<source>(.*?)</source>\s*<translation>(.*?)</translation>\s*<alignment>(.*?)</alignment>",
@@ -19,13 +20,13 @@ _ALIGNMENT = re.compile(r"([0-9 ]+)<==>([0-9 ]+)//\s*(\w+)\s*//.*")
 Group = tuple[list[int], list[int], str]
 
 
-def read_ists(path: Path) -> Iterator[GoldPair]:
+def read_ists(path: Path, encoding: str | None = None) -> Iterator[GoldPair]:
     """EQUI is a paraphrase, and every other aligned type is related."""
-    text = read_text(path)
+    text = read_text(path, encoding)
     sentences = _SENTENCE.findall(text)
     if len(sentences) != text.count("<sentence "):
         raise FormatError(f"{path}: a sentence lacks its source, translation or alignment.")
-    chunk_lines = [_chunk_lines(path, side, len(sentences)) for side in (1, 2)]
+    chunk_lines = [_chunk_lines(path, side, len(sentences), encoding) for side in (1, 2)]
     for index, (*sides, alignment) in enumerate(sentences):
         where = f"{path}, sentence {index + 1}"
         source, target = (
@@ -42,20 +43,20 @@ def read_ists(path: Path) -> Iterator[GoldPair]:
         yield pair
 
 
-def _chunk_lines(path: Path, side: int, count: int) -> list[str]:
+def _chunk_lines(path: Path, side: int, count: int, encoding: str | None) -> list[str]:
     chunk_path = path.with_suffix(f".sent{side}.chunk.txt")
-    lines = [line for line in read_lines(chunk_path) if line.strip()]
+    lines = [line for line in read_lines(chunk_path, encoding) if line.strip()]
     if len(lines) != count:
         raise FormatError(f"{chunk_path} has {len(lines)} lines, and {path} {count} sentences.")
     return lines
 
 
 def _chunked(numbered_words: str, chunk_line: str, where: str) -> GoldText:
-    words = re.findall(r"^\s*[0-9]+ (\S+)", numbered_words, re.MULTILINE)
+    words = re.findall(r"^\s*[0-9]+ ([^ \t\n]+)", numbered_words, re.MULTILINE)
     chunks: list[Bracket] = []
     end = 0
     for chunk in re.findall(r"[^\[\]]+", chunk_line):
-        if size := len(chunk.split()):
+        if size := len(split_tokens(chunk)):
             chunks.append((end, end + size, "CHUNK"))
             end += size
     if end != len(words):

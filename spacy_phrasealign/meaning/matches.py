@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from ..alignment.rows import Kind, Link
 from ..forms import is_punctuation
 from ..lang.values import Comparison, Value, compare
+from ..words import without_hyphens
 from .passages import Passage, Wording
 
 Words = tuple[list[int], list[int]]  # sorted, on each side
@@ -29,6 +30,7 @@ class Matching:
         self.values: list[dict[int, Value]] = [{}, {}]
         self.matches: list[Match] = []
         self._settled: list[set[int]] = [set(), set()]
+        self._match_broken()
         self._match_values()
         self._prefer_same_words()
         self._match_linked()
@@ -43,6 +45,18 @@ class Matching:
             {link for link in before if link[side] == last} or {(-1, -1)},
             {link for link in after if link[side] == first} or {(-1, -1)},
         )
+
+    def _match_broken(self) -> None:
+        for side, wording in enumerate(self.sides):
+            for term in wording.broken_terms():
+                partners = sorted({link[1 - side] for link in self.links if link[side] in term})
+                words = (partners, term) if side else (term, partners)
+                old, new = (
+                    without_hyphens("".join(own.words[n] for n in numbers))
+                    for own, numbers in zip(self.sides, words, strict=True)
+                )
+                if old == new and all(map(set.isdisjoint, self._settled, words)):
+                    self._add(words, "same")
 
     def _match_values(self) -> None:
         """Equal values first, wherever they stand: those that changed places are a swap."""

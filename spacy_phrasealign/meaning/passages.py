@@ -24,8 +24,15 @@ class Wording:
     sentences: Sequence[Range]
 
     @cached_property
+    def _positions(self) -> list[int]:
+        """Among the text's words. A list item's number says nothing: items get renumbered."""
+        words = self.text.words
+        ranges = (words.word_range(*sentence) for sentence in self.sentences)
+        return [n for own in ranges for n in range(*own) if n not in words.numbering]
+
+    @cached_property
     def tokens(self) -> list[int]:
-        return [token for sentence in self.sentences for token in self.text.words_in(sentence)]
+        return self.text.words.tokens[self._positions].tolist()
 
     @cached_property
     def words(self) -> list[str]:
@@ -40,7 +47,10 @@ class Wording:
     def _pieces(self) -> list[str]:
         """Each word as it is written, with one space in the place of any that follow it."""
         offsets = self.text.offsets[self.tokens].tolist()
-        spaces = [this[1] < following[0] for this, following in pairwise(offsets)]
+        spaces = [
+            this[1] < following[0] and position not in self.text.words.broken
+            for position, (this, following) in zip(self._positions, pairwise(offsets), strict=False)
+        ]
         return [word + " " * space for word, space in zip(self.written, [*spaces, 0], strict=False)]
 
     @cached_property
@@ -52,7 +62,18 @@ class Wording:
     def vectors(self) -> "torch.Tensor":
         """(words, layers, width)."""
         ranges = [self.text.words.word_range(*sentence) for sentence in self.sentences]
-        return self.text.vectors_of(ranges)
+        vectors, numbering = self.text.vectors_of(ranges), self.text.words.numbering
+        if len(vectors) == len(self.tokens):
+            return vectors
+        return vectors[[n not in numbering for own in ranges for n in range(*own)]]
+
+    def broken_terms(self) -> Iterator[list[int]]:
+        """The parts of each word that is hyphenated at a line's end."""
+        words, positions = self.text.words, self._positions
+        if not words.broken.isdisjoint(positions):
+            for start, end in pairwise(words.term_bounds(positions[0], positions[-1] + 1)):
+                if not words.broken.isdisjoint(range(start, end)):
+                    yield [n for n, position in enumerate(positions) if start <= position < end]
 
     def string(self, start: int = 0, end: int | None = None) -> str:
         return "".join(self._pieces[start:end]).rstrip()

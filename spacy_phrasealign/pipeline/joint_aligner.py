@@ -19,6 +19,7 @@ from ..errors import FormatError
 from ..joint.decode import decode_edits
 from ..joint.model import EditModel
 from ..joint.problems import Edits, EditTask, Search, check_parsed
+from ..meaning.model import RelationModel
 from ..models.types import Block, Scores
 from ..phrase.model import ScorerModel
 from ..weights import FOLDER
@@ -63,7 +64,8 @@ class JointAligner(Aligner):
         super().__init__(nlp, name, model, analyzer, scorer, threshold, checker)
         self.needs_parse = arcs
         self.search = Search(max_length, candidates, time_limit)
-        self.linker = ScorerModel(analyzer.encoder, {}, FOLDER / str(_PRESET.scorer))
+        relation = RelationModel(analyzer.encoder)
+        self.linker = ScorerModel(analyzer.encoder, {}, FOLDER / str(_PRESET.scorer), relation)
         self._training_linker = self.linker
 
     def initialize(

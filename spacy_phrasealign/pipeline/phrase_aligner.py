@@ -18,6 +18,7 @@ from ..decoding.decoders import Decoder
 from ..encoding.encoder import Encoder
 from ..errors import ModelError
 from ..meaning.bags import Lesson, lesson_of
+from ..meaning.model import RelationModel
 from ..models.types import Block, Scores, Targets
 from ..phrase.decode import decode_trees
 from ..phrase.model import PooledModel, ScorerModel, Thresholds, TripletModel
@@ -56,7 +57,7 @@ class PhraseAligner(Aligner):
         if model is None:
             encoder = Encoder(**bundle.encoder)
             model = (
-                ScorerModel(encoder, {}, FOLDER / bundle.scorer)
+                ScorerModel(encoder, {}, FOLDER / bundle.scorer, RelationModel(encoder))
                 if bundle.scorer
                 else PooledModel(encoder)
             )

@@ -11,12 +11,14 @@ from spacy.cli._util import parse_config_overrides
 from thinc.api import Config
 
 from ..corpora.formats import read_pairs, write_docbin
+from ..corpora.revisions import read_arxivedits
 from ..devices import use_gpu
 from ..encoding.encoder import Encoder
 from ..parsing.bundled import load_network
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
+from .edits import align_revisions, cross_validate, train_edits
 from .experiment_report import write_report
 from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
 from .joint_data import convert_joint, train_joint
@@ -113,6 +115,17 @@ def calibrate_step(
         weights.write_bytes(aligner.model.dump())
     if curve is not None:
         srsly.write_json(curve, {str(threshold): row for threshold, row in scores.items()})
+
+
+@app.command("train-edits")
+def train_edits_step(corpus: Path, output: Path, folds: int = 0, cache: Path | None = None) -> None:
+    """Train the network that draws the borders of edits. --folds cross-validates it first."""
+    aligner, revisions = PhraseAligner(spacy.blank("en")), read_arxivedits(corpus)
+    aligner.initialize(cache=cache)
+    alignments = align_revisions(aligner, revisions)
+    if folds:
+        typer.echo(cross_validate(alignments, revisions, folds))
+    output.write_bytes(train_edits(alignments, revisions).to_bytes())
 
 
 app.command("convert-joint")(convert_joint)

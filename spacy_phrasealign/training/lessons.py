@@ -1,6 +1,5 @@
 """The pairs that the relation head and the judge learn from, by corpus."""
 
-import json
 import random
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from ..corpora.gold import GoldPair, GoldText
 from ..corpora.judged import JudgedPair, Place, read_etpc, read_paws
+from ..corpora.revisions import read_plaba
 from .mixture import read_splits
 from .rewrites import Rewriter, framed
 from .wordnet import WordNet
@@ -56,12 +56,8 @@ def read_lessons(corpora: Path, wordnet: Path) -> dict[str, list[JudgedPair]]:
 
 
 def _plain_language(path: Path) -> Iterator[JudgedPair]:
-    questions = json.loads(path.read_text("utf-8")).values()
-    abstracts = [own for q in questions for own in q.values() if isinstance(own, dict)]
-    for abstract in abstracts[:_PLABA_TRAIN]:
-        for number, sentence in abstract["abstract"].items():
-            if rewrite := abstract.get("translation1", {}).get(number, "").strip():
-                yield JudgedPair(sentence, rewrite)
+    for abstract in read_plaba(path)[:_PLABA_TRAIN]:
+        yield from (JudgedPair(*pair) for pair in zip(*abstract, strict=True) if pair[1])
 
 
 def _text(text: GoldText) -> str:

@@ -106,6 +106,10 @@ class Words:
         return tuple(form.casefold() for form in self.forms)
 
     @cached_property
+    def numbering(self) -> frozenset[int]:
+        return frozenset(word for marker in self.markers for word in range(*marker))
+
+    @cached_property
     def _joins(self) -> frozenset[int]:
         """The words that a hyphen joins to the one before, and such hyphens."""
         forms, joins = self.forms, {i + 1 for i in self.broken}

@@ -1,17 +1,5 @@
 import pytest
 
-from spacy_phrasealign.errors import ModelError
-
-
-@pytest.fixture(scope="session")
-def check(aligner):
-    """The verdict of the real checker, with the default preset."""
-    try:
-        aligner.checker.model()
-    except ModelError as error:
-        pytest.skip(f"the checker cannot be downloaded: {error}")
-    return lambda source, target: aligner.align(source, target, check=True)
-
 
 @pytest.fixture(scope="session")
 def tiny_checker(tmp_path_factory):

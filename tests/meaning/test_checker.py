@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 import spacy
+import torch
 from helpers import pipeline
 from spacy.tokens import DocBin
 
@@ -90,3 +91,13 @@ def test_a_verdict_survives_storage(tiny):
 def test_texts_without_words(tiny, texts):
     verdict = tiny.align(*texts, check=True).verdict
     assert [c.kind for c in verdict.changes] == ["added"] * ("Hello" in texts[1])
+
+
+def test_deberta_answers_the_same_without_its_far_distances(aligner, check):
+    tokenizer, ours = aligner.checker.model()
+    stock = type(ours)(ours.config).eval()
+    stock.load_state_dict(ours.state_dict())
+    for repeats in (1, 30):  # within the distances that it knows, and past them
+        inputs = tokenizer(TEXTS[0] * repeats, TEXTS[1], return_tensors="pt")
+        with torch.no_grad():
+            assert torch.allclose(ours(**inputs).logits, stock(**inputs).logits, atol=1e-4)

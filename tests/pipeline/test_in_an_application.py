@@ -7,8 +7,10 @@ import sys
 import pytest
 import spacy
 from helpers import SOURCE, TARGET, pipeline
+from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError, LimitError
 from spacy_phrasealign.memo import compiled
 
@@ -92,6 +94,33 @@ def test_a_sourced_aligner_says_where_its_strings_go(recwarn):
     aligner.nlp = nlp
     assert len(aligner.align(SOURCE, TARGET).source) == 11
     assert not [warning for warning in recwarn if "source=" in str(warning.message)]
+
+
+def test_half_a_tree_of_ours_does_not_pass_as_the_users(nlp, aligner):
+    merged = Doc.from_docs([nlp(SOURCE), nlp.make_doc(TARGET)])
+    labels = {span.label_ for span in aligner(merged).spans["phrases"] if span.start >= 10}
+    assert {"NP", "VP"} <= labels
+
+
+def test_our_tree_is_still_ours_after_json(nlp):
+    doc = Doc(nlp.vocab).from_json(nlp(SOURCE).to_json())
+    flat = pipeline(parser="chunks")[1]
+    assert len(flat(doc).spans["phrases"]) == len(flat(nlp.make_doc(SOURCE)).spans["phrases"])
+    assert len(doc.spans["phrases"]) < len(nlp(SOURCE).spans["phrases"])
+
+
+def test_an_alignment_of_spans_comes_back_from_json_as_it_was(nlp, aligner):
+    data = aligner.align(nlp(SOURCE)[4:9], nlp(TARGET)[1:8]).to_json()
+    assert Alignment.from_json(data, nlp.vocab).to_json() == data
+
+
+def test_an_alignment_outlives_a_memory_zone():
+    nlp, aligner = pipeline(preset="fast")
+    texts = "Zorbs flump daily. Quaxes bought 5 kg.", "Zorbs flump daily. Quaxes purchased 5 kg."
+    with nlp.memory_zone():
+        alignment = aligner.align(*texts)
+    assert alignment.to_json() == aligner.align(*texts).to_json()
+    assert [edit.target.text for edit in alignment.edits() if edit.op != "keep"] == ["purchased"]
 
 
 def test_the_joint_aligner_declares_its_need_for_a_parse():
