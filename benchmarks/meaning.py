@@ -35,6 +35,7 @@ app = typer.Typer(add_completion=False)
 def load(preset: str, cache: Path | None) -> Any:
     """`cache` keeps what the frozen models give, so that the plain NLI model is run once."""
     aligner = spacy.blank("en").add_pipe("phrase_aligner", config={"preset": preset})
+    aligner.initialize(cache=cache)
     aligner.checker.cache = cache
     return aligner
 

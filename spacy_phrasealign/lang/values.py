@@ -77,9 +77,9 @@ def _amounts(old: Value, new: Value) -> Comparison:
         # A currency on one side only is left to be judged as a word.
         one_sided = old.currency != new.currency
         return Comparison(None, (_digits(old), _digits(new)) if one_sided else characters)
-    if {_scaled(old, a), *_shares(left, a)} & {_scaled(new, b), *_shares(right, b)}:
-        return Comparison(None, (_with_unit(old, left, old_end), _with_unit(new, right, new_end)))
-    return Comparison("number", characters)
+    equal = {_scaled(old, a), *_shares(left, a)} & {_scaled(new, b), *_shares(right, b)}
+    characters = _with_unit(old, left, old_end), _with_unit(new, right, new_end)
+    return Comparison(None if equal else "number", characters)
 
 
 def _mark(value: Value) -> str:

@@ -45,13 +45,16 @@ class Answers(NamedTuple):
 
 
 def answers_for(
-    name: str, pairs: Sequence[JudgedPair], drafts: Sequence[Draft], ask: Ask
+    name: str, pairs: Sequence[JudgedPair], drafts: Sequence[Draft], ask: Ask, judged: bool = True
 ) -> Answers:
-    """For some pairs of the corpus `name`."""
+    """For some pairs of the corpus `name`. Unless `judged`, only labels need the checker."""
     lessons = [(pair, Case.of(draft)) for pair, draft in zip(pairs, drafts, strict=True)]
     items: list[Item] = []
     read: list[int] = []
     folds, edited, given = [], [], []
+    pair_share, edit_share = _READ.get(name, _READ_OTHERWISE)
+    if not judged and name not in UNLABELLED:
+        pair_share, edit_share = name.endswith("?"), 0
     for pair, case in lessons:
         bags = list(_given_bags(pair, case))
         if not bags and name not in UNLABELLED:
@@ -62,7 +65,6 @@ def answers_for(
         own = range(start, start + len(case.items))
         given += [bag._replace(items=[start + n for n in bag.items]) for bag in bags]
         labelled = {start + n for bag in bags for n in bag.items} or set(own)
-        pair_share, edit_share = _READ.get(name, _READ_OTHERWISE)
         read += own if rng.random() < pair_share else []
         edited += (
             sorted(labelled) if read[-1:] == [own.stop - 1] and rng.random() < edit_share else []
@@ -75,7 +77,7 @@ def answers_for(
         labels = map(_checker_label, items, whole, edits)
         given = [Bag([n], label) for n, label in enumerate(labels) if label is not None]
     elif name.endswith("?"):
-        given = [bag for bag in given if _agrees(name, bag, whole[bag.items[0]])]
+        given = [own for bag in given for own in _confirmed(name, bag, whole[bag.items[0]])]
     table = Table(
         *plain_inputs(items),
         pooled_vectors(items).half().cpu(),
@@ -110,12 +112,17 @@ def _tokens_at(text: AnalysedText, characters: Characters) -> tuple[int, int]:
     return int((ends <= characters[0]).sum()), int((starts < characters[1]).sum())
 
 
-def _agrees(name: str, bag: Bag, whole: np.ndarray) -> bool:
-    """A word that was put in by its commonest sense may have another in its sentence."""
+def _confirmed(name: str, bag: Bag, whole: np.ndarray) -> list[Bag]:
+    """A word that was put in by its commonest sense may have another in its sentence.
+
+    A synonym of the wrong sense is a change. It teaches that no list has the last word.
+    """
     entailed = whole[:, ENTAILED]
-    if not bag.changed:
-        return bool(entailed.min() > 0.4 and entailed.max() > 0.8)
-    return bool((entailed.min() if name == "parents?" else entailed.max()) < 0.3)
+    if bag.changed:
+        return [bag] if (entailed.min() if name == "parents?" else entailed.max()) < 0.3 else []
+    if entailed.max() < 0.2:
+        return [bag._replace(changed=True)]
+    return [bag] if entailed.min() > 0.4 and entailed.max() > 0.8 else []
 
 
 def _checker_label(item: Item, whole: np.ndarray, edit: np.ndarray) -> bool | None:
@@ -128,4 +135,4 @@ def _checker_label(item: Item, whole: np.ndarray, edit: np.ndarray) -> bool | No
     if min(contradicted) > 0.9:
         return True
     same = whole[:, ENTAILED].max() > 0.5 or edit[:, ENTAILED].max() > 0.8
-    return False if same else None
+    return False if same and min(contradicted) < 0.5 else None

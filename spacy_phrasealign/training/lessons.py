@@ -51,6 +51,7 @@ def read_lessons(corpora: Path, wordnet: Path) -> dict[str, list[JudgedPair]]:
         "negated": (200, rewriter.negated),
         "denied opposite?": (150, rewriter.denied_opposite),
         "shortened": (400, rewriter.shortened),
+        "hedged": (300, rewriter.hedged),
     }
     return lessons | {name: rewriter.take(*maker) for name, maker in makers.items()}
 

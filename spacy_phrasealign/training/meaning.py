@@ -61,7 +61,7 @@ def train_meaning(
         checker.model()[1].bfloat16()
     lessons = {name: pairs[:limit] for name, pairs in read_lessons(corpora, wordnet).items()}
     answers = joined([
-        answers_for(name, batch, drafts_for(aligner, batch), checker)
+        answers_for(name, batch, drafts_for(aligner, batch), checker, preset == "default")
         for name, pairs in lessons.items()
         for batch in minibatch(pairs, 512)
     ])  # fmt: skip

@@ -18,7 +18,8 @@ _ADJUNCT = re.compile(
     r",? (?:in|on|at|for|with|without|after|before|during|if|when|unless|because|except|which|who)"
     r" [^,.]{6,50}(?=[,.])|(?<=\w) \w{4,}ly(?= \w)"
 )
-_SAME_POOL = {"B": "A", "C": "A", "O": "N", "Q": "P", "U": "S"}
+_HEDGES = "may might could should probably possibly allegedly rarely partly usually".split()
+_SAME_POOL = {"Y": "X", "B": "A", "C": "A", "O": "N", "Q": "P", "U": "S"}
 _TRIES = 300
 _MAX_REPEATS = 4  # of one word with one other
 
@@ -120,6 +121,18 @@ class Rewriter:
         denial = self._rng.choice(["not ", "not ", "not ", "never ", "no longer "])
         match = _AUXILIARY.search(text)
         return match and JudgedPair(text, text[: match.end()] + denial + text[match.end() :], False)
+
+    def hedged(self) -> JudgedPair | None:
+        """One text states what the other only allows: "helps" and "may help"."""
+        text = self._rng.choice(self._sentences)
+        hedge = self._rng.choice(_HEDGES)
+        if match := re.search(r"\b(?:may|might|could|should) (?!not|be\b|have|also)(\w+)", text):
+            other = match[1] + self._rng.choice(["", "s"])
+        elif self._rng.random() < 0.03 and (match := re.search(r"\b(?:is|are)(?= (?!not))", text)):
+            other = f"{match[0]} {hedge}" if hedge.endswith("ly") else f"{hedge} be"
+        else:
+            return None
+        return JudgedPair(text, text[: match.start()] + other + text[match.end() :], False)
 
     def denied_opposite(self) -> JudgedPair | None:
         """Two changes that undo each other: "is absent" and "is not present"."""
