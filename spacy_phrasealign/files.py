@@ -17,7 +17,9 @@ from .errors import FormatError, OutputError, PhraseAlignError
 
 logger = logging.getLogger(__name__)
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_NARROW = ["utf_8", "cp1252"]
+# Nearly any bytes pass for UTF-16, but text in it has zero bytes or a byte-order mark.
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _SAMPLE_BYTES = 1 << 22
 _NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive. Save the sheet as CSV",
@@ -55,11 +57,14 @@ def _encoding_of(head: bytes, name: str) -> str:
             raise FormatError(f"{name} is {what}.")
     if len(head) == _SAMPLE_BYTES:  # the sample must not end within a character
         head = head[: next((n for n in range(len(head), 0, -4) if head[n - 2 : n].isascii()), None)]
-    matches = charset_normalizer.from_bytes(head, threshold=2.0, cp_isolation=_ENCODINGS)
+    wide = _WIDE if b"\0" in head or head[:2] in (b"\xff\xfe", b"\xfe\xff") else []
+    matches = charset_normalizer.from_bytes(head, threshold=2.0, cp_isolation=_NARROW + wide)
     # The best first; but by its own ranking "γH2AX" in UTF-8 would be Windows-1252.
     found = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if found is None:
-        raise FormatError(f"{name} is not text in a known encoding. Name it with --encoding.")
+        raise FormatError(
+            f"{name} is not text in a known encoding. Name it, as in --encoding utf-8."
+        )
     if found.encoding != "utf_8" and not found.bom:
         logger.warning(
             "%s is read as %s. If that garbles it, give --encoding.", name, found.encoding

@@ -44,6 +44,13 @@ def test_a_stray_byte_does_not_pass_in_silence(tmp_path, caplog):
         read_text(tmp_path / "in", "utf-8")
 
 
+@pytest.mark.parametrize("padding", [b"", b" "])
+def test_a_stray_byte_never_makes_utf_16(tmp_path, padding):
+    (tmp_path / "in").write_bytes("He said “yes”.\n".encode() + b"Zo\xeb" + padding)
+    with pytest.raises(FormatError, match="--encoding utf-8"):
+        read_text(tmp_path / "in")
+
+
 def test_a_named_encoding(tmp_path):
     (tmp_path / "in").write_bytes(TEXT.encode("mac-roman"))
     assert read_text(tmp_path / "in", "mac-roman") == TEXT

@@ -140,7 +140,7 @@ class Pharaoh(Output):
     def encode(self, row: Row, alignment: Alignment) -> bytes:
         signs = dict.fromkeys(alignment.links, "=" if alignment.verdict else "-")
         if alignment.verdict:
-            signs |= dict.fromkeys(alignment.to_json()["related_links"], "~")
+            signs |= {link.tokens: "~" for link in alignment.index.links if link.related}
         if self.tokenized:
             return " ".join(f"{i}{sign}{j}" for (i, j), sign in signs.items()).encode() + b"\n"
         source, target = ({t: n for n, t in enumerate(text.folded)} for text in alignment.texts)

@@ -47,9 +47,10 @@ class Matching:
         )
 
     def _match_broken(self) -> None:
+        certain = [link for link, (score, _) in self.passage.links.items() if score == 1]
         for side, wording in enumerate(self.sides):
             for term in wording.broken_terms():
-                partners = sorted({link[1 - side] for link in self.links if link[side] in term})
+                partners = sorted({link[1 - side] for link in certain if link[side] in term})
                 words = (partners, term) if side else (term, partners)
                 old, new = (
                     without_hyphens("".join(own.words[n] for n in numbers))

@@ -8,6 +8,7 @@ COUPLES = 4
 
 _PROJECTED = 32
 _HIDDEN = 96
+_MEMBERS = 4
 
 
 def _perceptron(inputs: int, hidden: int) -> nn.Sequential:
@@ -71,10 +72,14 @@ class Judge(nn.Module):
 
     def __init__(self, inputs: int, sentence_inputs: int):
         super().__init__()
-        self.places = _perceptron(inputs, _HIDDEN // 2)
+        # One alone gives another answer to rare inputs with every seed.
+        self.members = nn.ModuleList(_perceptron(inputs, _HIDDEN // 2) for _ in range(_MEMBERS))
+        self.inputs = inputs
         self.sentences = nn.Linear(sentence_inputs, 1)
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+    def forward(self, inputs: torch.Tensor, member: nn.Module | None = None) -> torch.Tensor:
         slope, offset = self.get_buffer("calibration")
-        return (self.places(inputs)[:, 0] + 2 * inputs[:, 0]) * slope + offset
+        members = self.members if member is None else [member]
+        correction = torch.cat([own(inputs) for own in members], 1).mean(1)
+        return (correction + 2 * inputs[:, 0]) * slope + offset

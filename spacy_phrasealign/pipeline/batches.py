@@ -6,6 +6,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
+from ..alignment.zones import lasting_doc
+from ..analysis.deferred import deferred
 from ..analysis.limits import check_characters
 from ..errors import ModelError
 
@@ -24,7 +26,8 @@ def pairs_as_docs(nlp: Language, pairs: Sequence[Any]) -> list[Doc | Span]:
         if isinstance(text, str):
             check_characters(text)
     strings = [(text, i) for i, text in enumerate(texts) if isinstance(text, str)]
-    docs = {i: doc for doc, i in nlp.pipe(strings, as_tuples=True)} if strings else {}
+    with deferred():
+        docs = {i: lasting_doc(d) for d, i in nlp.pipe(strings, as_tuples=True)} if strings else {}
     for text, i in strings:
         if i not in docs:
             raise ValueError(f"An error handler dropped the text {text[:40]!r}.")

@@ -126,7 +126,8 @@ class JointAligner(Aligner):
         def analyse(texts: Sequence[Doc | Span]) -> Sequence[AnalysedText]:
             return self._parsed(self.prepare(texts))
 
-        return Stages(analyse, self._link_scores, decode, self.linker.relate, solves=True)
+        relate = self.linker.relate
+        return Stages(analyse, self._link_scores, decode, relate, True, arcs=self.needs_parse)
 
     @property
     def _scorer(self) -> ScorerModel:

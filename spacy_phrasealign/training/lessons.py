@@ -37,6 +37,7 @@ def read_lessons(corpora: Path, wordnet: Path) -> dict[str, list[JudgedPair]]:
     own = [p.source for p in lessons["etpc"] + lessons["ists"]] + [p.target for p in plain]
     short = sorted({t for t in own if _SHORT[0] <= len(t.split()) <= _SHORT[1] and t[0].isalpha()})
     rewriter = Rewriter(WordNet.read(wordnet), short, texts, seed=0)
+    reworded = [pair for pair in lessons["frames"] if pair.same]
     makers: dict[str, tuple[int, Callable[[], JudgedPair | None]]] = {
         "synonyms?": (2200, partial(rewriter.by_wordnet, "synonyms")),
         "near?": (400, partial(rewriter.by_wordnet, "near")),
@@ -52,6 +53,8 @@ def read_lessons(corpora: Path, wordnet: Path) -> dict[str, list[JudgedPair]]:
         "denied opposite?": (150, rewriter.denied_opposite),
         "shortened": (400, rewriter.shortened),
         "hedged": (300, rewriter.hedged),
+        "contracted": (400, rewriter.contracted),
+        "amid a rewording": (1500, partial(rewriter.amid, reworded)),
     }
     return lessons | {name: rewriter.take(*maker) for name, maker in makers.items()}
 

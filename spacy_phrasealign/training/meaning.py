@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -86,7 +87,7 @@ def head_weights(head: RelationHead, table: Table, encoder: dict[str, Any]) -> b
 
 
 def judge_weights(judge: Judge) -> bytes:
-    network = {"inputs": judge.places[0].in_features, "sentence_inputs": N_INPUTS}
+    network = {"inputs": judge.inputs, "sentence_inputs": N_INPUTS}
     return dump_weights(judge, {"kind": verdict.KIND, "network": network})
 
 
@@ -158,11 +159,12 @@ def calibrated_judge(answers: Answers, head: torch.Tensor) -> Judge:
         torch.manual_seed(0)
         judge = Judge(inputs.shape[1], N_INPUTS)
 
-        def logits(rows: torch.Tensor) -> torch.Tensor:
+        def logits(member: torch.nn.Module, rows: torch.Tensor) -> torch.Tensor:
             without = torch.rand(len(rows), 1) < _WITHOUT_EDIT
-            return judge(torch.where(without, unedited[rows], inputs[rows]))
+            return judge(torch.where(without, unedited[rows], inputs[rows]), member)
 
-        _fit([{"params": judge.places.parameters()}], logits, own)
+        for seed, member in enumerate(judge.members):
+            _fit([{"params": member.parameters()}], partial(logits, member), own, seed)
         return judge
 
     unseen = cross_validated(Answers(table, bags), lambda own: fitted(own)(inputs).detach())
@@ -175,8 +177,8 @@ def calibrated_judge(answers: Answers, head: torch.Tensor) -> Judge:
     return judge
 
 
-def _fit(groups: list[dict[str, Any]], logits: Logits, bags: Bags) -> None:
-    every, rng = [bag for own in bags.values() for bag in own], random.Random(0)
+def _fit(groups: list[dict[str, Any]], logits: Logits, bags: Bags, seed: int = 0) -> None:
+    every, rng = [bag for own in bags.values() for bag in own], random.Random(seed)
     optimizer = torch.optim.AdamW(groups, lr=3e-3, weight_decay=0.1)
     steps = _EPOCHS * (len(every) // _BATCH_BAGS + 1)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)

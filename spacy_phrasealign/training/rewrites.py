@@ -4,12 +4,14 @@ import random
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import count, islice
 from pathlib import Path
 
-from ..corpora.judged import JudgedPair
+from ..corpora.judged import JudgedPair, Place
 from ..lang import ENGLISH
 from ..lang.english import word_classes
+from ..lang.lexicon import Membership
 from .wordnet import Name, WordNet
 
 _WORD = re.compile(r"(?<![\w'-])[A-Za-z]+(?![\w'-])")
@@ -18,6 +20,10 @@ _ADJUNCT = re.compile(
     r",? (?:in|on|at|for|with|without|after|before|during|if|when|unless|because|except|which|who)"
     r" [^,.]{6,50}(?=[,.])|(?<=\w) \w{4,}ly(?= \w)"
 )
+_LAST_PHRASE = re.compile(r"(?<=.{15}) ((?:in|on|at|for|after|before|during|if|when) [^,.]+)\.$")
+_CONTRACTED = {"will": "won't", "can": "can't cannot"} | {
+    verb: f"{verb}n't" for verb in "is are was were has have could would should".split()
+}
 _HEDGES = "may might could should probably possibly allegedly rarely partly usually".split()
 _SAME_POOL = {"Y": "X", "B": "A", "C": "A", "O": "N", "Q": "P", "U": "S"}
 _TRIES = 300
@@ -36,6 +42,16 @@ def framed(rng: random.Random) -> Iterator[JudgedPair]:
         forms = {name: own.split("/") if "/" in own else own for name, own in slots.items()}
         source, target = (t[0].upper() + t[1:] for t in (t.format_map(forms) for t in texts))
         yield JudgedPair(source, target, label == "same")
+
+
+@cache
+def _scale(member: Membership) -> list[tuple[str, int]]:
+    return [
+        (" ".join(words), other.step)
+        for words, own in word_classes().items()
+        for other in own
+        if other.scale == member.scale and words[0] not in ("ca", "wo", "'ll", "'d")
+    ]
 
 
 class Rewriter:
@@ -98,12 +114,7 @@ class Rewriter:
         if not members or self._used[word[0].lower(),] > 12 * _MAX_REPEATS:
             return None
         member = self._rng.choice(members)
-        scale = [
-            (" ".join(words), other.step)
-            for words, own in word_classes().items()
-            for other in own
-            if other.scale == member.scale and words[0] not in ("ca", "wo", "'ll", "'d")
-        ]
+        scale = _scale(member)
         first = self._rng.choice([phrase for phrase, step in scale if step == member.step])
         first = first.capitalize() if word[0].istitle() else first
         options = [phrase for phrase, step in scale if (step == member.step) == same]
@@ -134,6 +145,55 @@ class Rewriter:
             return None
         return JudgedPair(text, text[: match.start()] + other + text[match.end() :], False)
 
+    def contracted(self) -> JudgedPair | None:
+        """A denial that is one word with its verb, or brings a "do" along."""
+        text, word = self._any_word()
+        if word[0] in _CONTRACTED:
+            same, denial = self._rng.random() < 0.25, self._rng.choice(_CONTRACTED[word[0]].split())
+            old = f"{word[0]} not" if same else word[0]
+        elif (stem := re.sub("(?:ed|s)$", "", word[0])) != word[0] and self._is_verb(stem):
+            helper = "did" if word[0].endswith("ed") else "does"
+            same, old, denial = False, word[0], helper + self._rng.choice(["n't ", " not "]) + stem
+        else:
+            return None
+        before, after = text[: word.start()], text[word.end() :]
+        self._used["denied", old] += 1
+        if after.startswith(" not") or self._used["denied", old] > 8 * _MAX_REPEATS:
+            return None
+        return JudgedPair(before + old + after, before + denial + after, same)
+
+    def amid(self, rewordings: Sequence[JudgedPair]) -> JudgedPair | None:
+        """One word replaced in a pair that is reworded too, which must not hide the change."""
+        pair = self._rng.choice([self._rng.choice(rewordings), self._fronted()])
+        source, target = self._rng.sample(pair[:2], 2)
+        word, same = self._rng.choice(list(_WORD.finditer(target))), self._rng.random() < 0.3
+        places = [own.span() for own in _WORD.finditer(source) if own[0] == word[0]]
+        options = sorted((ENGLISH.synonyms if same else ENGLISH.contrasts)(word[0]))
+        if members := sorted(word_classes().get((word[0],), ())):
+            member = self._rng.choice(members)
+            options = [own for own, step in _scale(member) if (step == member.step) == same]
+        if source == target or len(places) != 1:
+            return None
+        edited = self._replaced(target, word.span(), options, same, "amid")
+        if not edited:
+            return None
+        new = word.start(), word.end() + len(edited.target) - len(target)
+        return JudgedPair(source, edited.target, None, (Place((places[0], new), same),))
+
+    def _fronted(self) -> JudgedPair:
+        """With its last phrase first, if it can stand there."""
+        text = self._rng.choice(self._sentences)
+        match = _LAST_PHRASE.search(text)
+        if not match:
+            return JudgedPair(text, text)
+        first = text[0].lower() if text.split()[0].lower() in self._known else text[0]
+        phrase = match[1][0].upper() + match[1][1:]
+        return JudgedPair(text, f"{phrase}, {first}{text[1 : match.start()]}.")
+
+    def _is_verb(self, word: str) -> bool:
+        nouns, verbs = (len(self._wordnet.senses.get((word, part), ())) for part in "nv")
+        return verbs > 2 * nouns and word.islower()
+
     def denied_opposite(self) -> JudgedPair | None:
         """Two changes that undo each other: "is absent" and "is not present"."""
         text, word = self._any_word()
@@ -157,13 +217,13 @@ class Rewriter:
         return text, self._rng.choice(list(_WORD.finditer(text)))
 
     def _replaced(
-        self, text: str, place: tuple[int, int], options: Sequence[str], same: bool
+        self, text: str, place: tuple[int, int], options: Sequence[str], same: bool, *kind: str
     ) -> JudgedPair | None:
         old = text[slice(*place)]
         new = self._rng.choice(options) if options else old
-        if old.lower() == new.lower() or self._used[old, new] >= _MAX_REPEATS:
+        if old.lower() == new.lower() or self._used[old, new, *kind] >= _MAX_REPEATS:
             return None
-        self._used[old, new] += 1
+        self._used[old, new, *kind] += 1
         new = new[0].upper() + new[1:] if old[0].isupper() else new
         article = "n " if new[0].lower() in "aeiou" else " "
         before = re.sub(r"\b([Aa])n? $", r"\1" + article, text[: place[0]])

@@ -11,6 +11,8 @@ from ..lang import Lexicon
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 _BULLET = re.compile(r"[-*+•◦▪‣●○■·] ")
 _NUMBERING = re.compile(r"(?:\d{1,3}(?:\.\d{1,3})+\.?|\(?(?:\d{1,4}|[a-zA-Z]|[ivx]{2,5})[.)]) ")
+# A decimal or an address, as in "2.5 mg" and "10.0.0.1 GET", and no clause's number.
+_MEASURE = re.compile(r"[\d.]+\d (?![\"'(]|A |[A-Z](?:[a-z]{2}|[fnot] |[A-Z]{4}))")
 _HEADING = re.compile(r"#{1,6} ")
 _SENTENCE_END = re.compile(r"[.!?。।؟][\"')\]}]*$")
 _CLAUSE_END = re.compile(r"(?:[.!?:;][\"')\]]*|[;,] (?:and|or))$")
@@ -60,10 +62,16 @@ def read_layout(forms: Sequence[str], gaps: Sequence[str], lexicon: Lexicon) -> 
         if text.startswith("|"):
             layout.unsplit.update(range(start + 1, ends[start]))
         elif _NUMBERING.match(text := text.replace("\t", " ")):
-            layout.markers[start] = _end_of_chunk(gaps, start)
-            layout.unsplit.update(range(start + 1, layout.markers[start] + 1))
+            end = _end_of_chunk(gaps, start)
+            layout.unsplit.update(range(start + 1, end + 1))
+            if not _MEASURE.match(text):
+                layout.markers[start] = end
         elif _NUMBERING.match(text.lstrip("# ")):
             layout.unsplit.add(_end_of_chunk(gaps, _end_of_chunk(gaps, start)))
+    if len(layout.markers) == 1:  # no list: a year or an initial, unless it is a first item
+        ((start, end),) = layout.markers.items()
+        if "".join(forms[start:end]).strip("().") not in ("1", "1.1", "a", "i"):
+            layout.markers.clear()
     return layout
 
 

@@ -128,6 +128,19 @@ def test_renumbering_changes_no_meaning(check):
     ]
 
 
+@pytest.mark.parametrize(
+    "line, old, new",
+    [
+        ("{} mg once a day.", "2.5", "7.5"),
+        ("{} million people came.", "1.5", "2.5"),
+        ("{} GET /index", "10.0.0.1", "10.0.0.2"),
+    ],
+)
+def test_a_value_that_opens_a_line_is_no_items_number(check, line, old, new):
+    texts = (f"1. Notes\n\n2. More notes\n\n{line.format(value)}" for value in (old, new))
+    assert [change.kind for change in check(*texts).verdict.changes] == ["number"]
+
+
 def test_unchanged_sentences_are_encoded_only_when_asked_for(nlp, aligner, monkeypatch):
     seen, encode = [], Encoder.encode_segments
     monkeypatch.setattr(
@@ -162,11 +175,12 @@ def test_edits_agree_with_links_and_with_what_is_unaligned(rewordings):
         added = sorted(edit.target for edit in edits if edit.op == "insert")
         assert (dropped, added) == (alignment.unaligned_source, alignment.unaligned_target)
         left, right = ({token.i for span in own for token in span} for own in (dropped, added))
-        assert not [
-            (source.doc[i], target.doc[j])
-            for i, j in alignment.links
-            if source.is_content(i) and target.is_content(j) and (i in left or j in right)
+        content = [
+            (i, j) for i, j in alignment.links if source.is_content(i) and target.is_content(j)
         ]
+        paired = [(i, j) for i, j in content if i not in left and j not in right]
+        # Only the far part of a link to scattered words is left out: "walked", "went ... on foot".
+        assert all(any(i == a or j == b for a, b in paired) for i, j in content)
 
 
 def test_the_lattices_best_path_is_the_best_of_all(rewordings):

@@ -152,6 +152,11 @@ def test_markup(tmp_path, name, written, expected):
     assert read(tmp_path / name, raw=True).text == written
 
 
+def test_a_lone_script_tag_hides_no_markdown(tmp_path):
+    (tmp_path / "a.md").write_text("Run it as: tool <script> now\n\nIt is free.\n")
+    assert read(tmp_path / "a.md").text == "Run it as: tool <script> now\n\nIt is free.\n"
+
+
 def test_the_first_bytes_overrule_the_suffix(tmp_path):
     (tmp_path / "draft").write_bytes((FILES / "clauses.docx").read_bytes())
     assert read(tmp_path / "draft").text.startswith("Article I")

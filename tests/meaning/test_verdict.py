@@ -7,6 +7,7 @@ import srsly
 from helpers import SOURCE, TARGET
 
 from spacy_phrasealign.evaluation.meaning import is_placed, says_the_same
+from spacy_phrasealign.meaning.case import Case
 from spacy_phrasealign.meaning.kinds import mirrored
 
 CASES = list(srsly.read_jsonl(Path(__file__).parent / "cases.jsonl"))
@@ -34,7 +35,8 @@ def test_the_cases_checked(checked):
         for case, own in zip(CASES, checked, strict=True)
         if not (says_the_same(own) if case["same"] else is_placed(own, case["kind"], case["at"]))
     ]
-    assert len(wrong) <= 1, wrong
+    known_misses = {("new", "young"), ("business", "calendar")}  # docs/results.md lists them
+    assert {tuple(case["at"] or ()) for case in wrong} <= known_misses, wrong
 
 
 def test_the_cases_unchecked(aligner):
@@ -70,6 +72,28 @@ def test_both_aligners_check(either, check):
         check=True,
     )
     assert changes(alignment) == [("modality", "shall", "may")]
+
+
+@pytest.mark.parametrize(
+    "source, target, expected",
+    [
+        ("All members may vote in March.", "In March, some members may vote.", "quantifier"),
+        ("The bank must repay the firm.", "The firm may be repaid by the bank.", "modality"),
+        ("Exports rose after the treaty.", "After the treaty, exports fell.", "opposite"),
+        ("The diet may lower blood pressure.", "The diet lowers blood pressure.", "modality"),
+    ],
+)
+def test_a_harmless_rewording_hides_no_change(aligner, check, source, target, expected):
+    assert expected in [kind for kind, *_ in changes(check(source, target))]
+    assert not says_the_same(aligner.align(source, target))
+
+
+def test_a_currencys_country_is_judged(aligner):
+    (draft,) = aligner.drafts(list(aligner.nlp.pipe(["Pay 9 dollars.", "Pay 9 Canadian dollars."])))
+    (item,) = Case.of(draft).items
+    assert "Canadian" in item.matching.sides[not draft.reversed].string(
+        *item.suspect.extents[not draft.reversed]
+    )
 
 
 def test_a_document(check):

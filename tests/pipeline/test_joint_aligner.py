@@ -46,6 +46,14 @@ def test_raw_text_after_en_core_web_sm(parsing):
 
 
 @needs_sm
+def test_an_unchanged_sentence_has_its_arcs(parsing):
+    alignment = parsing[1].align(
+        "Cats chase mice. We left early.", "Cats chase mice. We went early."
+    )
+    assert {"Cats", "mice", "We"} <= {a.text for a, b in alignment.arcs if a.text == b.text}
+
+
+@needs_sm
 def test_it_mirrors_and_its_arcs_are_stored(parsing):
     nlp, aligner = parsing
     there, back = aligner.align_pairs([(SOURCE, TARGET), (TARGET, SOURCE)])

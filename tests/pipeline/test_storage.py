@@ -43,9 +43,12 @@ def test_bytes(nlp, expected):
     assert summary(aligner.align(SOURCE, TARGET)) == expected
 
 
-def test_exclude_and_later_formats(aligner, tmp_path):
+def test_exclude_and_later_formats(tmp_path):
+    aligner = pipeline()[1]
     aligner.to_disk(tmp_path, exclude=["encoder"])
-    assert {file.name for file in tmp_path.iterdir()} == {"cfg", "model.safetensors", "parser.bin"}
+    assert {file.name for file in tmp_path.iterdir()} == {
+        "cfg", "model.safetensors", "model_relation.safetensors", "parser.bin",
+    }  # fmt: skip
     assert "encoder.bin" not in srsly.msgpack_loads(aligner.to_bytes(exclude=["encoder"]))
     srsly.write_json(tmp_path / "cfg", {"format_version": 99})
     with pytest.raises(FormatError, match="upgrade"):

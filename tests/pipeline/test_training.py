@@ -78,6 +78,18 @@ def test_fine_tuning_through_spacy_train_starts_from_the_bundled_weights(aligner
     assert tuned.link_scores != aligner.align(SOURCE, TARGET).link_scores
 
 
+def test_the_docs_sample_teaches_relations():
+    nlp, _ = pipeline()
+    lessons, dev = (read_pairs(ROOT / "assets" / f"terms-{n}.txt") for n in ("train", "dev"))
+    before = nlp.evaluate(examples_of(nlp, dev))["align_score"]
+    config = spacy.util.load_config(ROOT / "configs" / "finetune.cfg")["training"]
+    optimizer = spacy.registry.resolve({"optimizer": config["optimizer"]})["optimizer"]
+    examples = examples_of(nlp, lessons)
+    for _ in range(12):
+        nlp.update(examples, sgd=optimizer)
+    assert nlp.evaluate(examples_of(nlp, dev))["align_score"] > before + 0.05
+
+
 def test_an_untrained_model_and_a_plain_doc_get_clear_errors(nlp, aligner):
     with pytest.raises(ModelError, match="no weights"):
         pipeline(model=SMALL)[1].align("a", "b")

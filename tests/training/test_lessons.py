@@ -67,5 +67,6 @@ def test_the_judged_corpora_have_their_published_sizes():
     assert (len(splits["train"]), len(splits["val"])) == (3576, 500)
     pair = splits["train"][1]
     (old, new), same = pair.places[0]
-    assert (pair.source[slice(*old)], pair.target[slice(*new)], same) == ("the chain", "it", True)
+    assert (pair.source[slice(*old)], pair.target[slice(*new)]) == ("$2.5 billion", "$1.8 billion")
+    assert not same
     assert len(read_qags(CORPORA / "qags/mturk_cnndm.jsonl")) == 235

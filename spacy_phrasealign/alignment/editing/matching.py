@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
+from ...forms import is_punctuation
 from ..rows import Link, Ranges
 from .moves import mark_moves, moved_runs
 from .terms import TermPair
@@ -62,10 +63,19 @@ class Units:
         """Words that took each other's place and changed the meaning are one replacement."""
         for difference in self.pair.relations.differences or ():
             ranges = self.pair.covering(difference.ranges)
-            if difference.kind != "swap" and all(start < end for start, end in ranges):
+            if difference.kind != "swap" and self._is_anchored(ranges):
                 while (whole := hull([ranges, *(u.ranges for u in self.within(ranges))])) != ranges:
                     ranges = whole
                 self.claim(Unit(ranges, differs=True))
+
+    def _is_anchored(self, ranges: Ranges) -> bool:
+        """Not if a side is empty, or if the two sentences share no word: those are unrelated."""
+        if any(start == end for start, end in ranges):
+            return False
+        source, target = self.pair.sides
+        around = source.sentences[ranges[0][0]], target.sentences[ranges[1][0]]
+        links = self.links_in(hull([ranges, around]))
+        return any(not is_punctuation(source.spellings[i]) for i, _ in links)
 
     def _add_kept_links(self) -> None:
         """Of a word's links to copies of itself, the one in the longest run wins."""
