@@ -29,12 +29,15 @@ def kind_of(matching: Matching, suspect: Suspect) -> Kind:
 
 def _of_small_words(matching: Matching, suspect: Suspect) -> Kind | None:
     found, lexicon = lexical(matching, suspect), matching.lexicon
-    words = [
-        side.words[n] for side, own in zip(matching.sides, suspect.words, strict=True) for n in own
+    sides = [
+        [s.words[n] for n in own] for s, own in zip(matching.sides, suspect.words, strict=True)
     ]
+    # A word that is only inflected otherwise, as in "may lower" and "lowers", is not the change.
+    shared = set.intersection(*(set(map(lexicon.lemma, own)) for own in sides))
     small = all(
         not lexicon.is_content(word) or word in lexicon.negations or lexicon.memberships([word])
-        for word in words
+        for word in sides[0] + sides[1]
+        if lexicon.lemma(word) not in shared
     )
     if max(map(len, suspect.words)) > _MAX_SMALL_WORDS and not small:
         return None

@@ -87,7 +87,11 @@ def test_headings_lists_and_tables_keep_their_shape(show, contract):
     assert new.locator("ul .added").all_inner_texts() == [
         "Shop means any outlet that the Customer runs."
     ]
-    assert new.locator("th").all_inner_texts() == ["Service", "Unit", "Price"]
+    assert list(map(str.strip, new.locator("th").all_text_contents())) == [
+        "Service",
+        "Unit",
+        "Price",
+    ]
     assert new.locator("td .added").all_inner_texts() == ["Returns", "pallet", "$35"]
     assert not re.search("[#|]|--", "".join(new.all_text_contents()))
 
