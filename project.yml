@@ -30,9 +30,8 @@ vars:
   # The paper's full grid is "0.2,0.4,0.6,0.8,1.0" and "1e-5,3e-5,5e-5".
   margins: "1.0"
   learn_rates: "5e-5"
-  # Shorthands for the commands and addresses below.
-  step: python -m spacy_phrasealign.training
-  train: python -m spacy train
+  # Shorthands. No command may start with one: spaCy would run it together with the next.
+  step: spacy_phrasealign.training
   wheel: "--version 0.1.0 --build wheel --force"
   jacana: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data
   ists: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016
@@ -64,49 +63,49 @@ commands:
 - name: fetch-treebanks
   help: Download the treebanks
   script:
-  - ${vars.step} verify assets/treebanks.tsv ${vars.corpora} --fetch
+  - python -m ${vars.step} verify assets/treebanks.tsv ${vars.corpora} --fetch
   no_skip: true
 - name: verify-treebanks
   help: Check the treebanks
   script:
-  - ${vars.step} verify assets/treebanks.tsv ${vars.corpora}
+  - python -m ${vars.step} verify assets/treebanks.tsv ${vars.corpora}
   no_skip: true
 - name: fit-parser
   help: Train benepar's network on frozen BERT
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/parser.cfg ${vars.corpora}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/parser.cfg ${vars.corpora}
     training/parser.safetensors --cache ${vars.cache}
   deps: [configs/parser.cfg, assets/treebanks.tsv]
   outputs: [training/parser.safetensors]
 - name: evaluate-parser
   help: Report bracket F1 on MCTB
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/parser.safetensors ${vars.corpora}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/parser.safetensors ${vars.corpora}
     metrics/parser.json
   deps: [training/parser.safetensors]
   outputs: [metrics/parser.json]
 - name: verify-corpora
   help: Check the alignment corpora
   script:
-  - ${vars.step} verify project.yml ${vars.corpora}
+  - python -m ${vars.step} verify project.yml ${vars.corpora}
   no_skip: true
 - name: convert-default
   help: Write the training mix, dev pairs and test splits
   script:
-  - ${vars.step} convert ${vars.corpora} corpus/default
+  - python -m ${vars.step} convert ${vars.corpora} corpus/default
   deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
   outputs: [corpus/default]
 - name: fit-default
   help: Train the default scorer
   script:
-  - ${vars.train} configs/default.cfg -o training/default --paths.cache ${vars.cache} --gpu-id
+  - python -m spacy train configs/default.cfg -o training/default --paths.cache ${vars.cache} --gpu-id
     ${vars.gpu_id}
   deps: [configs/default.cfg, corpus/default]
   outputs: [training/default/model-best]
 - name: calibrate-default
   help: Calibrate it, tune its thresholds, and export it
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/default/model-best
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/default/model-best
     corpus/default/dev.spacy training/default/default --weights training/default.safetensors --curve
     metrics/thresholds.json --cache ${vars.cache}
   deps: [training/default/model-best, corpus/default]
@@ -121,9 +120,9 @@ commands:
 - name: fit-fast-parser
   help: Train the fast parser, and bundle it for fit-fast
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/fast-parser.cfg ${vars.corpora}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/fast-parser.cfg ${vars.corpora}
     training/fast-parser.safetensors
-  - ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/fast-parser.safetensors
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/fast-parser.safetensors
     ${vars.corpora} metrics/fast-parser.json
   - cp training/fast-parser.safetensors spacy_phrasealign/weights/
   deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
@@ -131,9 +130,9 @@ commands:
 - name: fit-fast
   help: Train and calibrate the fast scorer
   script:
-  - ${vars.train} configs/fast.cfg -o training/fast --paths.cache ${vars.cache} --gpu-id
+  - python -m spacy train configs/fast.cfg -o training/fast --paths.cache ${vars.cache} --gpu-id
     ${vars.gpu_id}
-  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/fast/model-best corpus/default/dev.spacy
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/fast/model-best corpus/default/dev.spacy
     training/fast/fast --weights training/fast.safetensors --curve metrics/fast-thresholds.json
     --cache ${vars.cache}
   deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
@@ -141,20 +140,20 @@ commands:
 - name: convert-wordnet
   help: Write the bundled table of words and senses
   script:
-  - ${vars.step} convert-wordnet ${vars.wordnet} spacy_phrasealign/lang/wordnet.safetensors
+  - python -m ${vars.step} convert-wordnet ${vars.wordnet} spacy_phrasealign/lang/wordnet.safetensors
 - name: fit-meaning
   help: Train both presets' relation heads, and the judge
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
     ${vars.precision}
-  - ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
     ${vars.precision} --preset fast
   deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, spacy_phrasealign/training]
   outputs: [training/relation.safetensors, training/fast-relation.safetensors, training/judge.safetensors]
 - name: fit-edits
   help: Train the network that draws the borders of edits
   script:
-  - ${vars.step} train-edits ${vars.corpora}/arxivedits/train.json training/edits.safetensors
+  - python -m ${vars.step} train-edits ${vars.corpora}/arxivedits/train.json training/edits.safetensors
   deps: [spacy_phrasealign/alignment/editing, spacy_phrasealign/weights]
   outputs: [training/edits.safetensors]
 - name: results
@@ -166,13 +165,13 @@ commands:
 - name: convert-without
   help: Write the training mix without one corpus
   script:
-  - ${vars.step} convert ${vars.corpora} corpus/without --without ${vars.without}
+  - python -m ${vars.step} convert ${vars.corpora} corpus/without --without ${vars.without}
   deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
   outputs: [corpus/without]
 - name: fit-without
   help: Train on it, with a shorter schedule
   script:
-  - ${vars.train} configs/default.cfg -o training/without --paths.train corpus/without/train.spacy
+  - python -m spacy train configs/default.cfg -o training/without --paths.train corpus/without/train.spacy
     --paths.dev corpus/without/dev.spacy --training.max_steps 900 --training.eval_frequency 900
     --paths.cache ${vars.cache} --gpu-id ${vars.gpu_id}
   deps: [configs/default.cfg, corpus/without]
@@ -180,7 +179,7 @@ commands:
 - name: calibrate-without
   help: Calibrate that model, and export it
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/without/model-best
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/without/model-best
     corpus/without/dev.spacy training/without/calibrated --weights training/without.safetensors
     --cache ${vars.cache}
   deps: [training/without/model-best]
@@ -195,18 +194,18 @@ commands:
 - name: convert-joint
   help: Write Edinburgh with its dependency parses
   script:
-  - ${vars.step} convert-joint ${vars.corpora} corpus/joint
+  - python -m ${vars.step} convert-joint ${vars.corpora} corpus/joint
   outputs: [corpus/joint]
 - name: fit-joint-classic
   help: Train the poster's aligners on both kinds of links
   script:
-  - ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --cache ${vars.cache}
+  - python -m ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --cache ${vars.cache}
   deps: [configs/joint.cfg, corpus/joint]
   outputs: [training/joint/classic-arcs-possible]
 - name: fit-joint-neural
   help: Train the bundled joint weights
   script:
-  - ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
+  - python -m ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
     training/without.safetensors --cache ${vars.cache}
   deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
   outputs: [training/joint/neural-arcs]
@@ -219,12 +218,12 @@ commands:
 - name: verify-mtref
   help: Check MTRef
   script:
-  - ${vars.step} verify project.yml ${vars.corpora} --prefix multimwa/mtref
+  - python -m ${vars.step} verify project.yml ${vars.corpora} --prefix multimwa/mtref
   no_skip: true
 - name: convert-mtref
   help: Parse MTRef, and derive phrase pairs
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} convert-linked ${vars.corpora}/multimwa/mtref-train.tsv
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} convert-linked ${vars.corpora}/multimwa/mtref-train.tsv
     ${vars.corpora}/multimwa/mtref-dev.tsv ${vars.corpora}/multimwa/mtref-test.tsv corpus/mtref
     --cache ${vars.cache}
   deps: [spacy_phrasealign/weights/parser.safetensors]
@@ -232,7 +231,7 @@ commands:
 - name: grid-mtref
   help: Train, tune and score the paper's three models
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --all-models --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
     ${vars.steps} --learn-rates ${vars.short_learn_rate} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
@@ -240,19 +239,19 @@ commands:
 - name: report-mtref
   help: Write the tables and the curve
   script:
-  - ${vars.step} report training/mtref corpus/mtref
+  - python -m ${vars.step} report training/mtref corpus/mtref
   no_skip: true
 - name: package-mtref
   help: Store the tuned threshold, and build a wheel
   script:
-  - ${vars.step} finish training/mtref training/mtref/pipeline
+  - python -m ${vars.step} finish training/mtref training/mtref/pipeline
   - python -m spacy package training/mtref/pipeline packages --name simmatrix_mtref ${vars.wheel}
   deps: [training/mtref/simmatrix.json]
   outputs: [packages/en_simmatrix_mtref-0.1.0]
 - name: bert-mtref
   help: Train SimMatrix on BERT, once
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --name simmatrix-bert --steps ${vars.bert_steps} --learn-rates
     ${vars.short_learn_rate} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
@@ -260,31 +259,31 @@ commands:
 - name: baselines-mtref
   help: Score the untrained encoders and the default
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/mtref training/mtref --encoder
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/mtref training/mtref --encoder
     ${vars.small_encoder} --cache ${vars.cache}
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained-bert corpus/mtref training/mtref
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained-bert corpus/mtref training/mtref
     --encoder google-bert/bert-base-uncased --cache ${vars.cache}
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/mtref training/mtref --cache
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/mtref training/mtref --cache
     ${vars.cache}
   deps: [corpus/mtref, spacy_phrasealign/weights]
   outputs: [training/mtref/default.json]
 - name: static-mtref
   help: Score the static vectors of vars.vectors
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline static corpus/mtref training/mtref --vectors
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline static corpus/mtref training/mtref --vectors
     ${vars.vectors} --cache ${vars.cache}
   deps: [corpus/mtref]
   outputs: [training/mtref/static.json]
 - name: convert-spade
   help: Convert the licensed corpora
   script:
-  - ${vars.step} convert-licensed ${vars.spade} corpus/spade
+  - python -m ${vars.step} convert-licensed ${vars.spade} corpus/spade
   deps: ["${vars.spade}"]
   outputs: [corpus/spade]
 - name: grid-spade
   help: Train, tune and score the paper's three models
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/spade
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/spade
     training/spade --all-models --encoder ${vars.encoder} --seeds ${vars.paper_seeds} --margins
     ${vars.margins} --learn-rates ${vars.learn_rates} --override
     training.max_steps=${vars.paper_steps} --cache ${vars.cache}
@@ -293,48 +292,48 @@ commands:
 - name: report-spade
   help: Write the tables and the curve
   script:
-  - ${vars.step} report training/spade corpus/spade
+  - python -m ${vars.step} report training/spade corpus/spade
   no_skip: true
 - name: package-spade
   help: Store the tuned threshold, and build a wheel
   script:
-  - ${vars.step} finish training/spade training/spade/pipeline
+  - python -m ${vars.step} finish training/spade training/spade/pipeline
   - python -m spacy package training/spade/pipeline packages --name simmatrix_espada ${vars.wheel}
   deps: [training/spade/simmatrix.json]
   outputs: [packages/en_simmatrix_espada-0.1.0]
 - name: baselines-spade
   help: Score the untrained encoder and the default
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/spade training/spade --encoder
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline untrained corpus/spade training/spade --encoder
     ${vars.encoder} --cache ${vars.cache}
-  - ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/spade training/spade --cache
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} baseline default corpus/spade training/spade --cache
     ${vars.cache}
   deps: [corpus/spade, spacy_phrasealign/weights]
   outputs: [training/spade/default.json]
 - name: verify-sample
   help: Check the sample
   script:
-  - ${vars.step} verify project.yml assets --within assets/ --prefix sample
+  - python -m ${vars.step} verify project.yml assets --within assets/ --prefix sample
   no_skip: true
 - name: convert-sample
   help: Parse it, and derive phrase pairs
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} convert-linked assets/sample-train.txt
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} convert-linked assets/sample-train.txt
     assets/sample-dev.txt assets/sample-dev.txt corpus/sample
   deps: [assets/sample-train.txt, assets/sample-dev.txt]
   outputs: [corpus/sample]
 - name: fit-sample
   help: Train SimMatrix for a few steps
   script:
-  - ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/sample
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/sample
     training/sample --encoder ${vars.small_encoder} --steps 10
-  - ${vars.step} report training/sample corpus/sample
+  - python -m ${vars.step} report training/sample corpus/sample
   deps: [configs/simmatrix.cfg, corpus/sample]
   outputs: [training/sample/simmatrix.json]
 - name: package-sample
   help: Store the tuned threshold, and build a wheel
   script:
-  - ${vars.step} finish training/sample training/sample/pipeline
+  - python -m ${vars.step} finish training/sample training/sample/pipeline
   - python -m spacy package training/sample/pipeline packages --name smoke ${vars.wheel}
   deps: [training/sample/simmatrix.json]
   outputs: [packages/en_smoke-0.1.0]

@@ -1,7 +1,9 @@
 import hashlib
 
 import pytest
+import srsly
 from helpers import CORPORA, ROOT, needs_corpora
+from weasel.util import load_project_config
 
 from spacy_phrasealign.errors import FormatError
 from spacy_phrasealign.training.assets import Asset, fetch_assets, listed_assets, verify_assets
@@ -25,3 +27,10 @@ def test_the_listed_checksums_are_those_of_the_corpora(listing):
     assets = listed_assets(ROOT / listing)
     assert len(assets) > 30
     verify_assets(assets, CORPORA)
+
+
+def test_filling_in_the_variables_keeps_every_command_apart():
+    written = srsly.read_yaml(ROOT / "project.yml")["commands"]
+    filled = load_project_config(ROOT)["commands"]
+    assert [len(c["script"]) for c in filled] == [len(c["script"]) for c in written]
+    assert not [line for c in filled for line in c["script"] if line.count("python ") > 1]
