@@ -27,7 +27,7 @@ from spacy_phrasealign.evaluation.meaning import (
     raises_alarm,
     says_the_same,
 )
-from spacy_phrasealign.meaning.verdict import both_ways
+from spacy_phrasealign.meaning.claims import both_ways
 
 app = typer.Typer(add_completion=False)
 

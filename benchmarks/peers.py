@@ -5,6 +5,8 @@ from difflib import SequenceMatcher
 from functools import cache
 
 Peer = Callable[[list[str], list[str]], list[tuple[int, int]]]
+BERT = "google-bert/bert-base-uncased"
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 
 
 def difflib_links(source: list[str], target: list[str]) -> list[tuple[int, int]]:
@@ -13,13 +15,11 @@ def difflib_links(source: list[str], target: list[str]) -> list[tuple[int, int]]
     return [(i + k, j + k) for i, j, size in blocks for k in range(size)]
 
 
-def load_simalign(as_released: bool = False, device: str = "cpu") -> Peer:
-    """SimAlign on bert-base-uncased, with its argmax matching. Time it only `as_released`."""
+def load_simalign(as_released: bool = False, device: str = "cpu", model: str = BERT) -> Peer:
+    """SimAlign with its argmax matching. Time it only `as_released`."""
     from simalign import SentenceAligner
 
-    aligner = SentenceAligner(
-        "google-bert/bert-base-uncased", "bpe", matching_methods="a", device=device
-    )
+    aligner = SentenceAligner(model, "bpe", matching_methods="a", device=device)
     if not as_released:  # it reads layer 8, so its links are the same without those above
         del aligner.embed_loader.emb_model.encoder.layer[8:]
 

@@ -1,10 +1,11 @@
-"""Monolingual phrase alignment for spaCy: `nlp.add_pipe("phrase_aligner")`."""
+"""Phrase alignment for spaCy: `nlp.add_pipe("phrase_aligner")`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .alignment import Alignment, Change, Edit, PhrasePair, Verdict
+    from .bulk.projecting import project_labels
     from .errors import PhraseAlignError
     from .pipeline.extensions import register_extensions
 
@@ -16,11 +17,16 @@ __all__ = [
     "PhraseAlignError",
     "PhrasePair",
     "Verdict",
+    "project_labels",
     "register_extensions",
 ]
 
 # Importing spaCy takes seconds, which `phrasealign --help` must not.
-_MODULES = {"PhraseAlignError": ".errors", "register_extensions": ".pipeline.extensions"}
+_MODULES = {
+    "PhraseAlignError": ".errors",
+    "project_labels": ".bulk.projecting",
+    "register_extensions": ".pipeline.extensions",
+}
 
 
 def __getattr__(name: str) -> Any:

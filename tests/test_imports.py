@@ -10,7 +10,7 @@ LAYERS = [
     "cli",
     "bulk training documents",
     "pipeline",
-    "phrase joint",
+    "phrase joint labelled",
     "comparing meaning",
     "analysis",
     "parsing evaluation render",

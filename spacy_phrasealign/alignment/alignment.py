@@ -12,9 +12,20 @@ from .analysed import AnalysedText, word_links
 from .edits import flat_edits
 from .index import AlignmentIndex
 from .plain import SIDES, Parts, from_plain, to_plain
-from .projection import project_range
+from .projection import Projector
 from .relation import Relations
-from .rows import Chances, Change, Difference, Edit, LinkRow, PairRow, PhrasePair, Range, Verdict
+from .rows import (
+    Chances,
+    Change,
+    Difference,
+    Edit,
+    Link,
+    LinkRow,
+    PairRow,
+    PhrasePair,
+    Range,
+    Verdict,
+)
 from .sentences import sentence_groups
 
 if TYPE_CHECKING:
@@ -33,6 +44,7 @@ class Alignment:
         optimal: bool | None = None,
         differences: Iterable[Difference] | None = None,
         chances: Chances | None = None,
+        faint_links: Mapping[Link, float] | None = None,
     ):
         self.texts, self._arcs = texts, sorted(arcs)
         # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
@@ -41,7 +53,7 @@ class Alignment:
         self._more_pairs: Callable[[], Iterable[PairRow]] = tuple
         self._links = sorted(links)
         self._differences = None if differences is None else sorted(differences)
-        self._chances = chances
+        self._chances, self._faint_links = chances, dict(faint_links or {})
 
     @property
     def source(self) -> Doc:
@@ -108,21 +120,24 @@ class Alignment:
         `.source` of the result is always in the source Doc, whichever Doc `span` is in. The
         counterpart keeps the span's label, `kb_id` and `id`.
         """
-        return self._project(span, set())
+        return self.project_spans([span])[0]
 
     def project_spans(self, spans: Iterable[Span]) -> list[PhrasePair | None]:
-        """One result for each span. Counterparts never overlap: the surest chooses first."""
+        """One result for each span. Counterparts are chosen together, and never overlap."""
         spans = list(spans)
-        scores = [pair.score if (pair := self.project(span)) else 0.0 for span in spans]
-        results: list[PhrasePair | None] = [None] * len(spans)
-        taken: list[set[int]] = [set(), set()]
-        for number in sorted(range(len(spans)), key=lambda n: -scores[n]):
-            side = self._side_of(spans[number])
-            if pair := self._project(spans[number], taken[side]):
-                counterpart = pair.source if side else pair.target
-                taken[side].update(range(counterpart.start, counterpart.end))
-                results[number] = pair
-        return results
+        sides = list(map(self._side_of, spans))
+        rows = {
+            side: iter(
+                self._projectors[side](
+                    [(s.start, s.end) for s, own in zip(spans, sides, strict=True) if own == side]
+                )
+            )
+            for side in set(sides)
+        }
+        return [
+            _with_counterpart(span, self.texts[1 - side].doc, side, next(rows[side]))
+            for span, side in zip(spans, sides, strict=True)
+        ]
 
     def counterpart(self, span: Span) -> Span | None:
         """The other side of `project(span)`."""
@@ -212,8 +227,8 @@ class Alignment:
 
     @property
     def _parts(self) -> Parts:
-        meaning = self._differences, self._chances
-        return self.texts, self._all_pairs, self._links, self._arcs, self.optimal, *meaning
+        more = self._differences, self._chances, self._faint_links
+        return self.texts, self._all_pairs, self._links, self._arcs, self.optimal, *more
 
     @cached_property
     def relations(self) -> Relations:
@@ -222,6 +237,10 @@ class Alignment:
     @cached_property
     def index(self) -> AlignmentIndex:
         return AlignmentIndex(self.texts, self._pairs, self._links)
+
+    @cached_property
+    def _projectors(self) -> list[Projector]:
+        return [Projector(self.relations, self._faint_links, side) for side in (0, 1)]
 
     @cached_property
     def _all_pairs(self) -> list[PairRow]:
@@ -262,21 +281,19 @@ class Alignment:
         extent = span.start, span.end
         return max(sides, key=lambda side: len(self.texts[side].words_in(extent)))
 
-    def _project(self, span: Span, taken: set[int]) -> PhrasePair | None:
-        side = self._side_of(span)
-        row = project_range(self.relations, side, (span.start, span.end), taken)
-        if row is None:
-            return None
-        doc = self.texts[1 - side].doc
-        other = Span(doc, *row.ranges[1 - side], span.label_, kb_id=span.kb_id_)
-        named = span.id in span.vocab.strings  # type: ignore[operator]
-        other.id = doc.vocab.strings.add(span.id_) if named else span.id
-        source, target = (other, span) if side else (span, other)
-        return PhrasePair(source, target, row.score, row.compositional, row.relation)
-
     def _unaligned(self, side: int) -> list[Span]:
         spans = ((e.source, e.target)[side] for e in self.edits() if e.relation is None)
         return sorted((span for span in spans if span is not None), key=lambda span: span.start)
+
+
+def _with_counterpart(span: Span, doc: Doc, side: int, row: PairRow | None) -> PhrasePair | None:
+    if row is None:
+        return None
+    other = Span(doc, *row.ranges[1 - side], span.label_, kb_id=span.kb_id_)
+    named = span.id in span.vocab.strings  # type: ignore[operator]
+    other.id = doc.vocab.strings.add(span.id_) if named else span.id
+    source, target = (other, span) if side else (span, other)
+    return PhrasePair(source, target, row.score, row.compositional, row.relation)
 
 
 def _outer_first(pairs: Iterable[PairRow]) -> list[PairRow]:

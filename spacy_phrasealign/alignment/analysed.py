@@ -69,7 +69,7 @@ class AnalysedText:
     @classmethod
     def of(cls, text: Doc | Span, spans_key: str = "phrases") -> "AnalysedText":
         doc = text if isinstance(text, Doc) else text.doc
-        words = Words.of(doc)
+        words = Words.of(doc, doc.lang_)
         tree = tree_from_spans(doc, words, doc.spans.get(spans_key, ()))
         return cls(doc, words, tree, token_offsets(doc), extent_of(text))
 
@@ -153,6 +153,17 @@ class AnalysedText:
 
 def extent_of(text: Doc | Span) -> Range:
     return (0, len(text)) if isinstance(text, Doc) else (text.start, text.end)
+
+
+def same_language(texts: Sequence[AnalysedText]) -> bool:
+    return texts[0].words.lexicon.code == texts[1].words.lexicon.code
+
+
+def same_across_languages(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Only names and marks are: "die" is two words, and "1.234" two numbers."""
+    return list(old) == list(new) and all(
+        word[0].isupper() or word.isdecimal() or not any(map(str.isalnum, word)) for word in old
+    )
 
 
 def word_links(

@@ -14,6 +14,7 @@ class Draft:
     """`pairs` are `PairRow`s without a relation, and `links` have their scores.
 
     A doubt is the scorer's chance that the content differs. Not every scorer has any.
+    `faint_links` fell short of the threshold. Only projection heeds them.
     `reversed`: whether the target comes first in the canonical order.
     """
 
@@ -25,6 +26,7 @@ class Draft:
     optimal: bool | None = None
     pair_doubts: list[tuple[Ranges, float]] = field(default_factory=list)
     link_doubts: dict[Link, float] = field(default_factory=dict)
+    faint_links: dict[Link, float] = field(default_factory=dict)
 
     def reorder(self, first: T, second: T) -> tuple[T, T]:
         """From source and target to the canonical order, or back."""

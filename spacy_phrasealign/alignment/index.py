@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..words import same_spelling
-from .analysed import AnalysedText
+from .analysed import AnalysedText, same_across_languages, same_language
 from .rows import LinkRow, PairRow, Range
 
 
@@ -29,6 +29,8 @@ class AlignmentIndex:
         """Case aside, and hyphens at a line's end."""
         source, target = (text.words for text in self.texts)
         left, right = source.word_range(*ranges[0]), target.word_range(*ranges[1])
+        if not same_language(self.texts):
+            return same_across_languages(source.forms[slice(*left)], target.forms[slice(*right)])
         if source.folded[slice(*left)] == target.folded[slice(*right)]:
             return True
         return bool(source.broken or target.broken) and same_spelling(

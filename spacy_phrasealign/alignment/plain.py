@@ -12,9 +12,10 @@ from ..tree import Tree
 from ..words import Words
 from .analysed import AnalysedText
 from .rows import Chances, Difference, Link, LinkRow, PairRow, Range
+from .vocabs import vocab_for
 from .zones import lasting_vocab
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SIDES = ("source", "target")
 # A stamp that fits no Doc, so that this one is parsed if it is aligned again.
 _PART_OF_A_TREE = {"format_version": 1, "tokenization": ""}
@@ -27,6 +28,7 @@ Parts = tuple[
     bool | None,
     list[Difference] | None,
     Chances | None,
+    dict[Link, float],
 ]
 
 
@@ -38,6 +40,7 @@ def to_plain(
     optimal: bool | None,
     differences: Sequence[Difference] | None,
     chances: Chances | None,
+    faint_links: Mapping[Link, float],
 ) -> dict[str, Any]:
     strings = [text.doc.text for text in texts]
     offsets = [text.offsets.tolist() for text in texts]
@@ -66,6 +69,7 @@ def to_plain(
     data["links"] = [list(link.tokens) for link in links]
     data["link_scores"] = [link.score for link in links]
     data["related_links"] = [list(link.tokens) for link in links if link.related]
+    data["faint_links"] = [[i, j, score] for (i, j), score in sorted(faint_links.items())]
     data["arcs"], data["optimal"] = [list(arc) for arc in arcs], optimal
     data["differences"] = differences and [
         {"ranges": list(map(list, ranges)), "kind": kind, "score": score}
@@ -79,6 +83,7 @@ def to_plain(
         ]
     }
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
+        data[f"{name}_lang"] = text.words.lexicon.code
         data[f"{name}_tokens"] = tokens
         data[f"{name}_extent"] = list(text.extent)
         data[f"{name}_sentences"] = [list(sentence) for sentence in text.sentences]
@@ -119,7 +124,8 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
         ]
         verdict = data.get("verdict")
         chances = verdict and Chances(verdict["same_meaning"], verdict["supported"])
-        ends = [link.tokens for link in links] + arcs
+        faint = {(i, j): float(score) for i, j, score in data.get("faint_links", ())}
+        ends = [*(link.tokens for link in links), *arcs, *faint]
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
         if not all(i in source.folded and j in target.folded for i, j in ends):
             raise ValueError("an offset is not that of a word")
@@ -132,7 +138,7 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
         ) from error
-    return (source, target), pairs, links, arcs, optimal, differences, chances
+    return (source, target), pairs, links, arcs, optimal, differences, chances, faint
 
 
 def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AnalysedText:
@@ -140,7 +146,7 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
     following = [start for start, _ in tokens[1:]] + [len(string)]
     starts = {0} | {start for start, _ in data[f"{name}_sentences"]}
     doc = Doc(
-        lasting_vocab(vocab),
+        lasting_vocab(vocab_for(data.get(f"{name}_lang", ""), vocab)),
         [string[start:end] for start, end in tokens],
         [end < after for (_, end), after in zip(tokens, following, strict=False)],
         sent_starts=[index in starts for index in range(len(tokens))],
@@ -148,7 +154,7 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
         deps=data.get(f"{name}_deps"),
     )
     spans = doc.spans["phrases"] = [Span(doc, *bracket) for bracket in data[f"{name}_tree"]]
-    words = Words.of(doc)
+    words = Words.of(doc, data.get(f"{name}_lang", "en"))
     offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
     start, end = data[f"{name}_extent"]
     # Not by `tree_from_spans`: a Span's tree is whole as it is, with no root over its sentence.

@@ -1,73 +1,59 @@
-"""Carry any range of tokens to the other text."""
+"""Carry any ranges of tokens to the other text, each to the stretch that fits it best."""
 
-from collections.abc import Container
-from statistics import fmean
+from collections.abc import Mapping, Sequence
 
-from .index import AlignmentIndex
 from .relation import Relations
-from .rows import PairRow, Range
-
-# More unlinked words than this in a row are an insertion, not a part of the phrase.
-_MAX_GAP = 6
-# Below this share of the linked words in one place, the content counts as scattered.
-_MIN_SHARE = 2 / 3
+from .rows import Link, PairRow, Range
+from .stretches import Evidence, Option
 
 
-def project_range(
-    relations: Relations, side: int, tokens: Range, taken: Container[int] = ()
-) -> PairRow | None:
-    """The aligned pair with this extent, or else the stretch that its links point to.
+class Projector:
+    """From the text of `side` to the other."""
 
-    The counterpart holds none of the `taken` tokens.
-    """
-    index = relations.index
-    text = index.texts[side]
-    words = set(text.words_in(tokens))
-    if not words:
-        return None
-    tokens = min(words), max(words) + 1
-    pair = index.pair_at[side].get(tokens)
-    if pair and not any(token in taken for token in range(*pair.ranges[1 - side])):
-        return pair
-    telling = {word for word in words if text.is_content(word)} or words
-    linked = telling & index.links_at[side].keys()
-    if not linked:
-        return None
+    def __init__(self, relations: Relations, faint_links: Mapping[Link, float], side: int):
+        self.relations, self.side = relations, side
+        self._evidence = Evidence(relations.index, faint_links, side)
 
-    def support(run: list[int]) -> tuple[int, float]:
-        links = [link for token in run for link in index.links_at[1 - side][token]]
-        links = [link for link in links if link.tokens[side] in telling]
-        return len({link.tokens[side] for link in links}), sum(link.score for link in links)
+    def __call__(self, ranges: Sequence[Range]) -> list[PairRow | None]:
+        """No two counterparts overlap."""
+        words = [self.relations.index.texts[self.side].words_in(own) for own in ranges]
+        chosen = best_together([self._evidence.options(own) if own else [] for own in words])
+        return [
+            option and self._row((own[0], own[-1] + 1), option)
+            for own, option in zip(words, chosen, strict=True)
+        ]
 
-    partners = {partner for word in words for partner in index.partners(side, word)}
-    runs = _runs(index, 1 - side, sorted(p for p in partners if p not in taken), taken)
-    best = max(runs, key=support, default=[])
-    share = support(best)[0] / len(linked)
-    if share < _MIN_SHARE:
-        return None
-    found = best[0], best[-1] + 1
-    strongest = [
-        max(link.score for link in index.links_at[1 - side][token] if link.tokens[side] in words)
-        for token in best
+    def _row(self, tokens: Range, option: Option) -> PairRow:
+        ranges = (option.tokens, tokens) if self.side else (tokens, option.tokens)
+        pair = self.relations.index.pair_at[self.side].get(tokens)
+        if pair and pair.ranges == ranges:
+            return pair
+        return PairRow(ranges, ("", ""), option.score, True, self.relations.of(ranges))
+
+
+def best_together(options: Sequence[Sequence[Option]]) -> list[Option | None]:
+    """At most one option of each list, with no token in two, and the greatest worth in all."""
+    best = [max(own, key=lambda option: option.worth, default=None) for own in options]
+    tokens = [token for option in best if option for token in range(*option.tokens)]
+    if len(set(tokens)) == len(tokens):
+        return best
+    from scipy.optimize import LinearConstraint, milp
+    from scipy.sparse import coo_array
+
+    flat = [(number, option) for number, own in enumerate(options) for option in own]
+    # A row for each list, and then one for each token.
+    cells = [
+        (row, column)
+        for column, (number, (start, end), *_) in enumerate((n, *option) for n, option in flat)
+        for row in (number, *range(len(options) + start, len(options) + end))
     ]
-    ranges = (found, tokens) if side else (tokens, found)
-    return PairRow(ranges, ("", ""), share * fmean(strongest), True, relations.of(ranges))
-
-
-def _runs(
-    index: AlignmentIndex, side: int, tokens: list[int], taken: Container[int]
-) -> list[list[int]]:
-    """Split sorted tokens where other content, or a long insertion, lies between them."""
-    text = index.texts[side]
-    runs: list[list[int]] = []
-    for token in tokens:
-        between = text.words_in((runs[-1][-1] + 1, token)) if runs else []
-        interrupted = len(between) > _MAX_GAP or any(
-            word in taken or (word in index.links_at[side] and text.is_content(word))
-            for word in between
-        )
-        if runs and not interrupted:
-            runs[-1].append(token)
-        else:
-            runs.append([token])
-    return runs
+    uses = coo_array(([1] * len(cells), tuple(zip(*cells, strict=True))))
+    solved = milp(
+        [-option.worth for _, option in flat],
+        integrality=1,
+        bounds=(0, 1),
+        constraints=LinearConstraint(uses, ub=1),
+        options={"mip_rel_gap": 0},
+    )
+    taken = dict(item for item, share in zip(flat, solved.x, strict=True) if share > 0.5)
+    return list(map(taken.get, range(len(options))))

@@ -15,6 +15,7 @@ from ..memo import DocMemo
 from ..parsing.benepar_models import BeneparParser
 from ..parsing.bundled import BundledParser
 from ..parsing.chunks import ChunkParser
+from ..parsing.dependencies import phrases_of
 from ..tree import Tree, with_roots
 from ..weights import FOLDER
 from ..weights.presets import Preset
@@ -25,12 +26,9 @@ from .promises import is_promised, promise
 from .stamps import is_outdated, is_stamped, stamped_group
 
 _PROMISED = b"promised"
+_DEPENDENCIES = "dependencies"
 _IMPORTED_IN = os.getpid()
 _LOCK = threading.RLock()
-
-
-def _token_state(doc: Doc) -> bytes:
-    return doc.to_array(["ORTH", "SENT_START"]).tobytes()
 
 
 class Analyzer:
@@ -53,6 +51,8 @@ class Analyzer:
                 encoder.backbone, wanted = wanted.backbone, encoder
             self.parser = bundled(FOLDER / preset.parser, wanted)
             self.parser_name = f"{parser}:{preset.parser}"
+        self.multilingual = preset.multilingual
+        self._reads_parses = preset.multilingual and parser == "bundled"
         self._known = DocMemo()  # readings, since a text would keep its Doc alive
 
     @property
@@ -85,8 +85,14 @@ class Analyzer:
         # Tokens first: once they have changed, the spans may no longer be readable.
         known = self._known.get(doc)
         return bool(
-            known and known.tokens == _token_state(doc) and known.spans == self._span_state(doc)
+            known
+            and known.tokens == self._token_state(doc)
+            and known.spans == self._span_state(doc)
         )
+
+    def _token_state(self, doc: Doc) -> bytes:
+        parse = ["HEAD", "DEP"] if self._reads_parses else []
+        return doc.to_array(["ORTH", "SENT_START", *parse]).tobytes()
 
     def _span_state(self, doc: Doc) -> bytes | None:
         if is_promised(doc, self.spans_key):
@@ -97,11 +103,14 @@ class Analyzer:
 
     def _begin(self, doc: Doc) -> Reading:
         """The words, and the tree if the Doc has one that holds."""
-        words, key = Words.of(doc), self.spans_key
-        warn_if_not_english(words)
-        reading = Reading(words, token_offsets(doc), current_device(), _token_state(doc))
+        words, key = Words.of(doc, doc.lang_ if self.multilingual else "en"), self.spans_key
+        warn_if_not_english(words, self.multilingual)
+        parsed = self._reads_parses and doc.has_annotation("DEP")
+        parser = _DEPENDENCIES if parsed else self.parser_name
+        state = self._token_state(doc)
+        reading = Reading(words, token_offsets(doc), current_device(), state, parser)
         group = None if is_promised(doc, key) else doc.spans.get(key)
-        if group is None or is_outdated(group, words, self.parser_name):
+        if group is None or is_outdated(group, words, parser):
             promise(doc, key, lambda own: self._analyse([own], wait=False))
         else:
             keep_unary = self.keep_unary and not is_stamped(group)
@@ -125,6 +134,13 @@ class Analyzer:
                 )
 
     def _parse(self, requests: list[Request]) -> None:
+        for doc, reading, numbers in (r for r in requests if r.reading.parser == _DEPENDENCIES):
+            tokens, bounds = reading.words.tokens.tolist(), reading.words.segment_bounds
+            for n in numbers:
+                reading.brackets[n] = phrases_of(
+                    [doc[i] for i in tokens[bounds[n] : bounds[n + 1]]]
+                )
+        requests = [request for request in requests if request.reading.parser != _DEPENDENCIES]
         places = [(reading, number) for _, reading, numbers in requests for number in numbers]
         if not places:
             return
@@ -144,9 +160,9 @@ class Analyzer:
                 reading.tree = Tree.from_brackets(
                     len(reading.words), with_roots(reading.words.segment_bounds, brackets)
                 )
-                if is_promised(doc, self.spans_key) and reading.tokens == _token_state(doc):
+                if is_promised(doc, self.spans_key) and reading.tokens == self._token_state(doc):
                     doc.spans[self.spans_key] = stamped_group(
-                        doc, self.spans_key, reading.words, self.parser_name, brackets
+                        doc, self.spans_key, reading.words, reading.parser, brackets
                     )
                     reading.spans = self._span_state(doc)
             reading.vectors, reading.parts = vectors, {}

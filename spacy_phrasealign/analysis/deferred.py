@@ -38,13 +38,14 @@ def is_deferring() -> bool:
 class Reading:
     """What is known of a Doc so far. Until all is, `brackets` and `parts` have some segments'.
 
-    `tokens` and `spans` are the state of the Doc that it holds for.
+    `tokens` and `spans` are the state of the Doc that it holds for. `parser` makes its tree.
     """
 
     words: Words
     offsets: np.ndarray
     device: torch.device
     tokens: bytes
+    parser: str
     spans: bytes | None = None
     tree: Tree | None = None
     vectors: torch.Tensor | None = None

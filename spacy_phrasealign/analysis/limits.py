@@ -41,11 +41,21 @@ def check_training_length(words: int) -> None:
         )
 
 
-def warn_if_not_english(words: "Words") -> None:
-    if words.lexicon.looks_foreign(words.folded[:500]):
-        warnings.warn(
-            "A text does not look like English. The aligner's models know only English, "
-            "so little but identical words will be aligned well.",
-            NotEnglishWarning,
-            stacklevel=2,
-        )
+def warn_if_not_english(words: "Words", multilingual: bool) -> None:
+    from ..lang.identify import other_language
+
+    if not (words.lexicon.is_english and (found := other_language(words.forms[:500]))):
+        return
+    name, code = found
+    remedy = (
+        f"Make its Doc with spacy.blank({code!r}), or give --source-lang or --target-lang: "
+        "until then its tokens, numbers and meaning are read as English."
+        if multilingual
+        else "These models know only English, so little but identical words will be aligned "
+        "well, and a verdict means nothing. Use preset='multilingual' (--preset multilingual)."
+    )
+    warnings.warn(
+        f"A text does not look like English, but like {name}. {remedy}",
+        NotEnglishWarning,
+        stacklevel=2,
+    )

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
-from ..alignment.analysed import AnalysedText
+from ..alignment.analysed import AnalysedText, same_language
 from ..forms import is_punctuation, plain_form
 from ..pairfiles.reader import Row
 from ..render.table import table_bytes
@@ -126,6 +126,8 @@ class ParaphraseTable(Output):
             for text, side in zip(alignment.texts, words, strict=True)
         )
         telling = bool(source and target) and "".join(source) != "".join(target)
+        if not same_language(alignment.texts):  # "Hotel" for "hotel" belongs in a glossary
+            telling = bool(source or target)
         sized = self.min_words <= longest <= self.max_words
         return pair.score >= self.min_score and sized and (telling or self.trivial)
 

@@ -8,11 +8,13 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ..alignment import Alignment
+from ..alignment.vocabs import vocab_for
 from ..analysis.limits import check_characters
 from ..corpora.pharaoh import split_tokens
 from ..errors import FormatError, MissingParseError
 from ..pairfiles.reader import Row
 from ..pipeline.base import Aligner
+from ..pipeline.languages import in_own_pipelines, text_in
 from .outputs import Output
 
 _BATCH_ROWS = 128
@@ -41,14 +43,13 @@ class Task(NamedTuple):
     threshold: float | None = None
     tokenized: bool = False
     check: bool = False
+    languages: tuple[str | None, str | None] = (None, None)
 
     def run(self, aligner: Aligner, rows: Sequence[Row]) -> list[Result]:
         try:
             aligned = iter(self._align(aligner, [row for row in rows if not row.problem]))
             return [
-                self._failed(row, row.problem)
-                if row.problem
-                else Result(row.line, self.output.encode(row, next(aligned)), "", checksum(row))
+                self._failed(row, row.problem) if row.problem else self._done(row, next(aligned))
                 for row in rows
             ]
         except _NO_ROWS_FAULT:
@@ -58,24 +59,31 @@ class Task(NamedTuple):
                 return [self._failed(rows[0], str(error) or repr(error))]
         return [result for row in rows for result in self.run(aligner, [row])]
 
+    def _done(self, row: Row, alignment: Alignment) -> Result:
+        return Result(row.line, self.output.encode(row, alignment), "", checksum(row))
+
     def _failed(self, row: Row, problem: str) -> Result:
         return Result(row.line, self.output.placeholder, problem, checksum(row))
 
     def _align(self, aligner: Aligner, rows: Sequence[Row]) -> list[Alignment]:
-        strings = [text for row in rows for text in (row.source, row.target)]
-        for text in strings:
-            check_characters(text)
-        texts: Sequence[str | Doc] = strings
-        if self.tokenized:
-            texts = [
-                Doc(aligner.vocab, words, [n < len(words) for n in range(1, len(words) + 1)])
-                for words in map(split_tokens, strings)
-            ]
-        docs = aligner.nlp.pipe(texts)
+        texts = [text for row in rows for text in self._texts(aligner, row)]
+        docs = in_own_pipelines(aligner.nlp, texts)
         pairs = zip(docs, docs, strict=True)
         return list(
             aligner.align_pairs(pairs, threshold=self.threshold, annotate=False, check=self.check)
         )
+
+    def _texts(self, aligner: Aligner, row: Row) -> Iterator[str | Doc]:
+        for text, language in zip((row.source, row.target), self.languages, strict=True):
+            yield self._text(aligner, text, language)
+
+    def _text(self, aligner: Aligner, text: str, language: str | None) -> str | Doc:
+        check_characters(text)
+        if not self.tokenized:
+            return text_in(language, text, aligner.nlp)
+        words = split_tokens(text)
+        spaces = [n < len(words) for n in range(1, len(words) + 1)]
+        return Doc(vocab_for(language or "", aligner.vocab), words, spaces)
 
 
 def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:

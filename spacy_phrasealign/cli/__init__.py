@@ -16,16 +16,17 @@ from .evaluate import evaluate
 from .file import file
 from .mine import mine
 from .options import with_option_groups
+from .project import project
 from .text import text
 
 app = typer.Typer(
-    help="Align the phrases of two English texts that say much the same.",
+    help="Align the phrases of two texts that say much the same.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (text, file, diff, mine, evaluate, convert):
-    cls = CommandWithRay if command in (file, mine) else None
+for command in (text, diff, project, file, mine, evaluate, convert):
+    cls = CommandWithRay if command in (file, mine, project) else None
     app.command(cls=cls)(with_option_groups(command))
 
 

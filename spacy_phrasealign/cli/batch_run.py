@@ -1,4 +1,4 @@
-"""What `file` and `mine` share: the options for input and running, and the run itself."""
+"""What `file`, `mine` and `project` share: their options for input and running, and the run."""
 
 import re
 import sys
@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 import typer
 from typer.core import TyperCommand
@@ -23,7 +23,7 @@ from .options import Checking, check_output
 if TYPE_CHECKING:
     from ..bulk.journal import Journal
     from ..bulk.outputs import Output
-    from ..bulk.work import Result
+    from ..bulk.work import Result, Task
 
 _input = partial(typer.Option, rich_help_panel="Input (found out, unless it is ambiguous)")
 _running = partial(typer.Option, rich_help_panel="Running")
@@ -91,6 +91,31 @@ class Running:
         _running(min=1, help="Ray workers. Default: one a core, or with --gpu-id one a GPU."),
     ] = None
 
+    def has_work(self, path: Path | None, *inputs: Path | None) -> bool:
+        """Refuses an output that these options do not allow."""
+        if path is None and self.resume:
+            raise typer.BadParameter("it needs a file: give --output.", param_hint="--resume")
+        if self.workers and not self.ray:
+            raise typer.BadParameter("it needs --ray.", param_hint="--workers")
+        if _is_unfinished(path) and not (self.force or self.resume):
+            raise OutputError(
+                f"{path} is unfinished. Give --resume to go on, or --force to start again."
+            )
+        check_output(path, self.force or self.resume, *inputs)
+        if self.resume and not (self.force or _is_unfinished(path)) and path and path.exists():
+            _say(f"{path} has no unfinished run, and was left as it is.")
+            return False
+        return True
+
+
+class Rows(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def __iter__(self) -> Iterator[Row]: ...
+
+    def progress(self, done: int, all_read: bool) -> tuple[int, int | None]: ...
+
 
 def run_file(
     paths: tuple[Path, Path | None],
@@ -103,26 +128,35 @@ def run_file(
     keep_empty: bool = False,
 ) -> None:
     """Write to `path`, or to standard output. Exits with 1 at the end if any row was bad."""
-    unfinished = path is not None and Path(f"{path}.progress").exists()
-    if path is None and running.resume:
-        raise typer.BadParameter("it needs a file: give --output.", param_hint="--resume")
-    if running.workers and not running.ray:
-        raise typer.BadParameter("it needs --ray.", param_hint="--workers")
-    if unfinished and not (running.force or running.resume):
-        raise OutputError(
-            f"{path} is unfinished. Give --resume to go on, or --force to start again."
-        )
-    check_output(path, running.force or running.resume, *paths)
-    if running.resume and not (running.force or unfinished) and path and path.exists():
-        _say(f"{path} has no unfinished run, and was left as it is.")
+    if not running.has_work(path, *paths):
         return
     source = reading.open(*paths, keep_empty)
 
+    from ..bulk.work import Task
+
+    output = make_output(source)
+    task = Task(output, choice.threshold, reading.tokenized, checking.check, choice.languages)
+    rows, bad = run_task(source, path, task, choice, running, checking)
+    if path is not None:
+        _say(f"Aligned {rows - bad:,} pair(s): {path}")
+    if bad:
+        _say(f"{bad:,} bad row(s) were left out.")
+        raise typer.Exit(1)
+
+
+def run_task(
+    source: Rows,
+    path: Path | None,
+    task: "Task",
+    choice: Choice,
+    running: Running,
+    checking: Checking,
+) -> tuple[int, int]:
+    """How many rows there were, and how many of them bad."""
     from ..bulk.journal import Journal
     from ..bulk.on_ray import run_on_ray
-    from ..bulk.work import Task, row_batches
+    from ..bulk.work import row_batches
 
-    task = Task(make_output(source), choice.threshold, reading.tokenized, checking.check)
     on_cpu = replace(choice, gpu_id=-1)
     # With Ray the workers compute, but wrong options are best found before they start.
     aligner = (on_cpu if running.ray else choice).load(checking.checker)
@@ -130,45 +164,45 @@ def run_file(
     def results(rows: Iterable[Row], done: int) -> Iterator[list["Result"]]:
         if running.ray is None:
             batches = (task.run(aligner, batch) for batch in row_batches(rows))
-            return _reported(batches, source, done, by_position=True)
+            return _reported(batches, source, done, all_read=False)
         on_gpus = choice.gpu_id >= 0  # Ray shows each worker its own as the first
         load = partial(replace(choice, gpu_id=0 if on_gpus else -1).load, checking.checker)
         folder = path.parent if path else Path()
         sharded = run_on_ray(load, task, rows, running.ray, folder, running.workers, on_gpus)
-        return _reported(sharded, source, done, by_position=False)
+        return _reported(sharded, source, done, all_read=True)
 
     if path is None:
-        bad = _to_standard_output(task.output, results(source, 0))
-    else:
-        settings = f"{on_cpu} {task.output} tokenized={reading.tokenized}"
-        journal = Journal(path, task.output, f"{settings} {checking}" if task.check else settings)
-        bad = _to_file(journal, source, results, running.resume and unfinished)
-    if bad:
-        _say(f"{bad:,} bad row(s) were left out.")
-        raise typer.Exit(1)
+        return _to_standard_output(task.output, results(source, 0))
+    settings = f"{on_cpu.settings} {task.output} tokenized={task.tokenized}"
+    journal = Journal(path, task.output, f"{settings} {checking}" if task.check else settings)
+    return _to_file(journal, source, results, running.resume and _is_unfinished(path))
+
+
+def _is_unfinished(path: Path | None) -> bool:
+    return path is not None and Path(f"{path}.progress").exists()
 
 
 def _say(message: str) -> None:
     typer.echo(one_line(message), err=True)
 
 
-def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> int:
-    bad, stream = 0, sys.stdout.buffer
+def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> tuple[int, int]:
+    rows, bad, stream = 0, 0, sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # Ray prints its notices, which are no part of the output
         stream.write(output.header())
         for batch in batches:
             stream.write(b"".join(result.data for result in batch))
             stream.flush()
-            bad += sum(bool(result.problem) for result in batch)
-    return bad
+            rows, bad = rows + len(batch), bad + sum(bool(result.problem) for result in batch)
+    return rows, bad
 
 
 def _to_file(
     journal: "Journal",
-    source: PairFile,
+    source: Rows,
     results: Callable[[Iterable[Row], int], Iterator[list["Result"]]],
     resume: bool,
-) -> int:
+) -> tuple[int, int]:
     try:
         with journal.locked():
             if resume:
@@ -185,13 +219,11 @@ def _to_file(
             f"Cannot write {journal.path}: {error.strerror or error}. What is done is kept: put "
             "that right, and run the same command with --resume."
         ) from error
-    done = journal.state["rows"] - journal.state["bad_rows"]
-    _say(f"Aligned {done:,} pair(s): {journal.path}")
-    return int(journal.state["bad_rows"])
+    return journal.state["rows"], journal.state["bad_rows"]
 
 
 def _reported(
-    batches: Iterator[list["Result"]], source: PairFile, done: int, by_position: bool
+    batches: Iterator[list["Result"]], source: Rows, done: int, all_read: bool
 ) -> Iterator[list["Result"]]:
     """Pass batches on, with a progress bar on a terminal and a line for each bad row."""
     from rich.console import Console
@@ -205,12 +237,9 @@ def _reported(
         bar = progress.add_task(f"{done:,} pairs", total=None)
         for batch in batches:
             for result in (result for result in batch if result.problem):
-                where = f"{source.file.name}, line {result.line}"
+                where = f"{source.name}, line {result.line}"
                 console.print(one_line(f"{where}: {result.problem.rstrip('.')}."))
             yield batch
             done += len(batch)
-            # Ray reads all rows first, and otherwise the position in the file tells how far it is.
-            completed, total = (
-                (source.file.position, source.file.size) if by_position else (done, source.count)
-            )
+            completed, total = source.progress(done, all_read)
             progress.update(bar, description=f"{done:,} pairs", completed=completed, total=total)

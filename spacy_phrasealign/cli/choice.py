@@ -1,16 +1,23 @@
 """The options that choose an aligner, and the pipeline that they describe."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from .options import Checking
+
 if TYPE_CHECKING:
+    from ..alignment import Alignment
     from ..pipeline.base import Aligner
 
 _option = partial(typer.Option, rich_help_panel="Aligner")
 _PARSING_PIPELINE = "en_core_web_sm"
+_LANGUAGE_HELP = (
+    "A spaCy language code. Default: en, or the --model's. Any other implies --preset multilingual."
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,9 @@ class Choice:
         Literal["phrase", "joint"] | None,
         _option(help=f"Default: phrase. Without --model, joint parses with {_PARSING_PIPELINE}."),
     ] = None
-    preset: Annotated[str | None, _option(help="'default', 'fast' or 'pooled'.")] = None
+    preset: Annotated[
+        str | None, _option(help="'default', 'fast', 'multilingual' or 'pooled'.")
+    ] = None
     parser: Annotated[
         str | None, _option(help="'bundled', 'chunks', or a benepar model's name or folder.")
     ] = None
@@ -33,6 +42,30 @@ class Choice:
         float | None, _option(min=0, max=1, help="The lowest score worth aligning.")
     ] = None
     gpu_id: Annotated[int, _option(help="The GPU to use, or -1 for the CPU.")] = -1
+    # A run's journal keeps the repr, so these are in it only where they are set.
+    source_lang: Annotated[str | None, _option(help=_LANGUAGE_HELP)] = field(
+        default=None, repr=False
+    )
+    target_lang: Annotated[str | None, _option(help="Likewise.")] = field(default=None, repr=False)
+
+    @property
+    def languages(self) -> tuple[str | None, str | None]:
+        """None is the pipeline's."""
+        source, target = (
+            code and _spacy_code(code) for code in (self.source_lang, self.target_lang)
+        )
+        return source or None, target or None
+
+    @property
+    def settings(self) -> str:
+        return f"{self} languages={self.languages}" if any(self.languages) else str(self)
+
+    def align(self, texts: Sequence[str], checking: Checking) -> "Alignment":
+        from ..pipeline.languages import text_in
+
+        aligner = self.load(checking.checker)
+        pair = (text_in(own, t, aligner.nlp) for own, t in zip(self.languages, texts, strict=True))
+        return aligner.align(*pair, threshold=self.threshold, annotate=False, check=checking.check)
 
     def load(self, checker: str | None = None) -> "Aligner":
         """The pipeline's aligner. A pipeline that has none of that kind gets one."""
@@ -68,8 +101,16 @@ class Choice:
                 "it has its own aligner, so leave out --preset, --parser and --no-arcs.",
                 param_hint="--model",
             )
+        foreign = {own or nlp.lang for own in self.languages} != {"en"}
+        if foreign and self.aligner != "joint":
+            config.setdefault("preset", "multilingual")
         aligner = found[0] if found else nlp.add_pipe(factory, config=config)
         assert isinstance(aligner, Aligner)
+        if {*self.languages} - {None, nlp.lang} and foreign and not aligner.analyzer.multilingual:
+            raise typer.BadParameter(
+                "this aligner knows only English. Use --preset multilingual.",
+                param_hint="--source-lang and --target-lang",
+            )
         if checker not in (None, aligner.checker.name):  # a saved copy of that one is kept
             aligner.checker = Checker(checker)
         return aligner
@@ -87,3 +128,15 @@ class Choice:
         if self.preset and self.aligner != "joint":
             config["preset"] = self.preset
         return config | ({"arcs": False} if self.no_arcs else {})
+
+
+def _spacy_code(code: str) -> str:
+    from spacy.util import get_lang_class
+
+    try:
+        return str(get_lang_class(code.strip().lower().replace("_", "-").split("-")[0]).lang)
+    except ImportError as error:
+        raise typer.BadParameter(
+            f"spaCy has no language {code!r}. Give a code such as de or zh, or xx for any other.",
+            param_hint="--source-lang and --target-lang",
+        ) from error

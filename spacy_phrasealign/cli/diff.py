@@ -48,9 +48,7 @@ def diff(
     with _trouble_exits_with_2(exit_code):
         check_output(html, force, old, new)
         texts = _read(old, new, encoding, raw)
-        alignment = choice.load(checking.checker).align(
-            *texts, threshold=choice.threshold, annotate=False, check=checking.check
-        )
+        alignment = choice.align(texts, checking)
         if html is not None:
             from ..render.html import write_page
 

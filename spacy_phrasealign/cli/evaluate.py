@@ -34,11 +34,14 @@ def evaluate(
     """Score an aligner on labelled pairs, with 95% bootstrap intervals."""
     options.check_output(output, force, gold, predictions, links)
     from ..corpora.formats import read_pairs, read_predictions
+    from ..corpora.parallel import in_languages
     from ..corpora.pharaoh import Style
     from ..evaluation.metrics import report
     from ..training.gold import count_aligner, count_links
 
     pairs = read_pairs(gold, format, links, Style(encoding, int(one_based)))
+    if any(choice.languages):
+        pairs = [in_languages(pair, *(own or "" for own in choice.languages)) for pair in pairs]
     first = int(one_based_predictions)
     given = None if predictions is None else read_predictions(predictions, pairs, first)
     aligner = choice.load()

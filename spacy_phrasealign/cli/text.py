@@ -29,9 +29,7 @@ def text(
     from ..render.html import write_page
     from ..render.terminal import pairs_table, summary_lines, verdict_lines
 
-    alignment = choice.load(checking.checker).align(
-        source, target, threshold=choice.threshold, check=checking.check
-    )
+    alignment = choice.align((source, target), checking)
     if html is not None:
         write_page(html, alignment)
     if as_json:

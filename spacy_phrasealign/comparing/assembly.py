@@ -50,14 +50,15 @@ class Assembly:
             starts, ends = found.extents[:, 2 * side], found.extents[:, 2 * side + 1]
             ranges = zip(tokens[starts].tolist(), (tokens[ends - 1] + 1).tolist(), strict=True)
             labels = [part.tree.labels[node] if node >= 0 else "" for node in nodes.tolist()]
-            links, arcs = (tokens[rows[:, side]].tolist() for rows in (found.links, found.arcs))
-            sides.append((ranges, labels, links, arcs))
-        extents, names, linked, parsed = (
+            ends = (tokens[own[:, side]].tolist() for own in (found.links, found.arcs, found.faint))
+            sides.append((ranges, labels, *ends))
+        extents, names, linked, parsed, faint = (
             list(zip(*both, strict=True)) for both in zip(*sides[self._order], strict=True)
         )
         draft, flags = self.draft, found.compositional.tolist()
         draft.pairs += zip(extents, names, found.scores.tolist(), flags, strict=True)
         draft.links.update(zip(linked, found.link_scores.tolist(), strict=True))
+        draft.faint_links.update(zip(faint, found.faint_scores.tolist(), strict=True))
         draft.arcs += parsed
         draft.optimal = draft.optimal and found.optimal
         if found.doubts is not None:

@@ -66,6 +66,8 @@ class Found(NamedTuple):
     doubts: tuple[np.ndarray, np.ndarray] | None  # of the pairs and of the links: see `Draft`
     arcs: np.ndarray = np.empty((0, 2), np.int64)
     optimal: bool = True
+    faint: np.ndarray = np.empty((0, 2), np.int64)  # links under the threshold
+    faint_scores: np.ndarray = np.empty(0)
 
 
 def block_of(texts: Sequence[AnalysedText], group: Sequence[Sequence[Range]] = ()) -> Block[Part]:
@@ -78,8 +80,9 @@ def canonical_order(source: AnalysedText, target: AnalysedText) -> slice:
 
     parsed = source.has_tree and target.has_tree
 
-    def key(text: AnalysedText) -> tuple[int, tuple[str, ...], bytes]:
+    def key(text: AnalysedText) -> tuple[int, tuple[str, ...], str, bytes]:
         words = text.words.folded[slice(*text.word_range)]
-        return len(words), words, text.tree.parents.tobytes() if parsed else b""
+        shape = text.tree.parents.tobytes() if parsed else b""
+        return len(words), words, text.words.lexicon.code, shape
 
     return slice(None, None, 1 if key(source) >= key(target) else -1)

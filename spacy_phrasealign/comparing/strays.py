@@ -48,6 +48,7 @@ def drop_strays(draft: Draft) -> None:
 
     draft.links = {link: score for link, score in draft.links.items() if stays(link)}
     draft.link_doubts = {link: doubt for link, doubt in draft.link_doubts.items() if stays(link)}
+    draft.faint_links = {link: score for link, score in draft.faint_links.items() if stays(link)}
     draft.arcs = list(filter(stays, draft.arcs))
     draft.pairs = [pair for pair in draft.pairs if pair_stays(pair[0])]
     draft.pair_doubts = [doubt for doubt in draft.pair_doubts if pair_stays(doubt[0])]

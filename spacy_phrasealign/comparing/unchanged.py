@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from ..alignment.analysed import AnalysedText
+from ..alignment.analysed import AnalysedText, same_language
 from ..alignment.rows import Link, Range, Ranges
 from ..words import same_spelling
 from .outline import Outline
@@ -49,7 +49,7 @@ def divide(source: AnalysedText, target: AnalysedText) -> Division:
     if (len(left), left) < (len(right), right):  # so that even ties mirror
         return divide(target, source).mirrored()
     outlines = Outline(source), Outline(target)
-    if max(len(outline.units) for outline in outlines) <= 1:
+    if max(len(outline.units) for outline in outlines) <= 1 or not same_language([source, target]):
         return Division([], [], (outlines[0].units, outlines[1].units), [])
     return _Diff(outlines).divide()
 

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..alignment.rows import Link
+from ..alignment.vocabs import vocab_for
 from ..errors import FormatError
 from ..tree import Bracket
 
@@ -35,9 +36,11 @@ class GoldText:
     spaces: list[bool] | None = None
     tree: list[Bracket] | None = None
     arcs: list[tuple[int, str]] | None = None  # each word's head and label; a root heads itself
+    lang: str = ""  # if it is not the pipeline's
 
     def to_doc(self, vocab: Vocab, spans_key: str = "phrases") -> Doc:
         heads, deps = map(list, zip(*self.arcs, strict=True)) if self.arcs else (None, None)
+        vocab = vocab_for(self.lang, vocab)
         doc = Doc(vocab, self.words, self.spaces, heads=heads, deps=deps)  # type: ignore[arg-type]
         if self.tree is not None:
             doc.spans[spans_key] = [Span(doc, *bracket) for bracket in self.tree]
@@ -86,6 +89,7 @@ class GoldPair:
         doc.spans[_group("links", 0)].attrs = attrs | {
             "spaces": [source.spaces, target.spaces],
             "arcs": [source.arcs, target.arcs],
+            "langs": [source.lang, target.lang],
         }
         if source.tree is not None and target.tree is not None:
             brackets = source.tree + [(a + shift, b + shift, label) for a, b, label in target.tree]
@@ -102,9 +106,9 @@ class GoldPair:
             )
         attrs = doc.spans[_group("links", 0)].attrs
         FormatError.check_version("This pair has", attrs.get("format_version"), FORMAT_VERSION)
-        for text, spaces, arcs in zip(
-            texts, attrs["spaces"], attrs.get("arcs", [None] * 2), strict=True
-        ):
+        more = attrs.get("arcs", [None] * 2), attrs.get("langs", [""] * 2)
+        for text, spaces, arcs, lang in zip(texts, attrs["spaces"], *more, strict=True):
+            text.lang = lang
             text.spaces = spaces and list(spaces)
             text.arcs = arcs and [(head, label) for head, label in arcs]
         shift = len(texts[0].words) + 1

@@ -1,6 +1,7 @@
 """An NLI cross-encoder: does one text entail another, contradict it, or neither?"""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,16 +14,22 @@ import torch
 
 from ..batching import batches_by_size
 from ..devices import batch_scale, current_device
-from ..errors import FormatError, ModelError
+from ..errors import FormatError, ModelError, NotEnglishWarning
 from .cache import once_each
 from .transformer import LOCK, quiet_transformers
 
 DEFAULT_CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
-_DEFAULT_REVISION = "a150876415327c80daeff35ca6f68f5ed8cf5c24"
+MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+_REVISIONS = {
+    DEFAULT_CHECKER: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    MULTILINGUAL_CHECKER: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+}
 ENTAILED, NEUTRAL, CONTRADICTED = range(3)
 
 _BATCH_PIECES = 768
 _MAX_PIECES = 512
+# "Government" in three scripts. Only a multilingual vocabulary has each in a piece or two.
+_PROBES, _MAX_PROBE_PIECES = ("правительство", "الحكومة", "सरकार"), 2
 
 Claim = tuple[str, str]  # a premise and a hypothesis
 Ask = Callable[[Sequence[Claim]], np.ndarray]
@@ -41,6 +48,18 @@ class Checker:
         with LOCK:
             rows = once_each(claims, self._run, self.cache, self.name)
         return np.array([row.numpy() for row in rows], np.float32).reshape(-1, 3)
+
+    def warn_unless_multilingual(self) -> None:
+        tokenizer, _ = self.model()
+        rows = tokenizer(list(_PROBES), add_special_tokens=False)["input_ids"]
+        if any(len(row) > _MAX_PROBE_PIECES or tokenizer.unk_token_id in row for row in rows):
+            warnings.warn(
+                f"A text is not in English, and the checker {self.name!r} is not multilingual. "
+                "Unless it was trained on that language, its verdict means nothing: leave "
+                "`checker` (--checker) out.",
+                NotEnglishWarning,
+                stacklevel=2,
+            )
 
     def remembering(self) -> "Ask":
         """The same answers, with no claim run twice while the result is kept."""
@@ -145,7 +164,7 @@ def _keep_near_distances(reach: int, attention: Any, args: Any, kwargs: dict[str
 
 
 def _pretrained(name: str) -> tuple[Any, Any]:
-    revision = _DEFAULT_REVISION if name == DEFAULT_CHECKER else None
+    revision = _REVISIONS.get(name)
     try:
         try:
             with quiet_transformers():  # a copy on this machine asks no server

@@ -25,6 +25,7 @@ _NEEDED_FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenize
 REVISIONS = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/LaBSE": "836121a0533e5664b21c7aacc5d22951f2b8b25b",
 }
 
 # Tokenizers are not thread-safe, and torch uses every core as it is.

@@ -33,6 +33,12 @@ def precision_and_recall(predicted: set, gold: set) -> tuple[float, float, int]:
     return hits / len(predicted), hits / len(gold), 1
 
 
+def error_counts(links: set[Link], gold: GoldPair) -> tuple[int, int]:
+    """AER is one less the first over the second, each summed over the corpus."""
+    sure = {link for link, label in gold.links.items() if label != "possible"}
+    return len(links & sure) + len(links & gold.links.keys()), len(links) + len(sure)
+
+
 def right_pairs(alignment: Alignment, gold: GoldPair) -> tuple[dict[tuple[Range, Range], int], set]:
     """The node pairs that the gold links allow, each with a number for its set of links.
 
@@ -74,6 +80,7 @@ def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
             *(_arc_pairs(x, gold) for x in (links, gold.links))
         )
     return optional | {
+        "error": error_counts(links, gold),
         "word": precision_and_recall(links, set(gold.links)),
         "sure": precision_and_recall(links, {k for k, v in gold.links.items() if v != "possible"}),
         "phrase": (len(found), len(phrases), len(wanted.intersection(found)), len(wanted)),

@@ -62,6 +62,8 @@ def _from_totals(totals: Counts) -> dict[str, float]:
     for name in ("phrase", "chunk"):
         if name in totals:
             metrics |= _prf(name, _ratio(*totals[name][:2]), _ratio(*totals[name][2:]))
+    if "error" in totals:
+        metrics["aer"] = 1 - _ratio(*totals["error"])
     if "alif" in totals:
         metrics |= alif(totals["alif"])
     if "relation" in totals:

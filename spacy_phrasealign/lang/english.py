@@ -1,7 +1,6 @@
 """English: function words, number words, irregular forms and contrasts."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,18 +59,10 @@ _IRREGULAR = {
     his, she her, it its, they them their, you your, this these, that those""".split(",")
     for form in forms.split()
 }
-# The commonest words of English, and of other languages written in Latin letters.
-_COMMONEST = frozenset(
-    "the of and to that with is are was were for this from by have has had it you he she they "
-    "we not be at which their his its been would".split()
-)
-_FOREIGN = frozenset(
-    "le les des une est et dans avec pour du der das und ist nicht mit ein eine auf el los las "
-    "una que por para y il di che della sono não uma com het een niet och är att się nie".split()
-)
 
 
 class English(Lexicon):
+    code = "en"
     function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
     articles, fillers = _ARTICLES, _FILLERS
     coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
@@ -110,13 +101,6 @@ class English(Lexicon):
 
     def values(self, text: str) -> list[Value]:
         return find_values(text, _FUNCTION_WORDS)
-
-    def looks_foreign(self, words: Sequence[str]) -> bool:
-        english = sum(word in _COMMONEST for word in words)
-        foreign = len(_FOREIGN.intersection(words)) > 1 and sum(w in _FOREIGN for w in words)
-        letters = [char for word in words if not word.isascii() for char in word if char.isalpha()]
-        other_script = sum(not unicodedata.name(char, "").startswith("LATIN") for char in letters)
-        return foreign > 3 * english or other_script > max(3, sum(map(len, words)) / 2)
 
 
 ENGLISH = English()

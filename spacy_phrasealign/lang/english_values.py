@@ -7,7 +7,7 @@ from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 
-from .values import Value
+from .values import ADDRESS, Value
 
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"trillion": 10**12, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
@@ -50,7 +50,7 @@ _AMOUNTS = [
     r"a?(?= ?dozen\b)",
 ]
 _PATTERNS = {
-    "address": r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"]*[\w/]",
+    "address": ADDRESS,
     "numeric_date": r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}"
     r"|\d\d?\.\d\d?\.\d{4}|0\d/\d\d|\d\d/0\d)(?!\d)",
     "version": r"v?\d+(?:\.\d+){2,}",

@@ -36,8 +36,9 @@ class Membership(NamedTuple):
 
 
 class Lexicon:
-    """Words are given case-folded."""
+    """Words are given case-folded. `code` is spaCy's."""
 
+    code = "xx"
     function_words: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
     affirmatives: frozenset[str] = frozenset()  # cannot stand for a negation, as "unable" can
@@ -45,6 +46,10 @@ class Lexicon:
     fillers: frozenset[str] = frozenset()  # come and go with the grammar, and say nothing
     coordinators: frozenset[str] = frozenset()
     role_markers: frozenset[str] = frozenset()  # keep the roles when the order changes
+
+    @property
+    def is_english(self) -> bool:
+        return self.code == "en"
 
     def is_content(self, word: str) -> bool:
         return word not in self.function_words and not is_punctuation(word)
@@ -77,6 +82,3 @@ class Lexicon:
     def values(self, text: str) -> list[Value]:
         """The values in text as it is written."""
         return []
-
-    def looks_foreign(self, words: Sequence[str]) -> bool:
-        return False

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from .units import Unit, currency_or_unit
 
 Characters = tuple[int, int]
+ADDRESS = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"]*[\w/]"
 
 # After a number, and with no unit to go by on the other side.
 _SCALE_LETTERS = {"k": 10**3, "m": 10**6, "b": 10**9}

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from ..alignment.analysed import same_language
 from ..alignment.rows import Kind, Link
 from ..forms import is_punctuation
 from ..lang.values import Comparison, Value, compare
@@ -32,7 +33,8 @@ class Matching:
         self._settled: list[set[int]] = [set(), set()]
         self._match_broken()
         self._match_values()
-        self._prefer_same_words()
+        if same_language([side.text for side in self.sides]):
+            self._prefer_same_words()
         self._match_linked()
 
     def slot(self, side: int, words: Sequence[int]) -> tuple[set[Link], set[Link]]:
@@ -47,9 +49,9 @@ class Matching:
         )
 
     def _match_broken(self) -> None:
-        certain = [link for link, (score, _) in self.passage.links.items() if score == 1]
         for side, wording in enumerate(self.sides):
             for term in wording.broken_terms():
+                certain = (link for link, (score, _) in self.passage.links.items() if score == 1)
                 partners = sorted({link[1 - side] for link in certain if link[side] in term})
                 words = (partners, term) if side else (term, partners)
                 old, new = (

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from ..alignment.analysed import AnalysedText
+from ..alignment.analysed import AnalysedText, same_language
 from ..alignment.draft import Draft
 from ..alignment.index import AlignmentIndex
 from ..alignment.rows import Link, LinkRow, Range
@@ -112,7 +112,7 @@ def changed_passages(draft: Draft) -> Iterator[Passage]:
         partners.setdefault(i, []).append(j)
     for group in _groups(texts, list(links)):
         old, new = map(Wording, texts, group)
-        if old.written != new.written:
+        if old.written != new.written or not same_language(texts):
             numbers = {token: number for number, token in enumerate(new.tokens)}
             inside = {
                 (number, numbers[j]): links[i, j]

@@ -18,4 +18,5 @@ def with_differences(
         LinkRow((i, j), score, relations.of(((i, i + 1), (j, j + 1))) == "related")
         for (i, j), score in draft.links.items()
     ]
-    return Alignment(draft.texts, pairs, links, draft.arcs, draft.optimal, differences, chances)
+    more = differences, chances, draft.faint_links
+    return Alignment(draft.texts, pairs, links, draft.arcs, draft.optimal, *more)

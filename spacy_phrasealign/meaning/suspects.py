@@ -36,26 +36,29 @@ class Suspect:
         return (old[0], old[1]), (new[0], new[1])
 
 
-def find_suspects(matching: Matching) -> list[Suspect]:
-    conflicts = [
+def conflicts(matching: Matching) -> list[Suspect]:
+    return [
         Suspect("replacement", words, conflict=state)
         for words, state in matching.matches
         if state != "same" and state != "other"
     ]
+
+
+def gap_suspect(matching: Matching, side: int, gap: list[int]) -> Suspect:
+    place = max(link[1 - side] for link in matching.slot(side, gap)[0]) + 1
+    return Suspect("gap", ([], gap) if side else (gap, []), place=place)
+
+
+def find_suspects(matching: Matching) -> list[Suspect]:
     replaced = [words for words, state in matching.matches if state == "other"]
     gaps = [list(matching.gaps(side)) for side in (0, 1)]
     replaced = _joined(matching, replaced + list(_in_one_place(matching, gaps)))
     for side in (0, 1):
         gaps[side] = [gap for gap in gaps[side] if not _attach(matching, side, gap, replaced)]
     suspects = [Suspect("replacement", words) for words in replaced]
-    suspects += [
-        Suspect("gap", ([], gap) if side else (gap, []), place=_place(matching, side, gap))
-        for side in (0, 1)
-        for gap in gaps[side]
-    ]
-    return (
-        conflicts + [s for s in suspects if _says_something(matching, s)] + list(_swaps(matching))
-    )
+    suspects += [gap_suspect(matching, side, gap) for side in (0, 1) for gap in gaps[side]]
+    telling = [suspect for suspect in suspects if _says_something(matching, suspect)]
+    return [*conflicts(matching), *telling, *_swaps(matching)]
 
 
 def _says_something(matching: Matching, suspect: Suspect) -> bool:
@@ -137,10 +140,6 @@ def _attach(matching: Matching, side: int, gap: list[int], replaced: list[Words]
         host = max(beside)
         host[:] = sorted(host + gap)
     return bool(beside)
-
-
-def _place(matching: Matching, side: int, gap: list[int]) -> int:
-    return max(link[1 - side] for link in matching.slot(side, gap)[0]) + 1
 
 
 def _swaps(matching: Matching) -> Iterator[Suspect]:

@@ -16,7 +16,9 @@ def relate_v1(draft: Draft) -> Alignment:
     doubted = [r for r, doubt in draft.pair_doubts if doubt > 0.5 and not index.same_words(r)]
     relations = Relations(index, None, doubted)
     pairs = [PairRow(*row, relations.of(row[0], paired=True)) for row in draft.pairs]
-    return Alignment(draft.texts, pairs, links, draft.arcs, draft.optimal)
+    return Alignment(
+        draft.texts, pairs, links, draft.arcs, draft.optimal, None, None, draft.faint_links
+    )
 
 
 def _differs(draft: Draft, link: Link) -> bool:

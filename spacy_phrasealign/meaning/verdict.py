@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
 
-import numpy as np
 import torch
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.rows import Chances
-from ..encoding.checker import Ask, Checker, Claim
+from ..encoding.checker import Ask, Checker
 from ..models.relation import Judge
 from ..weights import FOLDER, load_weights, read_weights
 from .case import Case, Item
+from .claims import both_ways, edit_claim, passage_claim
+from .foreign import check_foreign
 from .matches import Matching
 from .model import RelationModel, by_case, plain_inputs
 from .relate import with_differences
@@ -22,7 +23,6 @@ from .support import SentenceClaim, sentence_claims, support_inputs
 KIND, WEIGHTS = "judge", "judge.safetensors"
 
 _SURE = 8.0  # as a logit
-_CONTEXT_WORDS = 5
 # Each edit costs two more passes, so only the most doubtful few of a passage get them.
 _MAX_EDITS = 3
 _DOUBTFUL = (0.04, 0.97)
@@ -33,6 +33,14 @@ def check_meaning(
 ) -> list[Alignment]:
     judge, ask = judge or _bundled_judge(), checker.remembering()
     cases = list(map(Case.of, drafts))
+    english = iter(_check_english([c for c in cases if c.is_english], relation, judge, ask))
+    foreign = iter(check_foreign([case for case in cases if not case.is_english], ask))
+    return [next(english if case.is_english else foreign) for case in cases]
+
+
+def _check_english(
+    cases: Sequence[Case], relation: RelationModel, judge: Judge, ask: Ask
+) -> list[Alignment]:
     items = [item for case in cases for item in case.items]
     with torch.no_grad():
         scores = _scores(items, relation, judge, ask)
@@ -47,30 +55,6 @@ def check_meaning(
             with_differences(case.draft, differences, Chances(same, max(same, supported)))
         )
     return alignments
-
-
-def passage_claim(item: Item) -> Claim:
-    old, new = item.matching.sides
-    return old.string(), new.string()
-
-
-def edit_claim(item: Item) -> Claim:
-    """A few words around the suspect, with its words from either side."""
-    sides, extents = item.matching.sides, item.suspect.extents
-    host = 0 if item.suspect.words[0] else 1
-    start, end = extents[host]
-    before = sides[host].string(max(0, start - _CONTEXT_WORDS), start)
-    after = sides[host].string(end, end + _CONTEXT_WORDS)
-    old, new = (
-        " ".join(filter(None, (before, side.string(*extent), after)))
-        for side, extent in zip(sides, extents, strict=True)
-    )
-    return old, new
-
-
-def both_ways(ask: Ask, claims: Sequence[Claim]) -> np.ndarray:
-    """(claims, 2, 3): the checker's chances from the first text to the second, and back."""
-    return ask([own for claim in claims for own in (claim, (claim[1], claim[0]))]).reshape(-1, 2, 3)
 
 
 def passage_numbers(items: Sequence[Item]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -113,7 +97,7 @@ def _nli_inputs(chances: torch.Tensor) -> torch.Tensor:
 
 def _scores(items: Sequence[Item], relation: RelationModel, judge: Judge, ask: Ask) -> list[float]:
     known = relation.logits(items).cpu(), plain_inputs(items)[0], *passage_numbers(items)
-    whole = torch.from_numpy(both_ways(ask, [passage_claim(item) for item in items]))
+    whole = torch.from_numpy(both_ways(ask, [passage_claim(item.matching) for item in items]))
     edits = torch.zeros_like(whole)
     scores = judge(judge_inputs(*known, whole, edits)).sigmoid().tolist()
     doubtful = [
@@ -122,7 +106,9 @@ def _scores(items: Sequence[Item], relation: RelationModel, judge: Judge, ask: A
         for number in sorted(numbers, key=lambda n: abs(scores[n] - 0.5))[:_MAX_EDITS]
         if _DOUBTFUL[0] < scores[number] < _DOUBTFUL[1]
     ]
-    edits[doubtful] = torch.from_numpy(both_ways(ask, [edit_claim(items[n]) for n in doubtful]))
+    edits[doubtful] = torch.from_numpy(
+        both_ways(ask, [edit_claim(*items[n][:2]) for n in doubtful])
+    )
     return judge(judge_inputs(*known, whole, edits)).sigmoid().tolist()
 
 

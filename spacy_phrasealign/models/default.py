@@ -1,6 +1,7 @@
 """The default scorer: word links first, then phrases on top of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,11 +15,12 @@ from .surface import EQUAL_CHANNEL, SAME_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
 _BATCH_CELLS = 9000
-_LOSS_WEIGHTS = {"pairs": 0.25, "related_pairs": 0.25, "links": 1.0, "related_links": 0.6}
 
 
 class LinkPhraseScorer(Scorer):
     calibration: torch.Tensor
+    link_network: Callable[..., Any] = LinkNetwork
+    loss_weights = {"pairs": 0.25, "related_pairs": 0.25, "links": 1.0, "related_links": 0.6}
 
     def __init__(
         self,
@@ -31,7 +33,7 @@ class LinkPhraseScorer(Scorer):
         phrase_depth: int,
     ):
         super().__init__()
-        self.links = LinkNetwork(layers, width, hidden, link_channels, link_depth)
+        self.links = self.link_network(layers, width, hidden, link_channels, link_depth)
         self.phrases = PhraseNetwork(hidden, phrase_channels, phrase_depth)
         # Platt scaling, fitted after training: slope and offset for pairs, then for links.
         self.register_buffer("calibration", torch.tensor([1.0, 0.0, 1.0, 0.0]))
@@ -90,7 +92,7 @@ class LinkPhraseScorer(Scorer):
             total = torch.zeros((), device=device)
             for name, values in logits.items():
                 gold = pad([getattr(targets[i], name) for i in indices], device, UNKNOWN)
-                weights = (gold != UNKNOWN) * _LOSS_WEIGHTS[name]
+                weights = (gold != UNKNOWN) * self.loss_weights[name]
                 weights = weights * pair_weights if name.endswith("pairs") else weights
                 total += binary_cross_entropy_with_logits(values, gold, weights, reduction="sum")
             yield total / 500  # about the words of a batch

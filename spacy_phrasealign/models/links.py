@@ -38,6 +38,26 @@ def head_products(left: torch.Tensor, right: torch.Tensor, heads: int) -> torch.
     return (a @ b.transpose(2, 3)).permute(0, 2, 3, 1) * a.shape[-1] ** -0.5
 
 
+def rivalry(cosines: torch.Tensor, mask: torch.Tensor) -> list[list[torch.Tensor]]:
+    """How each cell fares in its row, and in its column: its share, and its gap to the best."""
+    padding = mask.permute(0, 3, 1, 2) == 0
+    masked = cosines.masked_fill(padding, -1.0)
+    sharpened = (cosines * 12).masked_fill(padding, -1e4)
+    return [
+        [
+            sharpened.softmax(dim).movedim(1, -1) * 2,
+            (masked - masked.amax(dim, keepdim=True)).movedim(1, -1) * 2,
+        ]
+        for dim in (3, 2)
+    ]
+
+
+def link_blocks(channels: int, depth: int) -> nn.ModuleList:
+    return nn.ModuleList(
+        GridBlock(channels, 3, _DILATIONS[i % len(_DILATIONS)]) for i in range(depth)
+    )
+
+
 class LinkNetwork(nn.Module):
     centre: torch.Tensor
     spread: torch.Tensor
@@ -56,9 +76,7 @@ class LinkNetwork(nn.Module):
             32 + N_WORD_FEATURES,
             channels,
         )
-        self.blocks = nn.ModuleList(
-            GridBlock(channels, 3, _DILATIONS[i % len(_DILATIONS)]) for i in range(depth)
-        )
+        self.blocks = link_blocks(channels, depth)
         self.output = GridOutput(channels, 2 + N_HINTS)
         self.dropout = 0.0
 
@@ -75,19 +93,10 @@ class LinkNetwork(nn.Module):
             # Without the word list half the time, so that unlisted contrasts are learnt too.
             cells = cells.clone()
             cells[torch.rand(len(cells)) < 0.5, :, :, CONTRAST_CHANNEL] = 0
-        padding = mask.permute(0, 3, 1, 2) == 0
-        masked = cosines.masked_fill(padding, -1.0)
-        sharpened = (cosines * 12).masked_fill(padding, -1e4)
+        learnt = [head_products(*own, _SIDED_HEADS) for own in ((s_query, t_key), (s_key, t_query))]
         sided = [
-            torch.cat(
-                [
-                    head_products(left, right, _SIDED_HEADS),
-                    sharpened.softmax(dim).movedim(1, -1) * 2,
-                    (masked - masked.amax(dim, keepdim=True)).movedim(1, -1) * 2,
-                ],
-                -1,
-            )
-            for left, right, dim in ((s_query, t_key, 3), (s_key, t_query, 2))
+            torch.cat([products, *own], -1)
+            for products, own in zip(learnt, rivalry(cosines, mask), strict=True)
         ]
         items = [
             torch.cat([self.describe(read.states), side.words], -1)

@@ -21,6 +21,7 @@ SAME_NUMBER_CHANNEL = 6
 OTHER_NUMBER_CHANNEL = 7
 CONTENT_FEATURE = 0
 NEGATION_FEATURE = 1
+LENGTH_FEATURE = 4
 
 _BUCKETS = 512
 # All that compiled code needs to know of a word. `grams` are bit sets of hashed letter pairs

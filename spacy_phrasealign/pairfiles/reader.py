@@ -70,6 +70,14 @@ class PairFile:
         rows = (x for x in chain(head, lines) if x.number >= layout.start or len(x.text) > _LONG)
         self._rows = _table_rows(rows, layout, hints)
 
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    def progress(self, done: int, all_read: bool) -> tuple[int, int | None]:
+        """Until all rows are read, the position in the file tells how far a run is."""
+        return (done, self.count) if all_read else (self.file.position, self.file.size)
+
     def __iter__(self) -> Iterator[Row]:
         for row in self._rows:
             self.count += 1
@@ -111,7 +119,7 @@ def _json_rows(lines: Iterator[Line], hints: Hints) -> Iterator[Row]:
 
 
 def _json_row(line: Line, hints: Hints) -> Row:
-    record = json.loads(line.text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
+    record = parse_json(line.text)
     if isinstance(record, list) and len(record) == 2:
         record = dict(zip(hints.columns or ("source", "target"), record, strict=True))
     keys = list(record) if isinstance(record, dict) else []
@@ -121,6 +129,10 @@ def _json_row(line: Line, hints: Hints) -> Row:
         remedy = "Name other keys with --source-column and --target-column"
         return _bad(line.number, f"it lacks the strings {names}. {remedy}")
     return Row(0, line.number, texts[0], texts[1], record)
+
+
+def parse_json(text: str) -> Any:
+    return json.loads(text, strict=False, parse_constant=lambda _: None, parse_float=_finite)
 
 
 def _finite(number: str) -> float | str:

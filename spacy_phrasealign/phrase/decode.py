@@ -10,17 +10,24 @@ from .model import Thresholds
 
 # The part of a pair's gain that does not depend on how tightly it fits its links.
 _LOOSE_GAIN = 0.05
+_FAINTEST = 0.05
 
 
 def decode_trees(
-    block: Block, scores: Scores, taken: Taken, decoder: Decoder, thresholds: Thresholds
+    block: Block,
+    scores: Scores,
+    taken: Taken,
+    decoder: Decoder,
+    thresholds: Thresholds,
+    keep_faint: bool = True,
 ) -> Found:
     source, target = block.source.tree, block.target.tree
     preference = preferences(scores, thresholds.pairs) * ~taken.nodes
     nodes, compositional = decoder(source, target, preference, thresholds.pairs)
     u, v = nodes.T
     extents = np.stack([source.starts[u], source.ends[u], target.starts[v], target.ends[v]], 1)
-    if block.source.words == block.target.words and thresholds.links < 1:
+    one_language = block.source.lexicon.code == block.target.lexicon.code
+    if one_language and block.source.words == block.target.words and thresholds.links < 1:
         links = np.eye(len(block.source.words))  # whatever repeats within them
     elif scores.links is None:
         links = _links_of_lowest_pairs(block, extents, scores.pairs[u, v])
@@ -31,9 +38,18 @@ def decode_trees(
     doubts = None
     if scores.related_pairs is not None and scores.related_links is not None:
         doubts = scores.related_pairs[u, v], scores.related_links[*linked.T]
-    return Found(
+    found = Found(
         extents, nodes, scores.pairs[u, v], compositional, linked, links[*linked.T], doubts
     )
+    if scores.links is None or not keep_faint:
+        return found
+    faint = np.argwhere(
+        (scores.links > _FAINTEST)
+        & (scores.links <= thresholds.links)
+        & (links == 0)
+        & ~taken.words
+    )
+    return found._replace(faint=faint, faint_scores=scores.links[*faint.T].astype(float).round(2))
 
 
 def preferences(scores: Scores, threshold: float) -> np.ndarray:

@@ -22,6 +22,7 @@ from ..meaning.relate import with_differences
 from ..meaning.v1 import relate_v1
 from ..meaning.verdict import check_meaning
 from ..models.default import LinkPhraseScorer
+from ..models.neutral import NeutralScorer
 from ..models.pooled import PooledScorer
 from ..models.simmatrix import TripletScorer
 from ..models.types import UNTRAINED, Block, Scorer, Scores, Targets, no_backprop
@@ -80,6 +81,8 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         return self.relation.relate(drafts) if self.relation else list(map(relate_v1, drafts))
 
     def check(self, checker: Checker, drafts: Sequence[Draft]) -> list[Alignment]:
+        if not all(text.words.lexicon.is_english for draft in drafts for text in draft.texts):
+            checker.warn_unless_multilingual()
         return check_meaning(drafts, self.relation or self._bundled_relation, checker)
 
     def drop_relation(self) -> None:
@@ -133,6 +136,10 @@ class ScorerModel(Model[list[Block], list[Scores]]):
 
     def _install(self, network: Scorer) -> None:
         self.shims[:] = [PyTorchShim(network.eval())]
+
+
+class NeutralModel(ScorerModel):
+    kind, new_network = "neutral", NeutralScorer
 
 
 class PooledModel(ScorerModel):

@@ -33,20 +33,40 @@ def make_link_phrase_scorer(
     phrase_depth: int,
 ) -> Model:
     """The default preset's scorer, untrained, and without a relation head."""
-    from ..encoding.encoder import Encoder
     from ..phrase.model import ScorerModel
 
-    if link_channels % 2 or phrase_channels % 2:
+    sizes = hidden, link_channels, link_depth, phrase_channels, phrase_depth
+    return _untrained(ScorerModel, encoder, layers, *sizes)
+
+
+@registry.architectures("spacy-phrasealign.NeutralScorer.v1")
+def make_neutral_scorer(
+    encoder: str,
+    layers: list[int],
+    hidden: int,
+    link_channels: int,
+    link_depth: int,
+    phrase_channels: int,
+    phrase_depth: int,
+) -> Model:
+    """The multilingual preset's scorer, untrained."""
+    from ..meaning.model import RelationModel
+    from ..phrase.model import NeutralModel
+
+    sizes = hidden, link_channels, link_depth, phrase_channels, phrase_depth
+    model = _untrained(NeutralModel, encoder, layers, *sizes)
+    model.relation = RelationModel(model.encoder, is_trainable=False)
+    return model
+
+
+def _untrained(kind: type, encoder: str, layers: list[int], *sizes: int) -> Any:
+    from ..encoding.encoder import Encoder
+
+    names = "hidden", "link_channels", "link_depth", "phrase_channels", "phrase_depth"
+    settings = {"layers": len(layers), **dict(zip(names, sizes, strict=True))}
+    if settings["link_channels"] % 2 or settings["phrase_channels"] % 2:
         raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
-    settings = {
-        "layers": len(layers),
-        "hidden": hidden,
-        "link_channels": link_channels,
-        "link_depth": link_depth,
-        "phrase_channels": phrase_channels,
-        "phrase_depth": phrase_depth,
-    }
-    return ScorerModel(Encoder(encoder, layers), settings)
+    return kind(Encoder(encoder, layers), settings)
 
 
 @registry.architectures("spacy-phrasealign.LinkPhraseScorer.v2")

@@ -22,7 +22,7 @@ from ..alignment.analysed import AnalysedText
 from ..analysis.analyzer import Analyzer
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
-from ..encoding.checker import Checker
+from ..encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..errors import FormatError
 from ..memo import DocMemo
 from ..phrase.model import ScorerModel
@@ -59,7 +59,7 @@ class Aligner(TrainablePipe):
         super().__init__(nlp.vocab, model, name)
         self.nlp, self.analyzer, self.scorer = nlp, analyzer, scorer
         self.threshold = check_threshold(threshold)
-        self.checker = Checker(checker)
+        self.checker = Checker(checker or (MULTILINGUAL_CHECKER if analyzer.multilingual else None))
         self._training_items = DocMemo()
         self._device = current_device()
         self._find_transformers()
@@ -213,8 +213,8 @@ class Aligner(TrainablePipe):
 
     @property
     def _needs_reference(self) -> bool:
-        """Whether it is set up for given trees or parses, which only `score` gets to see."""
-        return self.needs_parse or self.analyzer.keep_unary
+        """Whether it is set up for given trees, parses or languages: only `score` sees those."""
+        return self.needs_parse or self.analyzer.keep_unary or self.analyzer.multilingual
 
     def _align_batch(
         self, pairs: Sequence[Any], threshold: float | None, check: bool = False

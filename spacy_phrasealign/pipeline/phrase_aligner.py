@@ -21,7 +21,7 @@ from ..meaning.bags import Lesson, lesson_of
 from ..meaning.model import RelationModel
 from ..models.types import Block, Scores, Targets
 from ..phrase.decode import decode_trees
-from ..phrase.model import PooledModel, ScorerModel, Thresholds, TripletModel
+from ..phrase.model import NeutralModel, PooledModel, ScorerModel, Thresholds, TripletModel
 from ..phrase.targets import targets_of
 from ..weights import FOLDER
 from ..weights.presets import get_preset
@@ -56,8 +56,9 @@ class PhraseAligner(Aligner):
         bundle = get_preset(preset)
         if model is None:
             encoder = Encoder(**bundle.encoder)
+            trained = NeutralModel if bundle.multilingual else ScorerModel
             model = (
-                ScorerModel(encoder, {}, FOLDER / bundle.scorer, RelationModel(encoder))
+                trained(encoder, {}, FOLDER / bundle.scorer, RelationModel(encoder))
                 if bundle.scorer
                 else PooledModel(encoder)
             )
@@ -125,7 +126,7 @@ class PhraseAligner(Aligner):
             limits = (
                 self.model.thresholds if threshold is None else Thresholds(threshold, threshold)
             )
-            return decode_trees(block, scores, taken, self.decoder, limits)
+            return decode_trees(block, scores, taken, self.decoder, limits, threshold is None)
 
         return Stages(self.prepare, self.model.predict, decode, self.model.relate)
 

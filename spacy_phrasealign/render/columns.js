@@ -16,6 +16,7 @@ function addColumns(view, section) {
     const row = element("div", group.changed ? "row" : "row unchanged", card);
     row.place = reached = view.lines[1][lines[1][0]]?.[0] ?? reached;
     const cells = [0, 1].map(() => element("div", "side", row));
+    cells.forEach((cell, side) => inLanguage(cell, view, side));
     const drawn = { cells, lines, group };
     if (group.parsed) {
       view.parsedRows.push(drawn);

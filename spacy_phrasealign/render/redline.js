@@ -15,6 +15,7 @@ function addRedline(view) {
     const joins = side && onlyOld && sheet.block.kind === block.kind && !sheet.begun;
     if (sheet && !ended && (token !== block.start || joins)) return;
     const row = element("div", "passage unchanged", card);
+    inLanguage(row, view, side);
     row.place = reached = side ? token : reached;
     rows.push(row);
     sheet = new Sheet(view, row, block, token !== block.start);

@@ -31,7 +31,7 @@ function addList(view, parent, items) {
       if (!range || (item.look === "moved" && !side)) return;
       if (what.firstChild) what.append(" \u2192 ");
       const tag = item.look === "moved" ? "i" : side ? "ins" : "del";
-      element(tag, "", what, shortened(shownText(view, item, side), 110));
+      inLanguage(element(tag, "", what, shortened(shownText(view, item, side), 110)), view, side);
     });
     element("span", "where", link, whereIs(view, item));
     if (item.kind) element("span", "chance", link, item.score.toFixed(2));

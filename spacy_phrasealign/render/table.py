@@ -1,10 +1,11 @@
-"""Rows for a spreadsheet. Users' text never reaches it as a formula."""
+"""Rows for a spreadsheet or a page. Users' text never reaches one as a formula or as markup."""
 
 import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from html import escape
 
 from .plain import spelt_out
 
@@ -12,9 +13,33 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 
 
+_PAGE = """<!doctype html><meta charset="utf-8"><title>TITLE</title>
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+:root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif; }
+table { border-collapse: collapse; }
+td, th { padding: 4px 10px; border-bottom: 1px solid #8884; text-align: start; }
+th { position: sticky; top: 0; background: Canvas; }
+</style><h1>TITLE</h1><table>"""
+
+
+def _written(cell: object) -> str:
+    return "" if cell is None else spelt_out(str(cell))
+
+
 def as_text(cell: object) -> str:
-    text = "" if cell is None else spelt_out(str(cell))
+    text = _written(cell)
     return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def table_page(title: str, rows: Sequence[Sequence[object]]) -> bytes:
+    """A self-contained page. The first row is the header."""
+    lines = [
+        "<tr>" + "".join(f"<{tag} dir=auto>{escape(_written(cell))}" for cell in row)
+        for number, row in enumerate(rows)
+        for tag in ["td" if number else "th"]
+    ]
+    return "\n".join([_PAGE.replace("TITLE", escape(title)), *lines, "</table>"]).encode()
 
 
 def table_bytes(rows: Iterable[Sequence[object]], delimiter: str, first: bool = False) -> bytes:

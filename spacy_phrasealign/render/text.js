@@ -15,6 +15,12 @@ function element(tag, className, parent, text) {
   return made;
 }
 
+// The language chooses the font, for one: Chinese and Japanese draw a character differently.
+function inLanguage(node, view, side) {
+  const { code, direction } = view.languages[side];
+  return Object.assign(node, { lang: code === "xx" ? "" : code, dir: direction });
+}
+
 function textOf(view, side, [start, end]) {
   let text = "";
   for (let i = start; i < end; i++) text += view.tokens[side][i];

@@ -1,5 +1,7 @@
 // Draws a row's two trees, the source above and the target below, with the links between them.
 
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
+
 function shape(tag, parent, attributes) {
   const made = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -19,7 +21,7 @@ function layOut(view, side, sentences) {
     while (roots.length && roots.at(-1).start >= start) children.unshift(roots.pop());
     const word = view.tokens[side][start].trim();
     const text = children.length ? label : word.length > 24 ? word.slice(0, 23) + "\u2026" : word;
-    const node = { start, end, text, children, width: 7.4 * text.length + 14, height: 0 };
+    const node = { start, end, text, children, width: 7.4 * (text.length + (text.match(WIDE)?.length ?? 0)) + 14, height: 0 };
     if (children.length) {
       node.x = (children[0].x + children.at(-1).x) / 2;
       node.height = 1 + Math.max(...children.map((child) => child.height));
@@ -30,6 +32,7 @@ function layOut(view, side, sentences) {
     nodes.push(node);
     roots.push(node);
   }
+  if (view.languages[side].direction === "rtl") for (const node of nodes) node.x = width - node.x;
   return { nodes, width, height: Math.max(0, ...roots.map((root) => root.height)) };
 }
 

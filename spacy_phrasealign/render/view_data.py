@@ -3,11 +3,14 @@
 In a document, trees and pairs are taken only of what changed: the rest was never parsed.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
+from unicodedata import bidirectional
 
 from ..alignment import Alignment
+from ..alignment.analysed import AnalysedText
 from ..alignment.rows import PairRow, Range
 from .marks import Mark, count_line, marks_of, ranges_of, redline
 from .outline import blocks_of, lines_of
@@ -43,6 +46,7 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
             {token.i: spelt_out(token.text_with_ws) for token in text.span(text.extent)}
             for text in texts
         ],
+        "languages": [_language(text) for text in texts],
         "blocks": blocks,
         "lines": lines,
         "groups": [vars(group) | {"parsed": group.changed or short} for group in groups],
@@ -66,6 +70,13 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
         "arcs": [(old.i, new.i) for old, new in alignment.arcs if old.i in tokens],
         "parses": [_parse(alignment, side, own) for side, own in enumerate(shown)],
     }
+
+
+def _language(text: AnalysedText) -> dict[str, str]:
+    """The direction is that of most of its letters, whatever name it starts with."""
+    kinds = Counter(bidirectional(word[0]) for word in text.folded.values())
+    rtl = kinds["R"] + kinds["AL"] > kinds["L"]
+    return {"code": text.words.lexicon.code, "direction": "rtl" if rtl else "ltr"}
 
 
 def _score(alignment: Alignment, mark: Mark) -> float | None:

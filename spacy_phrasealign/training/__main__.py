@@ -26,6 +26,7 @@ from .meaning import train_meaning
 from .mixture import hold_out, read_splits, training_mix, unseen
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
+from .translations import convert_multilingual, label_translations
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
 from .wordnet import write_table
 
@@ -101,6 +102,7 @@ def calibrate_step(
     output: Path,
     weights: Path | None = None,
     curve: Path | None = None,
+    thresholds_on: Annotated[Path | None, typer.Option(help="Other pairs than DEV.")] = None,
     cache: Path | None = None,
 ) -> None:
     """Calibrate a trained pipeline, tune its thresholds, and save it as `output`."""
@@ -109,7 +111,7 @@ def calibrate_step(
     aligner.initialize(cache=cache)
     pairs = read_pairs(dev)
     calibrate(aligner, pairs)
-    scores = tune_thresholds(aligner, pairs)
+    scores = tune_thresholds(aligner, read_pairs(thresholds_on) if thresholds_on else pairs)
     nlp.to_disk(output)
     if weights is not None:
         weights.write_bytes(aligner.model.dump())
@@ -130,6 +132,8 @@ def train_edits_step(corpus: Path, output: Path, folds: int = 0, cache: Path | N
 
 app.command("convert-joint")(convert_joint)
 app.command("train-joint")(train_joint)
+app.command("convert-multilingual")(convert_multilingual)
+app.command("label-translations")(label_translations)
 app.command("convert-wordnet")(write_table)
 app.command("train-meaning")(train_meaning)
 

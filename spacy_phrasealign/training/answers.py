@@ -13,8 +13,9 @@ from ..corpora.judged import Characters, JudgedPair
 from ..encoding.checker import CONTRADICTED, ENTAILED, Ask
 from ..meaning.bags import Bag, bag_at
 from ..meaning.case import Case, Item
+from ..meaning.claims import both_ways, edit_claim, passage_claim
 from ..meaning.model import plain_inputs, pooled_vectors
-from ..meaning.verdict import both_ways, edit_claim, passage_claim, passage_numbers
+from ..meaning.verdict import passage_numbers
 
 FOLDS = 3
 UNLABELLED = ("mtref", "plaba")
@@ -71,8 +72,8 @@ def answers_for(
         )
         items += case.items
     whole, edits = np.zeros((2, len(items), 2, 3), np.float32)
-    whole[read] = both_ways(ask, [passage_claim(items[number]) for number in read])
-    edits[edited] = both_ways(ask, [edit_claim(items[number]) for number in edited])
+    whole[read] = both_ways(ask, [passage_claim(items[number].matching) for number in read])
+    edits[edited] = both_ways(ask, [edit_claim(*items[number][:2]) for number in edited])
     if name in UNLABELLED:
         labels = map(_checker_label, items, whole, edits)
         given = [Bag([n], label) for n, label in enumerate(labels) if label is not None]

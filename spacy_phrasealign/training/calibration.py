@@ -20,7 +20,7 @@ from ..training.gold import gold_docs
 logger = logging.getLogger(__name__)
 
 _CANDIDATE_THRESHOLD = 0.2
-_GRID = (0.35, 0.45, 0.55)
+_GRID = (0.25, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7)
 
 
 def calibrate(aligner: PhraseAligner, pairs: Sequence[GoldPair]) -> None:

@@ -8,13 +8,14 @@ from ..alignment import Alignment
 from ..corpora.gold import GoldPair, Link
 from ..evaluation.counts import Counts, chunks_from_links, count_pair
 from ..pipeline.base import Aligner
+from ..pipeline.languages import in_own_pipelines
 
 
 def gold_docs(aligner: Aligner, pairs: Iterable[GoldPair]) -> Iterator[tuple[Doc, Doc]]:
     """Each pair's two Docs, run through the aligner's pipeline."""
     key = aligner.analyzer.spans_key
     texts = (text for pair in pairs for text in (pair.source, pair.target))
-    docs = aligner.nlp.pipe((text.to_doc(aligner.vocab, key) for text in texts), batch_size=256)
+    docs = in_own_pipelines(aligner.nlp, (text.to_doc(aligner.vocab, key) for text in texts))
     return zip(docs, docs, strict=True)
 
 

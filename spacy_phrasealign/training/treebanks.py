@@ -1,5 +1,6 @@
 """Which trees the bundled parser is trained, chosen and tested on."""
 
+import random
 import zlib
 from pathlib import Path
 
@@ -12,8 +13,10 @@ _DEV_SHARE = 25  # one document in 25
 MCTB_DOMAINS = ("dialogue", "law", "literature")
 
 
-def training_trees(corpora: Path, craft_documents: int) -> tuple[list[GoldTree], list[GoldTree]]:
-    """Train and dev trees, split by document. Dev has manual trees only."""
+def training_trees(
+    corpora: Path, craft_documents: int, sample: int = 0
+) -> tuple[list[GoldTree], list[GoldTree]]:
+    """Train and dev trees, split by document. Dev has manual trees only. `sample` limits train."""
     masc = sorted(corpora.glob("masc/*/*.mrg*"))
     gum = sorted(corpora.glob("gum/const/*.ptb"))
     craft = sorted(corpora.glob("craft/penn/*.tree"))[:craft_documents]
@@ -29,7 +32,7 @@ def training_trees(corpora: Path, craft_documents: int) -> tuple[list[GoldTree],
             if len(tree.words) <= _MAX_WORDS and tree.brackets and segment not in seen:
                 seen.add(segment)
                 (dev if held_out else train).append(tree)
-    return train, dev
+    return random.Random(0).sample(train, sample) if sample else train, dev
 
 
 def mctb_trees(corpora: Path, domain: str) -> list[GoldTree]:

@@ -12,6 +12,11 @@ _MINILM = {
     "layers": (0, 2, 3, 4),
     "expected": "714dc1af709bc396",
 }
+_LABSE = {
+    "name": "sentence-transformers/LaBSE",
+    "layers": (2, 4, 6, 8),
+    "expected": "da9e95b53487218e",
+}
 
 
 class Preset(NamedTuple):
@@ -21,12 +26,20 @@ class Preset(NamedTuple):
     parser: str
     scorer: str | None
     relation: str
+    multilingual: bool = False
 
 
 PRESETS = {
     "default": Preset(_BERT, "parser.safetensors", "default.safetensors", "relation.safetensors"),
     "fast": Preset(
         _MINILM, "fast-parser.safetensors", "fast.safetensors", "fast-relation.safetensors"
+    ),
+    "multilingual": Preset(
+        _LABSE,
+        "multilingual-parser.safetensors",
+        "multilingual.safetensors",
+        "relation.safetensors",  # for two English texts, and without word vectors
+        multilingual=True,
     ),
     "pooled": Preset(_BERT, "parser.safetensors", None, "relation.safetensors"),
 }

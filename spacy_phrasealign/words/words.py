@@ -11,14 +11,14 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..forms import is_punctuation, plain_form
-from ..lang import ENGLISH, Lexicon
+from ..lang import ENGLISH, Lexicon, lexicon_of
 from .layout import Layout, count_breaks, read_layout
 from .spelling import SOFT_HYPHEN
 
 MAX_SEGMENT_WORDS = 120
 
-_SENTENCE_END = re.compile(r"[.!?。।؟]+")
-_CLOSERS = frozenset("\"')]}")
+_SENTENCE_END = re.compile(r"[.!?。।؟۔։።]+")
+_CLOSERS = frozenset("\"')]}」』")
 
 
 class Segment(NamedTuple):
@@ -54,13 +54,15 @@ class Words:
     spaces: tuple[bool, ...]
     sentence_bounds: tuple[int, ...]
     segment_bounds: tuple[int, ...]
-    lexicon: Lexicon = ENGLISH  # whatever the Doc's language: the weights were trained with it
+    lexicon: Lexicon = ENGLISH
     block_starts: tuple[int, ...] = ()
     markers: tuple[tuple[int, int], ...] = ()
     broken: frozenset[int] = frozenset()
 
     @classmethod
-    def of(cls, doc: Doc) -> "Words":
+    def of(cls, doc: Doc, language: str = "en") -> "Words":
+        """`language` need not be the Doc's: English models were trained with English lists."""
+        lexicon = lexicon_of(language)
         tokens: list[int] = []
         forms: list[str] = []
         gaps: list[str] = []
@@ -71,7 +73,7 @@ class Words:
                 gaps.append(token.whitespace_)
             elif gaps:
                 gaps[-1] += token.text_with_ws
-        layout = read_layout(forms, gaps, ENGLISH)
+        layout = read_layout(forms, gaps, lexicon)
         if doc.has_annotation("SENT_START"):
             marked = np.flatnonzero(doc.to_array("SENT_START") == 1)
             starts = np.searchsorted(tokens, marked).tolist()
@@ -92,6 +94,7 @@ class Words:
             tuple(map(bool, gaps)),
             tuple(sentences),
             (*cuts, len(forms)),
+            lexicon,
             block_starts=tuple(layout.block_starts),
             markers=tuple(layout.markers.items()),
             broken=frozenset(broken - {start - 1 for start in layout.block_starts}),

@@ -133,8 +133,9 @@ class Units:
         for (a, b), (c, d) in list(self.gaps()):
             blocks = Indel.opcodes(source.spellings[a:b], target.spellings[c:d])
             for block in blocks.as_matching_blocks():
-                for step in range(block.size):
-                    self.claim(Unit(_single((a + block.a + step, c + block.b + step)), kept=True))
+                for link in ((a + block.a + n, c + block.b + n) for n in range(block.size)):
+                    if self.pair.same(*link):
+                        self.claim(Unit(_single(link), kept=True))
 
     def gaps(self) -> Iterator[Ranges]:
         """Free terms that face each other, just before or just after a unit."""

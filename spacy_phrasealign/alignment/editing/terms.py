@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from ...words import same_spelling
-from ..analysed import AnalysedText
+from ..analysed import AnalysedText, same_language
 from ..relation import Relations
 from ..rows import Link, Range, Ranges, Relation
 from .syntax import Syntax
@@ -64,7 +64,7 @@ class TermPair:
         backward = sorted((tokens[::-1], score) for tokens, score in forward)
         swapped = (source.spellings, forward) > (target.spellings, backward)
         self.order = slice(None, None, -1 if swapped else 1)
-        self.relations = relations
+        self.relations, self.one_language = relations, same_language(index.texts)
         self.sides = (target, source) if swapped else (source, target)
         self.links: dict[Link, float] = {}
         self.partners: tuple[dict[int, list[int]], ...] = {}, {}
@@ -78,6 +78,9 @@ class TermPair:
     def same(self, i: int, j: int) -> bool:
         source, target = self.sides
         inside = 0 <= i < len(source) and 0 <= j < len(target)
+        if inside and not self.one_language:
+            ranges = [source.tokens((i, i + 1)), target.tokens((j, j + 1))][self.order]
+            return self.relations.index.same_words(ranges)
         return inside and same_spelling(source.spellings[i], target.spellings[j])
 
     def covering(self, tokens: Ranges) -> Ranges:

@@ -1,0 +1,182 @@
+"""The stretches of the other text that could stand for a span, and what each is worth."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from statistics import fmean
+from typing import NamedTuple
+
+from .abbreviations import abbreviated
+from .analysed import same_language
+from .index import AlignmentIndex
+from .rows import Link, Range
+
+# More unlinked words than this in a row are an insertion, not a part of the phrase.
+_MAX_GAP = 6
+# Below this share of the linked words in one place, the content counts as scattered.
+_MIN_SHARE = 2 / 3
+_EDGES_TRIED = 8
+_SURE = 0.5
+_ABBREVIATION = 0.6  # as a link's score
+
+# A stretch is worth its words' links to the span, and the span's words that it covers, less these.
+_WORD_COST = 0.25
+_RIVAL_COST = 0.5  # times a word's surest link that leaves the span
+# At a border, for a word that is no word's first choice: "das" in "das Parlament".
+_SPARE_COST, _SPARE_COST_IN_NAME = 0.2, 1.0
+# At a border, for a word beside the very name or number: "people" in "2 people" for "two".
+_STRANGER_COST = 1.5
+_PAIR_BONUS = 0.3
+
+Scores = dict[int, dict[int, float]]
+
+
+class Option(NamedTuple):
+    """`worth` chooses between options, and `score` is from 0 to 1."""
+
+    tokens: Range
+    worth: float
+    score: float
+
+
+class Evidence:
+    """The links from the text of `side`, faint ones too."""
+
+    def __init__(self, index: AlignmentIndex, faint_links: Mapping[Link, float], side: int):
+        self.index, self.side = index, side
+        self.own, self.other = index.texts[side], index.texts[1 - side]
+        self.forward: Scores = {}
+        self.backward: Scores = {}
+        for link, score in (*faint_links.items(), *(row[:2] for row in index.links)):
+            self.forward.setdefault(link[side], {})[link[1 - side]] = score
+            self.backward.setdefault(link[1 - side], {})[link[side]] = score
+
+    def options(self, words: Sequence[int]) -> list[Option]:
+        """`words` are the span's tokens, in order."""
+        span = _Span(self, words)
+        pair = self.index.pair_at[self.side].get((words[0], words[-1] + 1))
+        paired = pair and pair.ranges[1 - self.side]
+        found = {own: option for own in span.stretches() if (option := span.judge(own))}
+        if pair and paired:
+            # The scorer saw more than links. Only a name's or a number's borders overrule it.
+            worth = max(found[paired].worth if paired in found else 0, 0) + _PAIR_BONUS
+            if not (span.is_name or span.exact):
+                worth += max((option.worth for option in found.values()), default=0)
+            found[paired] = Option(paired, max(worth, _PAIR_BONUS), pair.score)
+        return [option for option in found.values() if option.worth > 0]
+
+    def free_words_facing(self, token: int) -> list[int]:
+        """Words without a sure link, in the sentences that this token's sentence went to."""
+        own, others = self.own.sentences, self.other.sentences
+        if max(len(own), len(others)) > 1:
+            sentence = own[bisect_right(own, token, key=lambda s: s[0]) - 1]
+            partners = (
+                p for word in range(*sentence) for p in self.index.partners(self.side, word)
+            )
+            others = [
+                others[n]
+                for n in sorted({bisect_right(others, p, key=lambda s: s[0]) - 1 for p in partners})
+            ]
+        return [word for sentence in others for word in self.other.words_in(sentence)]
+
+
+class _Span:
+    def __init__(self, evidence: Evidence, words: Sequence[int]):
+        self.evidence, self.other, self.words = evidence, evidence.other, set(words)
+        text = evidence.own
+        self.telling = [word for word in words if text.is_content(word)] or list(words)
+        self.linked = set(self.telling) & evidence.index.links_at[evidence.side].keys()
+        self.links = {word: dict(evidence.forward.get(word, ())) for word in words}
+        self.is_name = all(text.doc[word].text[0].isupper() for word in (words[0], words[-1]))
+        if self.is_name:
+            self._add_abbreviations()
+        self.inward: dict[int, float] = {}
+        for partners in self.links.values():
+            for token, score in partners.items():
+                self.inward[token] = max(score, self.inward.get(token, 0.0))
+        self.firsts = {max(own, key=own.__getitem__) for own in self.links.values() if own}
+        self.exact = set(self._exact())
+
+    def stretches(self) -> Iterator[Range]:
+        for run in self._runs():
+            for start, last in product(run[:_EDGES_TRIED], run[-_EDGES_TRIED:]):
+                if start <= last:
+                    yield start, last + 1
+
+    def judge(self, stretch: Range) -> Option | None:
+        start, end = stretch
+        cover = {
+            word: max((score for token, score in own.items() if start <= token < end), default=0)
+            for word, own in self.links.items()
+        }
+        side, index = self.evidence.side, self.evidence.index
+        held = [w for w in self.linked if any(start <= p < end for p in index.partners(side, w))]
+        share = len(held) / len(self.linked) if self.linked else 1.0
+        if share < _MIN_SHARE or not any(cover[word] for word in self.telling):
+            return None
+        tokens = self.other.words_in(stretch)
+        worth = sum(cover.values()) + sum(map(self._gain, tokens))
+        if len(tokens) > 1:
+            beside_exact = not self.exact.isdisjoint(tokens)
+            worth -= sum(self._border_cost(token, beside_exact) for token in (start, end - 1))
+        if self.linked:  # whatever it costs, a sure link's word has a counterpart
+            worth = max(worth, 1e-3 / (2 - min(worth, 1)))
+        inward = fmean(self.inward[token] for token in tokens if token in self.inward)
+        return Option(stretch, worth, share * inward)
+
+    def _rival(self, token: int) -> float:
+        partners = self.evidence.backward.get(token, {})
+        return max((score for word, score in partners.items() if word not in self.words), default=0)
+
+    def _gain(self, token: int) -> float:
+        return self.inward.get(token, 0.0) - _RIVAL_COST * self._rival(token) - _WORD_COST
+
+    def _border_cost(self, token: int, beside_exact: bool) -> float:
+        if beside_exact and token not in self.exact:
+            return _STRANGER_COST
+        if token in self.firsts or self.other.is_content(token):
+            return 0.0
+        return _SPARE_COST_IN_NAME if self.is_name else _SPARE_COST
+
+    def _exact(self) -> Iterator[int]:
+        """The linked words that spell its name or its number, or a short form of that name."""
+        text, other = self.evidence.own, self.other
+        if len(self.words) == 1:
+            value = text.words.lexicon.number(text.folded[self.telling[0]])
+            numbers = {t: other.words.lexicon.number(other.folded[t]) for t in self.inward}
+            if value is not None and value in numbers.values():
+                yield from (token for token, own in numbers.items() if own is not None)
+        if self.is_name and same_language([text, other]):
+            names = {text.doc[word].text for word in self.words}
+            if any(other.doc[token].text in names for token in self.inward):
+                yield from (t for _, t in abbreviated(text, sorted(self.words), other, self.inward))
+
+    def _add_abbreviations(self) -> None:
+        """The scorer may not see "Manchester" in "Man"."""
+        unsure = {w for w in self.telling if max(self.links[w].values(), default=0) < _SURE}
+        facing = self.evidence.free_words_facing(self.telling[0]) if unsure else []
+        free = [token for token in facing if self._rival(token) < _SURE]
+        for word, token in abbreviated(self.evidence.own, self.telling, self.other, free):
+            if word in unsure:
+                self.links[word][token] = _ABBREVIATION
+
+    def _runs(self) -> list[list[int]]:
+        """Its partners, split where other content, or a long insertion, lies between them."""
+        linked = self.evidence.index.links_at[1 - self.evidence.side]
+        others = {
+            token
+            for token in self.inward
+            if token in linked
+            and self.words.isdisjoint(self.evidence.index.partners(1 - self.evidence.side, token))
+        }
+        runs: list[list[int]] = []
+        for token in sorted(self.inward.keys() - others):
+            between = self.other.words_in((runs[-1][-1] + 1, token)) if runs else []
+            interrupted = len(between) > _MAX_GAP or any(
+                word in linked and self.other.is_content(word) for word in between
+            )
+            if runs and not interrupted:
+                runs[-1].append(token)
+            else:
+                runs.append([token])
+        return runs

@@ -1,0 +1,84 @@
+"""`phrasealign project`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..render.plain import one_line
+from .batch_run import Running, run_task
+from .choice import Choice
+from .options import Checking, Encoding, check_output
+
+if TYPE_CHECKING:
+    from ..bulk.projecting import Tally
+
+_FATES = ("carried", "changed", "lost")
+
+
+def project(
+    labelled: Annotated[Path, typer.Argument(help="A .conll, .jsonl or .spacy file.")],
+    targets: Annotated[
+        Path,
+        typer.Argument(help="The new texts, one a line; or with ids, as .tsv, .csv or .jsonl."),
+    ],
+    *,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .conll, .jsonl or .spacy file.")
+    ],
+    tokenized: Annotated[
+        bool,
+        typer.Option("--tokenized", help="Split texts that come without tokens at spaces only."),
+    ] = False,
+    min_score: Annotated[
+        float, typer.Option(min=0, max=1, help="A label that scores less is lost.")
+    ] = 0.0,
+    only_complete: Annotated[
+        bool, typer.Option("--only-complete", help="Leave out every text that lost a label.")
+    ] = False,
+    report: Annotated[
+        Path | None,
+        typer.Option(help="Write the doubtful labels to this .tsv, .csv or .html file."),
+    ] = None,
+    encoding: Encoding = None,
+    checking: Checking,
+    choice: Choice,
+    running: Running,
+) -> None:
+    """Carry the labels of a data set over to its paraphrases or translations."""
+    check_output(report, running.force or running.resume, labelled, targets)
+    if not running.has_work(output, labelled, targets):
+        return
+    from ..bulk.carrying import Carrying
+    from ..bulk.projecting import Projected
+    from ..labelled.pairing import LabelledPairs
+
+    pairs = LabelledPairs(labelled, targets, encoding)
+    writer = Projected.to(output, pairs, min_score, only_complete, report)
+    task = Carrying(writer, choice.threshold, tokenized, checking.check, choice.languages)
+    _, bad = run_task(pairs, output, task, choice, running, checking)
+    for line in _summary(writer.tally, output, checking.check):
+        typer.echo(line, err=True)
+    if bad:
+        typer.echo(f"{bad:,} text(s) had a fault, reported above with its line.", err=True)
+        raise typer.Exit(1)
+
+
+def _summary(tally: "Tally", output: Path, checked: bool) -> list[str]:
+    counts = {name: [tally.spans[name, fate] for fate in _FATES] for name, _ in sorted(tally.spans)}
+    totals = [sum(own[n] for own in counts.values()) for n in range(len(_FATES))]
+    rows = [
+        ("label", _FATES),
+        *((one_line(n), own) for n, own in counts.items()),
+        ("total", totals),
+    ]
+    width = max(len(name) for name, _ in rows)
+    lines = [name.ljust(width) + "".join(f"{cell:>9}" for cell in cells) for name, cells in rows]
+    if totals[1]:
+        lines.append(
+            "Changed labels were left out."
+            if checked
+            else "Changed labels were kept. --check leaves them out."
+        )
+    left_out = f", and left out {tally.left_out:,} that lost a label" if tally.left_out else ""
+    return [*lines, one_line(f"Wrote {tally.written:,} text(s) to {output}{left_out}.")]

@@ -1,0 +1,1 @@
+"""Texts with labelled spans, in the files that people keep them in."""

@@ -1,0 +1,95 @@
+"""The check outside English: the NLI model alone judges a passage, and single edits locate it.
+
+An edit is tried by putting one side's words into the other's sentence, whatever their languages.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from torch.nn.functional import cosine_similarity
+
+from ..alignment import Alignment
+from ..alignment.rows import Chances, Difference, Kind
+from ..encoding.checker import CONTRADICTED, ENTAILED, Ask
+from .case import Case
+from .claims import both_ways, edit_claim, passage_claim
+from .matches import Matching
+from .relate import with_differences
+from .suspects import Suspect, conflicts, gap_suspect
+
+_MAX_EDITS = 4
+# A second change in one passage must be a plain contradiction by itself.
+_MIN_FURTHER = 0.9
+
+
+def check_foreign(cases: Sequence[Case], ask: Ask) -> list[Alignment]:
+    ask(
+        [
+            claim[::step]
+            for c in cases
+            for claim in map(passage_claim, c.foreign)
+            for step in (1, -1)
+        ]
+    )
+    return [_checked(case, ask) for case in cases]
+
+
+def _checked(case: Case, ask: Ask) -> Alignment:
+    answers = both_ways(ask, list(map(passage_claim, case.foreign)))
+    chances = _chances_of_change(answers).tolist()
+    differences = list(case.certain)
+    for matching, chance in zip(case.foreign, chances, strict=True):
+        differences += _located(case, matching, chance, ask) if chance > 0.5 else ()
+    same = 1 - max([*chances, *(difference.score for difference in differences)], default=0.0)
+    supported = float(answers[:, int(case.draft.reversed), ENTAILED].min(initial=1.0))
+    if any(difference.kind != "dropped" for difference in case.certain):
+        supported = 0.0
+    return with_differences(case.draft, differences, Chances(same, max(same, supported)))
+
+
+def _chances_of_change(answers: np.ndarray) -> np.ndarray:
+    return 1 - answers[..., ENTAILED].min(1)
+
+
+def _located(case: Case, matching: Matching, chance: float, ask: Ask) -> Iterator[Difference]:
+    """A value that differs is to blame for the passage, or else the likeliest suspect."""
+    suspects, blamed = _suspects(matching), bool(conflicts(matching))
+    answers = both_ways(ask, [edit_claim(matching, suspect) for suspect in suspects])
+    against = answers[..., CONTRADICTED].max(1)
+    for number in np.argsort(-(against + _chances_of_change(answers) / 2), kind="stable"):
+        if not blamed or against[number] > _MIN_FURTHER:
+            suspect = suspects[number]
+            kind = case.kind(_kind(matching, suspect))
+            yield Difference(case.ranges(matching, suspect), kind, chance)
+        blamed = True
+    if not blamed:
+        old, new = (list(range(len(side.words))) for side in matching.sides)
+        whole = Suspect("replacement", (old, new))
+        yield Difference(case.ranges(matching, whole), "different", chance)
+
+
+def _suspects(matching: Matching) -> list[Suspect]:
+    """The few whose sides are least alike. Content without a counterpart is like nothing."""
+    vectors = [side.vectors[:, -1].float() for side in matching.sides]
+    vectors = [own - own.mean(0) for own in vectors]
+    ranked = []
+    for words, state in matching.matches:
+        if state == "other":
+            old, new = (table[own].mean(0) for table, own in zip(vectors, words, strict=True))
+            ranked.append((float(cosine_similarity(old, new, 0)), Suspect("replacement", words)))
+    for side, wording in enumerate(matching.sides):
+        for gap in matching.gaps(side):
+            if content := sum(wording.text.is_content(wording.tokens[n]) for n in gap):
+                ranked.append((0.5 / content, gap_suspect(matching, side, gap)))
+    ranked.sort(key=lambda item: (_kind(matching, item[1]) != "negation", item[0]))
+    return [suspect for _, suspect in ranked[:_MAX_EDITS]]
+
+
+def _kind(matching: Matching, suspect: Suspect) -> Kind:
+    old, new = (
+        any(side.words[n] in side.text.words.lexicon.negations for n in own)
+        for side, own in zip(matching.sides, suspect.words, strict=True)
+    )
+    if old != new:
+        return "negation"
+    return "different" if all(suspect.words) else "dropped" if suspect.words[0] else "added"
