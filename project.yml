@@ -36,6 +36,8 @@ vars:
   jacana: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data
   ists: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016
   multimwa: https://raw.githubusercontent.com/chaojiang06/neural-Jacana/dbaaad98c5770f93d6ec32b46605e80332be0f73/MultiMWA-data
+  ntrex: https://raw.githubusercontent.com/MicrosoftTranslator/NTREX/8561f6a622db9edad1217683e5c83daefd8bb2bf
+  xl_wa: https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d
 
 directories: [assets, cache, configs, corpus, metrics, packages, training]
 
@@ -43,6 +45,12 @@ workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
   train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
   train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
+  train-multilingual:
+    - verify-treebanks
+    - verify-corpora
+    - fit-multilingual-parser
+    - label-translations
+    - fit-multilingual
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
   generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
@@ -137,6 +145,38 @@ commands:
     --cache ${vars.cache}
   deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
+- name: fit-multilingual-parser
+  help: Train the parser on LaBSE, and bundle it for the steps below
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/multilingual-parser.cfg
+    ${vars.corpora} training/multilingual-parser.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/multilingual-parser.safetensors
+    ${vars.corpora} metrics/multilingual-parser.json
+  - cp training/multilingual-parser.safetensors spacy_phrasealign/weights/
+  deps: [configs/multilingual-parser.cfg, assets/treebanks.tsv]
+  outputs: [training/multilingual-parser.safetensors]
+- name: label-translations
+  help: Train a teacher on English alone, and let it link NTREX
+  script:
+  - python -m ${vars.step} convert-multilingual ${vars.corpora} corpus/multilingual
+  - python -m spacy train configs/multilingual.cfg -o training/teacher --paths.train
+    corpus/multilingual/english.spacy --training.max_steps 700 --paths.cache ${vars.cache} --gpu-id
+    ${vars.gpu_id}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/teacher/model-last
+    ${vars.corpora} corpus/multilingual/english.spacy corpus/multilingual/train.spacy --cache ${vars.cache}
+  deps: [configs/multilingual.cfg, spacy_phrasealign/training/translations.py]
+  outputs: [corpus/multilingual]
+- name: fit-multilingual
+  help: Train and calibrate the multilingual scorer
+  script:
+  - python -m spacy train configs/multilingual.cfg -o training/multilingual --paths.cache ${vars.cache}
+    --gpu-id ${vars.gpu_id}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/multilingual/model-last
+    corpus/multilingual/dev.spacy training/multilingual/multilingual --thresholds-on
+    corpus/multilingual/thresholds.spacy --weights training/multilingual.safetensors --curve
+    metrics/multilingual-thresholds.json --cache ${vars.cache}
+  deps: [configs/multilingual.cfg, corpus/multilingual]
+  outputs: [training/multilingual.safetensors]
 - name: convert-wordnet
   help: Write the bundled table of words and senses
   script:
@@ -455,6 +495,42 @@ assets:
 - dest: assets/corpora/etpc/textual_np_pos.xml
   checksum: "09f43e9ed63e235ffe0d83fea8d8a812"
   url: https://raw.githubusercontent.com/venelink/ETPC/f8c473d552460ae02610abd6b431c8422f167abf/Corpus/textual_np_pos.xml
+- dest: assets/corpora/ntrex/newstest2019-ref.deu.txt
+  checksum: "dcb29561339ad7157845577f7d69a28c"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.deu.txt
+- dest: assets/corpora/ntrex/newstest2019-ref.fra.txt
+  checksum: "feaee42230ad5a2eacfc484a64c16a41"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.fra.txt
+- dest: assets/corpora/ntrex/newstest2019-ref.jpn.txt
+  checksum: "491c92888754d6939b0f79894e609275"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.jpn.txt
+- dest: assets/corpora/ntrex/newstest2019-ref.rus.txt
+  checksum: "14b81c92561b1d17c81f5543578b5aa2"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.rus.txt
+- dest: assets/corpora/ntrex/newstest2019-ref.spa.txt
+  checksum: "022fddca970b84ce83c124da1f3ac0c8"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.spa.txt
+- dest: assets/corpora/ntrex/newstest2019-ref.zho-CN.txt
+  checksum: "7648062d2f9d1734200fcee41455bb22"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-ref.zho-CN.txt
+- dest: assets/corpora/ntrex/newstest2019-src.eng.txt
+  checksum: "c34b4033d1fffaa91f488ab9d8e3056b"
+  url: ${vars.ntrex}/NTREX-128/newstest2019-src.eng.txt
+- dest: assets/corpora/xl-wa/es-dev.tsv
+  checksum: "d6a3a9dde1ebc349f082080c5a9c88b7"
+  url: ${vars.xl_wa}/data/es/dev.tsv
+- dest: assets/corpora/xl-wa/hu-dev.tsv
+  checksum: "be175bd9396fb2a34a094901c5e8b3a9"
+  url: ${vars.xl_wa}/data/hu/dev.tsv
+- dest: assets/corpora/xl-wa/it-dev.tsv
+  checksum: "4c84e9baeb54f63592026c3c6443f5ee"
+  url: ${vars.xl_wa}/data/it/dev.tsv
+- dest: assets/corpora/xl-wa/nl-dev.tsv
+  checksum: "e221221cf7b571c73d826b3111354f18"
+  url: ${vars.xl_wa}/data/nl/dev.tsv
+- dest: assets/corpora/xl-wa/ru-dev.tsv
+  checksum: "b712cd52a8700657485136df53234987"
+  url: ${vars.xl_wa}/data/ru/dev.tsv
 - dest: assets/corpora/paws/dev.tsv
   checksum: "1bb4d791d6cf8a0a7c185a136557ad16"
   url: https://raw.githubusercontent.com/mizt07/paraphrase-generation/cafd8a31128a70bfcafff4cec6135ab5d4517c30/data/paws/dev.tsv

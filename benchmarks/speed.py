@@ -55,7 +55,7 @@ def run_simalign(pairs: Pairs, gpu_id: int) -> dict:
 def time_stages(spent: Counter, gpu_id: int) -> None:
     import torch
 
-    from spacy_phrasealign.encoding import transformer
+    from spacy_phrasealign.encoding import encoder
     from spacy_phrasealign.models.default import LinkPhraseScorer
     from spacy_phrasealign.models.pooled import PooledScorer
     from spacy_phrasealign.parsing.network import ParserNetwork
@@ -73,7 +73,7 @@ def time_stages(spent: Counter, gpu_id: int) -> None:
 
         setattr(owner, name, timed)
 
-    wrap("encoder", transformer, "_hidden_states")
+    wrap("encoder", encoder, "encode_segments")
     wrap("parser", ParserNetwork, "parse")
     wrap("scorer", LinkPhraseScorer, "score")
     wrap("scorer", PooledScorer, "score")

@@ -1,13 +1,13 @@
 """The stretches of the other text that could stand for a span, and what each is worth."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
 from .abbreviations import abbreviated
-from .analysed import same_language
+from .analysed import AnalysedText
 from .index import AlignmentIndex
 from .rows import Link, Range
 
@@ -24,8 +24,8 @@ _WORD_COST = 0.25
 _RIVAL_COST = 0.5  # times a word's surest link that leaves the span
 # At a border, for a word that is no word's first choice: "das" in "das Parlament".
 _SPARE_COST, _SPARE_COST_IN_NAME = 0.2, 1.0
-# At a border, for a word beside the very name or number: "people" in "2 people" for "two".
-_STRANGER_COST = 1.5
+# At a border, for a word beside the very number, or a title: "2 people", "Governor Bailey".
+_STRANGER_COST = 3.0
 _PAIR_BONUS = 0.3
 
 Scores = dict[int, dict[int, float]]
@@ -60,13 +60,13 @@ class Evidence:
         if pair and paired:
             # The scorer saw more than links. Only a name's or a number's borders overrule it.
             worth = max(found[paired].worth if paired in found else 0, 0) + _PAIR_BONUS
-            if not (span.is_name or span.exact):
+            if not (span.is_name or span.numbers):
                 worth += max((option.worth for option in found.values()), default=0)
             found[paired] = Option(paired, max(worth, _PAIR_BONUS), pair.score)
         return [option for option in found.values() if option.worth > 0]
 
-    def free_words_facing(self, token: int) -> list[int]:
-        """Words without a sure link, in the sentences that this token's sentence went to."""
+    def words_facing(self, token: int) -> list[int]:
+        """The words of the sentences that this token's sentence went to."""
         own, others = self.own.sentences, self.other.sentences
         if max(len(own), len(others)) > 1:
             sentence = own[bisect_right(own, token, key=lambda s: s[0]) - 1]
@@ -78,6 +78,10 @@ class Evidence:
                 for n in sorted({bisect_right(others, p, key=lambda s: s[0]) - 1 for p in partners})
             ]
         return [word for sentence in others for word in self.other.words_in(sentence)]
+
+
+def _titles(text: AnalysedText, tokens: Iterable[int]) -> set[int]:
+    return {t for t in tokens if text.folded[t].rstrip(".") in text.words.lexicon.titles}
 
 
 class _Span:
@@ -95,7 +99,15 @@ class _Span:
             for token, score in partners.items():
                 self.inward[token] = max(score, self.inward.get(token, 0.0))
         self.firsts = {max(own, key=own.__getitem__) for own in self.links.values() if own}
-        self.exact = set(self._exact())
+        self.numbers = self._numbers()
+        self.titles = (
+            _titles(self.other, self.inward) if self.is_name and not _titles(text, words) else set()
+        )
+        self.linked = {
+            w
+            for w in self.linked
+            if not self.titles.issuperset(evidence.index.partners(evidence.side, w))
+        }
 
     def stretches(self) -> Iterator[Range]:
         for run in self._runs():
@@ -115,10 +127,12 @@ class _Span:
         if share < _MIN_SHARE or not any(cover[word] for word in self.telling):
             return None
         tokens = self.other.words_in(stretch)
+        if self.numbers and self.numbers.isdisjoint(tokens):
+            return None
         worth = sum(cover.values()) + sum(map(self._gain, tokens))
         if len(tokens) > 1:
-            beside_exact = not self.exact.isdisjoint(tokens)
-            worth -= sum(self._border_cost(token, beside_exact) for token in (start, end - 1))
+            worth -= self._border_cost(start) + self._border_cost(end - 1)
+            worth -= _STRANGER_COST * (start in self.titles)
         if self.linked:  # whatever it costs, a sure link's word has a counterpart
             worth = max(worth, 1e-3 / (2 - min(worth, 1)))
         inward = fmean(self.inward[token] for token in tokens if token in self.inward)
@@ -131,30 +145,28 @@ class _Span:
     def _gain(self, token: int) -> float:
         return self.inward.get(token, 0.0) - _RIVAL_COST * self._rival(token) - _WORD_COST
 
-    def _border_cost(self, token: int, beside_exact: bool) -> float:
-        if beside_exact and token not in self.exact:
+    def _border_cost(self, token: int) -> float:
+        if self.numbers and token not in self.numbers:
             return _STRANGER_COST
         if token in self.firsts or self.other.is_content(token):
             return 0.0
         return _SPARE_COST_IN_NAME if self.is_name else _SPARE_COST
 
-    def _exact(self) -> Iterator[int]:
-        """The linked words that spell its name or its number, or a short form of that name."""
+    def _numbers(self) -> set[int]:
+        """If it is a number and is linked to that number: the numbers among its partners."""
         text, other = self.evidence.own, self.other
-        if len(self.words) == 1:
-            value = text.words.lexicon.number(text.folded[self.telling[0]])
-            numbers = {t: other.words.lexicon.number(other.folded[t]) for t in self.inward}
-            if value is not None and value in numbers.values():
-                yield from (token for token, own in numbers.items() if own is not None)
-        if self.is_name and same_language([text, other]):
-            names = {text.doc[word].text for word in self.words}
-            if any(other.doc[token].text in names for token in self.inward):
-                yield from (t for _, t in abbreviated(text, sorted(self.words), other, self.inward))
+        value = text.words.lexicon.number(text.folded[self.telling[0]])
+        if value is None or len(self.words) > 1:
+            return set()
+        found = {token: other.words.lexicon.number(other.folded[token]) for token in self.inward}
+        return {
+            token for token, own in found.items() if own is not None and value in found.values()
+        }
 
     def _add_abbreviations(self) -> None:
         """The scorer may not see "Manchester" in "Man"."""
         unsure = {w for w in self.telling if max(self.links[w].values(), default=0) < _SURE}
-        facing = self.evidence.free_words_facing(self.telling[0]) if unsure else []
+        facing = self.evidence.words_facing(self.telling[0]) if unsure else []
         free = [token for token in facing if self._rival(token) < _SURE]
         for word, token in abbreviated(self.evidence.own, self.telling, self.other, free):
             if word in unsure:

@@ -47,6 +47,9 @@ class Choice:
         default=None, repr=False
     )
     target_lang: Annotated[str | None, _option(help="Likewise.")] = field(default=None, repr=False)
+    int8: Annotated[
+        bool, _option("--int8", help="A quicker, rounded encoder. It needs the int8 extra.")
+    ] = field(default=False, repr=False)
 
     @property
     def languages(self) -> tuple[str | None, str | None]:
@@ -58,7 +61,7 @@ class Choice:
 
     @property
     def settings(self) -> str:
-        return f"{self} languages={self.languages}" if any(self.languages) else str(self)
+        return f"{self}{f' languages={self.languages}' * any(self.languages)}{' int8' * self.int8}"
 
     def align(self, texts: Sequence[str], checking: Checking) -> "Alignment":
         from ..pipeline.languages import text_in
@@ -111,6 +114,8 @@ class Choice:
                 "this aligner knows only English. Use --preset multilingual.",
                 param_hint="--source-lang and --target-lang",
             )
+        for encoder in aligner.analyzer.encoders if self.int8 else ():
+            encoder.int8 = True
         if checker not in (None, aligner.checker.name):  # a saved copy of that one is kept
             aligner.checker = Checker(checker)
         return aligner

@@ -3,7 +3,6 @@
 from bisect import bisect_right
 
 from rapidfuzz.distance import LCSseq
-from scipy.cluster.hierarchy import DisjointSet
 
 from ..alignment.draft import Draft
 from ..alignment.rows import Link, Range, Ranges
@@ -19,6 +18,7 @@ def drop_strays(draft: Draft) -> None:
     starts = [[start for start, _ in text.sentences] for text in draft.texts]
     if min(map(len, starts)) <= 1:
         return
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import
 
     def sentences_of(link: Link) -> Link:
         return bisect_right(starts[0], link[0]) - 1, bisect_right(starts[1], link[1]) - 1

@@ -8,6 +8,7 @@ from typing import Any
 from ..devices import current_device
 from ..errors import ModelError
 from . import transformer
+from .bert import Bert
 from .fingerprint import fingerprint
 from .transformer import LOCK
 from .upstream import Upstream
@@ -22,6 +23,7 @@ class Backbone:
         self.name, self.depth, self.expected = name, depth, expected
         self.upstreams: list[Upstream] = []
         self._own: Any = None
+        self._mapped: Bert | None = None
         self._explained = False
 
     def listen_to(self, pipes: Sequence[Any]) -> None:
@@ -47,6 +49,23 @@ class Backbone:
             self._own.transformer.to(current_device())
             return self._own
 
+    def runner(self) -> transformer.Runner:
+        """On the CPU, a plain BERT runs from its file until the model itself is asked for."""
+        with LOCK:
+            if (
+                self._own is None
+                and current_device().type == "cpu"
+                and not self.matching_upstream()
+            ):
+                if self._mapped is None and (
+                    loaded := transformer.load_bert(self.name, self.depth)
+                ):
+                    self._expect(loaded[1])
+                    self._mapped = loaded[0]
+                if self._mapped is not None:
+                    return self._mapped
+            return transformer.runner_of(self.model())
+
     def to_bytes(self) -> bytes:
         """The transformer with its tokenizer, or nothing if an upstream pipe holds them."""
         return b"" if self.matching_upstream() else transformer.to_bytes(self.model())
@@ -59,21 +78,25 @@ class Backbone:
 
     def __getstate__(self) -> dict[str, Any]:
         # As bytes: transformers puts hooks on a model that cannot be pickled.
-        return vars(self) | {"_own": transformer.to_bytes(self._own) if self._own else b""}
+        own = transformer.to_bytes(self.model()) if self._own or self._mapped else b""
+        return vars(self) | {"_own": own, "_mapped": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _own=None)
+        vars(self).update(state, _own=None, _mapped=None)
         self.from_bytes(state["_own"])
 
     def _adopt(self, model: Any) -> None:
-        found = fingerprint(model.transformer, model.tokenizer, self.depth)
+        self._expect(fingerprint(model.transformer, model.tokenizer, self.depth))
+        self._own, self._mapped = model, None
+
+    def _expect(self, found: str) -> None:
         if self.expected not in (None, found):
             raise ModelError(
                 f"The encoder {self.name!r} has the fingerprint {found}, but the weights on top "
                 f"of it were trained on {self.expected}. Use the original model (delete a "
                 "changed copy from the Hugging Face cache), or train the heads on this one."
             )
-        self._own, self.expected = model, found
+        self.expected = found
 
     def _matches(self, upstream: Upstream) -> bool:
         return (

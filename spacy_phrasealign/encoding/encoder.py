@@ -12,8 +12,10 @@ from ..devices import current_device
 from ..errors import ModelError
 from ..words import Segment, Words
 from .backbone import Backbone
+from .bert import Bert
 from .cache import once_each
-from .transformer import LOCK, encode_segments
+from .int8 import Int8Bert
+from .transformer import LOCK, Runner, encode_segments
 
 # Beside the Docs and not in them, so that vectors are freed with a Doc and never stored.
 # Keyed by encoder, so that all components of a pipeline share a pass.
@@ -33,6 +35,9 @@ class Encoder:
     cache: an SQLite file that keeps activations between runs, for training.
     """
 
+    int8 = False  # whether to round for speed, where no upstream pipe has done the work
+    _rounded: Int8Bert | None = None
+
     def __init__(
         self,
         name: str,
@@ -47,7 +52,7 @@ class Encoder:
     def description(self) -> dict[str, Any]:
         """What a head that is trained on this encoder records about it."""
         if self.backbone.expected is None:
-            self.backbone.model()
+            self.backbone.runner()
         return {
             "name": self.name,
             "layers": list(self.layers),
@@ -103,15 +108,29 @@ class Encoder:
 
     def encode_segments(self, segments: Sequence[Segment]) -> list[torch.Tensor]:
         def encode(missing: Sequence[Segment]) -> list[torch.Tensor]:
-            return encode_segments(self.backbone.model(), missing, self.layers)
+            return encode_segments(self._runner(), missing, self.layers)
 
         with LOCK:
             found = once_each(segments, encode, self.cache, self._key)
         return [vectors.to(current_device()) for vectors in found]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_rounded": None}
+
+    def _runner(self) -> Runner:
+        runner = self.backbone.runner()
+        if not self.int8:
+            return runner
+        if not isinstance(runner, Bert):
+            raise ModelError(
+                f"int8 is for a plain BERT on the CPU. For {self.name} here, leave it out."
+            )
+        self._rounded = self._rounded or Int8Bert(runner, self.layers)
+        return self._rounded
+
     @property
     def _key(self) -> str:
-        return f"{self.description['fingerprint']}{self.layers}"
+        return f"{self.description['fingerprint']}{self.layers}{' int8' * self.int8}"
 
     def _encode_docs(self, docs: Mapping[Doc, Words]) -> dict[Doc, torch.Tensor]:
         result = {doc: torch.zeros(0, len(self.layers), 0) for doc, w in docs.items() if not w}

@@ -1,5 +1,6 @@
 """Load a spacy-transformers model, and run segments through it."""
 
+import json
 import logging
 import threading
 from collections.abc import Iterator, Sequence
@@ -9,11 +10,15 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 
 from ..batching import batches_by_size
 from ..devices import batch_scale
 from ..errors import ModelError
 from ..words import Segment
+from .bert import Bert, is_plain_bert, mapped_weights
+from .fingerprint import fingerprint_of_file
+from .int8 import Int8Bert
 from .pieces import piece_windows, split_into_pieces
 from .tap import is_tapped, take_states
 
@@ -41,25 +46,41 @@ def new_transformer(name: str, depth: int | None) -> Any:
     return TransformerModel(name, get_sent_spans, {"use_fast": True}, config)
 
 
-def load_pretrained(model: Any) -> None:
-    """Fill an empty model from a folder, the Hugging Face cache, or else the Hub."""
-    from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
-
-    name = model.attrs["name"]
+@contextmanager
+def _loading(name: str) -> Iterator[str]:
+    """The model's folder, or in the Hugging Face cache, or else its name on the Hub."""
     try:
         source = name if Path(name).exists() else _cached_folder(name) or _download(name)
         with quiet_transformers(progress=source == name and not Path(name).exists()):
-            loaded = huggingface_from_pretrained(
-                source,
-                dict(model._init_tokenizer_config),
-                dict(model._init_transformer_config),
-            )
-    except (OSError, ValueError) as error:
+            yield source
+    except (OSError, ValueError, SafetensorError) as error:
         raise ModelError(
             f"The encoder {name!r} is not on this machine and could not be downloaded. "
             f"With a network connection, run `hf download {name}` once; or copy a pipeline "
             f"saved with nlp.to_disk(), which includes its encoder. The cause: {error}"
         ) from error
+
+
+def load_bert(name: str, depth: int | None) -> tuple[Bert, str] | None:
+    """With its fingerprint. None for a model that needs transformers' own classes."""
+    with _loading(name) as source:
+        settings, file = Path(source, "config.json"), Path(source, "model.safetensors")
+        if not (file.is_file() and is_plain_bert(config := json.loads(settings.read_bytes()))):
+            return None
+        from transformers import AutoTokenizer
+
+        tokenizer, weights = AutoTokenizer.from_pretrained(source), mapped_weights(file, depth)
+        found = fingerprint_of_file(file, weights, tokenizer, depth)
+        return Bert(tokenizer, config, weights), found
+
+
+def load_pretrained(model: Any) -> None:
+    from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
+
+    with _loading(model.attrs["name"]) as source:
+        loaded = huggingface_from_pretrained(
+            source, dict(model._init_tokenizer_config), dict(model._init_transformer_config)
+        )
     model.attrs["set_transformer"](model, loaded)
     _to_full_precision(model.transformer)
 
@@ -122,26 +143,60 @@ def quiet_transformers(progress: bool = False) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+class AnyTransformer:
+    """Runs a spacy-transformers model as it is. On CUDA its products are in half precision."""
+
+    def __init__(self, model: Any):
+        self.tokenizer, self.module = model.tokenizer, model.transformer
+        self.device, self.max_pieces = (
+            self.module.device,
+            self.module.config.max_position_embeddings,
+        )
+
+    def __call__(self, rows: Sequence[list[int]], layers: Sequence[int]) -> Sequence[torch.Tensor]:
+        module = self.module.eval()  # Thinc leaves it in training mode
+        lengths = np.array([len(row) for row in rows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self.tokenizer.pad_token_id, np.int64)
+        ids[mask] = np.concatenate(rows)
+        inputs = {"input_ids": torch.from_numpy(ids), "attention_mask": torch.from_numpy(mask)}
+        inputs = {name: tensor.to(self.device) for name, tensor in inputs.items()}
+        with torch.autocast("cuda") if self.device.type == "cuda" else nullcontext():
+            tapped = take_states(module, module(**inputs)) if is_tapped(module) else None
+            states = tapped or module(**inputs, output_hidden_states=True).hidden_states
+        return torch.stack([states[layer].float() for layer in layers], dim=2).unbind()
+
+
+Runner = Bert | Int8Bert | AnyTransformer
+
+
+def runner_of(model: Any) -> Runner:
+    module = model.transformer
+    config = module.config.to_dict()
+    if is_plain_bert(config) and module.device.type == "cpu" and module.dtype == torch.float32:
+        return Bert(model.tokenizer, config, dict(module.named_parameters()))
+    return AnyTransformer(model)
+
+
 @torch.no_grad()
 def encode_segments(
-    model: Any, segments: Sequence[Segment], layers: Sequence[int]
+    runner: Runner, segments: Sequence[Segment], layers: Sequence[int]
 ) -> list[torch.Tensor]:
     """Half-precision word vectors (words, layers, width) for each segment."""
-    tokenizer, module = model.tokenizer, model.transformer
-    module.eval()  # Thinc leaves it in training mode
-    size = min(tokenizer.model_max_length, module.config.max_position_embeddings) - 2
+    tokenizer = runner.tokenizer
+    size = min(tokenizer.model_max_length, runner.max_pieces) - 2
     pieces = split_into_pieces(tokenizer, segments)
+    opening, closing = tokenizer.cls_token_id, tokenizer.sep_token_id
     windows = [
-        (index, [tokenizer.cls_token_id, *item.ids[window], tokenizer.sep_token_id], kept)
+        (index, [opening, *item.ids[window], closing], kept)
         for index, item in enumerate(pieces)
         for window, kept in piece_windows(len(item.ids), size)
     ]
     parts: list[dict[int, torch.Tensor]] = [{} for _ in segments]
     vectors: dict[int, torch.Tensor] = {}
-    budget = _BATCH_PIECES * batch_scale(module.device)
+    budget = _BATCH_PIECES * batch_scale(runner.device)
     for batch in batches_by_size([len(ids) for _, ids, _ in windows], budget):
-        hidden = _hidden_states(model, [windows[w][1] for w in batch], layers)
-        for w, row in zip(batch, hidden, strict=True):
+        for w, row in zip(batch, runner([windows[w][1] for w in batch], layers), strict=True):
             index, _, kept = windows[w]
             parts[index][w] = row[1:][kept]
             if sum(map(len, parts[index].values())) == len(pieces[index].ids):
@@ -149,18 +204,3 @@ def encode_segments(
                 vectors[index] = pieces[index].pool(whole).half()
                 parts[index].clear()
     return [vectors[index] for index in range(len(segments))]
-
-
-def _hidden_states(model: Any, rows: list[list[int]], layers: Sequence[int]) -> torch.Tensor:
-    """(rows, pieces, layers, width). On a CUDA device the products are in half precision."""
-    module = model.transformer
-    lengths = np.array([len(row) for row in rows])
-    mask = np.arange(lengths.max()) < lengths[:, None]
-    ids = np.full(mask.shape, model.tokenizer.pad_token_id, np.int64)
-    ids[mask] = np.concatenate(rows)
-    inputs = {"input_ids": torch.from_numpy(ids), "attention_mask": torch.from_numpy(mask)}
-    inputs = {name: tensor.to(module.device) for name, tensor in inputs.items()}
-    with torch.autocast("cuda") if module.device.type == "cuda" else nullcontext():
-        tapped = take_states(module, module(**inputs)) if is_tapped(module) else None
-        states = tapped or module(**inputs, output_hidden_states=True).hidden_states
-    return torch.stack([states[layer].float() for layer in layers], dim=2)

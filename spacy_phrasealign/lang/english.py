@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+from Stemmer import Stemmer
+
 from .english_values import find_values
 from .lexicon import Kinship, Lexicon, Membership
 from .values import Value
@@ -66,6 +68,13 @@ class English(Lexicon):
     function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
     articles, fillers = _ARTICLES, _FILLERS
     coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
+    titles = frozenset(
+        """mr mrs ms miss mx dr doctor prof professor sir dame lord lady madam president governor gov
+        senator sen rep congressman congresswoman mayor minister chancellor secretary premier
+        ambassador commissioner chairman chairwoman chair ceo director chief judge justice general
+        gen colonel col captain capt sergeant sgt officer coach king queen prince princess pope
+        bishop archbishop reverend rev""".split()
+    )
     role_markers = frozenset("by of 's from to with for".split())
 
     def lemma(self, word: str) -> str:
@@ -108,9 +117,8 @@ ENGLISH = English()
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    from nltk.stem.snowball import EnglishStemmer
-
-    return str(EnglishStemmer().stem(word))
+    # No shared stemmer, which would not be safe in threads.
+    return str(Stemmer("english", 0).stemWord(word.encode("utf-8", "replace").decode()))
 
 
 @cache

@@ -45,6 +45,7 @@ class Lexicon:
     articles: frozenset[str] = frozenset()
     fillers: frozenset[str] = frozenset()  # come and go with the grammar, and say nothing
     coordinators: frozenset[str] = frozenset()
+    titles: frozenset[str] = frozenset()  # stand before a name, and are no part of it
     role_markers: frozenset[str] = frozenset()  # keep the roles when the order changes
 
     @property

@@ -16,26 +16,44 @@ from .cky import best_brackets
 _BATCH_WORDS = 1024
 
 
+def _chart_parser_layers(labels: int, input_width: int, hparams: Mapping[str, Any]) -> Any:
+    """As `ChartParser` builds and names them. Its own module imports NLTK, which takes seconds."""
+    from .benepar_parts import partitioned_transformer as parts
+
+    width, hidden = hparams["d_model"], hparams["d_label_hidden"]
+    layer = parts.PartitionedTransformerEncoderLayer(
+        width,
+        n_head=hparams["num_heads"],
+        d_qkv=hparams["d_kv"],
+        d_ff=hparams["d_ff"],
+        ff_dropout=hparams["relu_dropout"],
+        residual_dropout=hparams["residual_dropout"],
+        attention_dropout=hparams["attention_dropout"],
+    )
+    return nn.ModuleDict(
+        {
+            "project_pretrained": nn.Linear(input_width, width // 2, bias=False),
+            "morpho_emb_dropout": parts.FeatureDropout(hparams["morpho_emb_dropout"]),
+            "add_timing": parts.ConcatPositionalEncoding(width, hparams["encoder_max_len"]),
+            "encoder": parts.PartitionedTransformerEncoder(layer, hparams["num_layers"]),
+            "f_label": nn.Sequential(
+                nn.Linear(width, hidden),
+                nn.LayerNorm(hidden),
+                nn.ReLU(),
+                nn.Linear(hidden, labels - 1),
+            ),
+        }
+    )
+
+
 class ParserNetwork(nn.Module):
     """Scores every span of a sentence for every label. Label 0 is "no constituent"."""
 
     def __init__(self, labels: Sequence[str], input_width: int, hparams: Mapping[str, Any]):
-        from .benepar_parts.nkutil import HParams
-        from .benepar_parts.parse_chart import ChartParser
-
         super().__init__()
         self.labels = list(labels)
         self.config = {"labels": self.labels, "input_width": input_width, "hparams": dict(hparams)}
-        fixed = {"use_chars_lstm": False, "use_pretrained": False, "use_encoder": True}
-        self.chart_parser = ChartParser(
-            tag_vocab=None,
-            label_vocab={label: index for index, label in enumerate(labels)},
-            char_vocab=None,
-            hparams=HParams(**hparams, **fixed, predict_tags=False, force_root_constituent=True),
-        )
-        self.chart_parser.project_pretrained = nn.Linear(
-            input_width, hparams["d_model"] // 2, bias=False
-        )
+        self.chart_parser = _chart_parser_layers(len(labels), input_width, hparams)
 
     def annotate(self, sentences: Sequence[torch.Tensor]) -> torch.Tensor:
         """Contextual vectors (sentences, start + words + stop, d_model)."""

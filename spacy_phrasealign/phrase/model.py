@@ -74,7 +74,8 @@ class ScorerModel(Model[list[Block], list[Scores]]):
 
     @property
     def thresholds(self) -> Thresholds:
-        self.network  # noqa: B018  (they come with the weights)
+        if not self.shims:
+            self.network  # noqa: B018  (they come with the weights)
         return self.trained_thresholds
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:

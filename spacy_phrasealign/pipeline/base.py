@@ -55,12 +55,15 @@ class Aligner(TrainablePipe):
         scorer: Callable | None,
         threshold: float | None,
         checker: str | None,
+        int8: bool = False,
     ):
         super().__init__(nlp.vocab, model, name)
         self.nlp, self.analyzer, self.scorer = nlp, analyzer, scorer
         self.threshold = check_threshold(threshold)
         self.checker = Checker(checker or (MULTILINGUAL_CHECKER if analyzer.multilingual else None))
         self._training_items = DocMemo()
+        for encoder in analyzer.encoders:
+            encoder.int8 = int8
         self._device = current_device()
         self._find_transformers()
         register_extensions()

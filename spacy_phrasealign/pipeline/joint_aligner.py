@@ -53,6 +53,7 @@ class JointAligner(Aligner):
         model: Any = None,
         scorer: Callable | None = None,
         checker: str | None = None,
+        int8: bool = False,
     ):
         if model is not None and not isinstance(model, EditModel):
             raise TypeError(
@@ -61,7 +62,7 @@ class JointAligner(Aligner):
         bundled = FOLDER / ("joint.safetensors" if arcs else "joint-phrases.safetensors")
         model = model or EditModel("neural", _MARGIN, bundled)
         analyzer = Analyzer(Encoder(**_PRESET.encoder), _PRESET, parser, spans_key)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker, int8)
         self.needs_parse = arcs
         self.search = Search(max_length, candidates, time_limit)
         relation = RelationModel(analyzer.encoder)

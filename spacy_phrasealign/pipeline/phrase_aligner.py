@@ -52,6 +52,7 @@ class PhraseAligner(Aligner):
         decoder: Decoder | None = None,
         scorer: Callable | None = None,
         checker: str | None = None,
+        int8: bool = False,
     ):
         bundle = get_preset(preset)
         if model is None:
@@ -67,7 +68,7 @@ class PhraseAligner(Aligner):
                 f"The model must be one of spacy-phrasealign's architectures; got {model!r}."
             )
         analyzer = Analyzer(model.encoder, bundle, parser, spans_key, unary_chains)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker)
+        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker, int8)
         self.decoder = decoder or model.decoder
 
     @property

@@ -17,6 +17,7 @@ _SHARED = {
     "threshold": None,
     "spans_key": "phrases",
     "checker": None,
+    "int8": False,
     "model": None,
     "scorer": {"@scorers": "spacy-phrasealign.alignment_scorer.v1"},
 }
@@ -47,12 +48,14 @@ def make_phrase_aligner(
     decoder: Callable | None,
     scorer: Callable | None,
     checker: str | None = None,
+    int8: bool = False,
 ) -> Any:
     from .phrase_aligner import PhraseAligner
 
     return PhraseAligner(
         nlp, name, preset=preset, parser=parser, threshold=threshold, spans_key=spans_key,
         unary_chains=unary_chains, model=model, decoder=decoder, scorer=scorer, checker=checker,
+        int8=int8,
     )  # fmt: skip
 
 
@@ -80,13 +83,14 @@ def make_joint_aligner(
     model: Model | None,
     scorer: Callable | None,
     checker: str | None = None,
+    int8: bool = False,
 ) -> Any:
     from .joint_aligner import JointAligner
 
     return JointAligner(
         nlp, name, arcs=arcs, max_length=max_length, candidates=candidates, time_limit=time_limit,
         parser=parser, threshold=threshold, spans_key=spans_key, model=model, scorer=scorer,
-        checker=checker,
+        checker=checker, int8=int8,
     )  # fmt: skip
 
 

@@ -6,6 +6,8 @@ import pytest
 import torch
 from helpers import CORPORA, needs_corpora
 
+from spacy_phrasealign.parsing.benepar_parts.nkutil import HParams
+from spacy_phrasealign.parsing.benepar_parts.parse_chart import ChartParser
 from spacy_phrasealign.parsing.bundled import load_network
 from spacy_phrasealign.parsing.chunks import to_chunks
 from spacy_phrasealign.parsing.cky import best_brackets
@@ -32,13 +34,18 @@ def test_scores_equal_those_of_benepars_own_forward_pass():
     network, _ = load_network((FOLDER / "parser.safetensors").read_bytes())
     words = torch.randn(6, network.config["input_width"])
     features = torch.nn.functional.pad(words, (0, 0, 1, 1))[None]
-    network.chart_parser.pretrained_model = lambda *_, **__: SimpleNamespace(
-        last_hidden_state=features
+    fixed = {"use_chars_lstm": False, "use_pretrained": False, "predict_tags": False}
+    hparams = HParams(
+        **network.config["hparams"], **fixed, use_encoder=True, force_root_constituent=True
     )
+    stock = ChartParser(None, {label: n for n, label in enumerate(network.labels)}, None, hparams)
+    stock.project_pretrained = network.chart_parser.project_pretrained
+    stock.eval().load_state_dict(network.chart_parser.state_dict())
+    stock.pretrained_model = lambda *_, **__: SimpleNamespace(last_hidden_state=features)
     positions, mask = torch.arange(8)[None], torch.ones(1, 8, dtype=torch.bool)
     batch = {"input_ids": positions, "words_from_tokens": positions}
     with torch.no_grad():
-        theirs, _ = network.chart_parser(batch | {"attention_mask": mask, "valid_token_mask": mask})
+        theirs, _ = stock(batch | {"attention_mask": mask, "valid_token_mask": mask})
         ours = network.score_spans(network.annotate([words]))
     torch.testing.assert_close(ours[0], theirs[0, *np.triu_indices(6), 1:], atol=1e-4, rtol=1e-4)
 
