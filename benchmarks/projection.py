@@ -130,9 +130,7 @@ def derived(
                 found = alignment.project(alignment.source[start:end])
                 right += bool(found) and (found.target.start, found.target.end) == gold
                 hulls, total = hulls + (hull(alignment.links, start, end) == gold), total + 1
-        print(
-            f"{name}, {total} spans: project {100 * right / total:.1f}%, hull {100 * hulls / total:.1f}%"
-        )
+        print(f"{name}, {total} spans: project {right / total:.1%}, hull {hulls / total:.1%}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from .analysed import AnalysedText
 from .rows import Link
 
 _MIN_LETTERS = 3
+_MAX_SHARE = 0.5  # of the letters: "Austria" is not short for "Australia"
 
 
 def abbreviated(
@@ -40,7 +41,9 @@ def _initials(words: Iterable[str]) -> str:
 def _shortens(one: str, other: str) -> bool:
     """One is the other's start, or some of its letters with the first and the last."""
     short, long = sorted((one.casefold(), other.casefold()), key=len)
-    if len(short) < _MIN_LETTERS or long.startswith(short):
-        return short == long or len(short) >= _MIN_LETTERS
+    if len(short) < _MIN_LETTERS or len(short) > _MAX_SHARE * len(long) or not long.isalpha():
+        return short == long
+    if long.startswith(short):
+        return True
     ends = (short[0], short[-1]) == (long[0], long[-1])
     return ends and LCSseq.similarity(short, long) == len(short)

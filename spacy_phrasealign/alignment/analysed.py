@@ -159,13 +159,6 @@ def same_language(texts: Sequence[AnalysedText]) -> bool:
     return texts[0].words.lexicon.code == texts[1].words.lexicon.code
 
 
-def same_across_languages(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Only names and marks are: "die" is two words, and "1.234" two numbers."""
-    return list(old) == list(new) and all(
-        word[0].isupper() or word.isdecimal() or not any(map(str.isalnum, word)) for word in old
-    )
-
-
 def word_links(
     source: AnalysedText, target: AnalysedText, links: Iterable[tuple[int, int]]
 ) -> list[tuple[int, int]]:

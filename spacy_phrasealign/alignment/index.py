@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..words import same_spelling
-from .analysed import AnalysedText, same_across_languages, same_language
+from .analysed import AnalysedText, same_language
 from .rows import LinkRow, PairRow, Range
 
 
@@ -30,7 +30,15 @@ class AlignmentIndex:
         source, target = (text.words for text in self.texts)
         left, right = source.word_range(*ranges[0]), target.word_range(*ranges[1])
         if not same_language(self.texts):
-            return same_across_languages(source.forms[slice(*left)], target.forms[slice(*right)])
+            # Only names and marks are: "die" is two words, and "1.234" two numbers.
+            forms = source.forms[slice(*left)]
+            small = source.lexicon.function_words, target.lexicon.function_words
+            return forms == target.forms[slice(*right)] and all(
+                (form[0].isupper() and not any(form.casefold() in own for own in small))
+                or form.isdecimal()
+                or not any(map(str.isalnum, form))
+                for form in forms
+            )
         if source.folded[slice(*left)] == target.folded[slice(*right)]:
             return True
         return bool(source.broken or target.broken) and same_spelling(

@@ -145,8 +145,11 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
     string, tokens = data[name], data[f"{name}_tokens"]
     following = [start for start, _ in tokens[1:]] + [len(string)]
     starts = {0} | {start for start, _ in data[f"{name}_sentences"]}
+    languages = {side: data.get(f"{side}_lang", "en") for side in SIDES}
+    if set(languages.values()) != {"en"}:  # an English preset reads any Doc as English
+        vocab = vocab_for(languages[name], vocab)
     doc = Doc(
-        lasting_vocab(vocab_for(data.get(f"{name}_lang", ""), vocab)),
+        lasting_vocab(vocab),
         [string[start:end] for start, end in tokens],
         [end < after for (_, end), after in zip(tokens, following, strict=False)],
         sent_starts=[index in starts for index in range(len(tokens))],
@@ -154,7 +157,7 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
         deps=data.get(f"{name}_deps"),
     )
     spans = doc.spans["phrases"] = [Span(doc, *bracket) for bracket in data[f"{name}_tree"]]
-    words = Words.of(doc, data.get(f"{name}_lang", "en"))
+    words = Words.of(doc, languages[name])
     offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
     start, end = data[f"{name}_extent"]
     # Not by `tree_from_spans`: a Span's tree is whole as it is, with no root over its sentence.

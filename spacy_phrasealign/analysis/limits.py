@@ -1,6 +1,7 @@
 """What the aligner refuses, and what it warns about."""
 
 import warnings
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from ..errors import LimitError, NotEnglishWarning
@@ -47,6 +48,7 @@ def warn_if_not_english(words: "Words", multilingual: bool) -> None:
     if not (words.lexicon.is_english and (found := other_language(words.forms[:500]))):
         return
     name, code = found
+    code = code if code.isalpha() and find_spec(f"spacy.lang.{code}") else "xx"
     remedy = (
         f"Make its Doc with spacy.blank({code!r}), or give --source-lang or --target-lang: "
         "until then its tokens, numbers and meaning are read as English."

@@ -1,7 +1,6 @@
 """Carry a record's labels to its target, and say what became of each."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -11,7 +10,7 @@ from ..alignment import Alignment, PhrasePair
 from ..alignment.abbreviations import abbreviated
 from ..alignment.vocabs import vocab_for
 from ..labelled.docbin import doc_of
-from ..labelled.record import Label, Record
+from ..labelled.record import ENTITIES, Label, Record, split_at_spaces
 from ..pairfiles.reader import Row
 from ..pipeline.base import Aligner
 from .work import Result, Task, checksum
@@ -76,8 +75,7 @@ class Carrying(Task):
             _lost(label.name, source.text[label.start : label.end], problem)
             for label in source.labels
         ]
-        words = [match.span() for match in re.finditer(r"\S+", target.text)]
-        record = _labelled(source, target._replace(tokens=target.tokens or words), [])
+        record = _labelled(source, split_at_spaces(target), [])
         return Result(
             row.line,
             Carried(row.number, source.text, record, lost).to_line(),
@@ -87,6 +85,7 @@ class Carrying(Task):
 
     def _texts(self, aligner: Aligner, row: Row) -> Iterator[str | Doc]:
         for record, language in zip(records_of(row), self.languages, strict=True):
+            record = split_at_spaces(record) if self.tokenized else record
             if record.tokens is None:
                 yield self._text(aligner, record.text, language)
             else:
@@ -96,8 +95,12 @@ class Carrying(Task):
 def carry(row: Row, alignment: Alignment, min_score: float) -> Carried:
     source, target = records_of(row)
     spans = [alignment.source.char_span(label.start, label.end) for label in source.labels]
-    labels, outcomes = [], [_lost(name, "", "its tags are broken") for name in source.broken]
-    for label, span, pair in zip(source.labels, spans, _projected(alignment, spans), strict=True):
+    labels, outcomes = (
+        [],
+        [_lost(name, "", "broken or rejected in the input") for name in source.broken],
+    )
+    pairs = _projected(alignment, source.labels, spans)
+    for label, span, pair in zip(source.labels, spans, pairs, strict=True):
         if pair is None:
             why = "no counterpart" if span else "it cuts a token"
             outcomes.append(_lost(label.name, source.text[label.start : label.end], why))
@@ -129,19 +132,21 @@ def _lost(name: str, text: str, reason: str) -> Outcome:
     return Outcome(name, "lost", False, 0.0, text, "", reason)
 
 
-def _projected(alignment: Alignment, spans: Sequence[Span | None]) -> list[PhrasePair | None]:
-    """Labels that overlap may overlap again, so they go in layers. Equal spans stay equal."""
-    layers: list[dict[tuple[int, int], Span]] = []
-    for span in sorted(filter(None, spans), key=lambda own: (own.start, -own.end)):
-        key = span.start, span.end
-        if not any(key in layer for layer in layers):
-            free = next((own for own in layers if next(reversed(own))[1] <= span.start), None)
-            if free is None:
-                layers.append(free := {})
-            free[key] = span
+def _projected(
+    alignment: Alignment, labels: Sequence[Label], spans: Sequence[Span | None]
+) -> list[PhrasePair | None]:
+    """Labels that overlap may overlap again, so they go in layers, the entities first."""
+    layers: list[tuple[set[int], dict[tuple[int, int], Span]]] = []
+    in_order = sorted(zip(labels, spans, strict=True), key=lambda own: own[0].group != ENTITIES)
+    for key, span in {(s.start, s.end): s for _, s in in_order if s}.items():
+        layer = next((own for own in layers if own[0].isdisjoint(range(*key))), None)
+        if layer is None:
+            layers.append(layer := (set(), {}))
+        layer[0].update(range(*key))
+        layer[1][key] = span
     pairs = {
         key: pair
-        for layer in layers
+        for _, layer in layers
         for key, pair in zip(layer, alignment.project_spans(layer.values()), strict=True)
     }
     return [pairs[span.start, span.end] if span else None for span in spans]
@@ -152,7 +157,9 @@ def _change(alignment: Alignment, pair: PhrasePair) -> str:
     differences, (source, target) = alignment.relations.differences, alignment.texts
     own, theirs = (range(span.start, span.end) for span in (pair.source, pair.target))
     spelt = {token for _, token in abbreviated(source, own, target, theirs)}
-    if pair.relation != "related" or spelt.issuperset(theirs):
+    # "Man Utd" and "WHO" are the same names, but "Niger" is no short form of "Nigeria".
+    shortened = spelt.issuperset(theirs) and max(len(own), len(theirs)) > 1
+    if pair.relation != "related" or shortened:
         return ""
     if differences is None:
         return "different"

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from .outputs import Output
 FORMAT_VERSION = 1
 _MEMORY = "512MB"
 _EXAMPLE_WORDS = 60
+_NON_JOINER = "\u200c"  # invisible, but a part of Persian spelling
 
 # Texts are joined on at the end: DuckDB cannot spill an aggregate that holds them.
 _QUERY = """
@@ -88,6 +90,7 @@ class ParaphraseTable(Output):
                 raise OSError(str(error)) from error
 
     def _found(self, row: Row, alignment: Alignment) -> Iterator[dict]:
+        mirrors = self.symmetric and same_language(alignment.texts)  # a column keeps its language
         for number, pair in enumerate(alignment.pairs):
             spans = pair.source, pair.target
             if not self._wanted(pair, alignment):
@@ -96,7 +99,7 @@ class ParaphraseTable(Output):
                 (_phrase(span), span.label_, _example(text, span))
                 for text, span in zip(alignment.texts, spans, strict=True)
             ]
-            first, second = sorted(sides) if self.symmetric else sides
+            first, second = sorted(sides) if mirrors else sides
             yield {
                 "place": (row.number << 20) + number,
                 "score": round(pair.score, 6),
@@ -133,7 +136,8 @@ class ParaphraseTable(Output):
 
 
 def _phrase(span: Span) -> str:
-    return " ".join(plain_form(span.text).lower().split())
+    parts = map(plain_form, re.split(rf"(?<=[\u0600-\u06ff]){_NON_JOINER}(?=\w)", span.text))
+    return " ".join(_NON_JOINER.join(parts).replace("İ", "i").lower().split())
 
 
 def _example(text: AnalysedText, span: Span) -> str:

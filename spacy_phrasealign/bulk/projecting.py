@@ -1,5 +1,6 @@
 """What `phrasealign project` writes: the labelled targets, the counts, and the report."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import spacy
 from ..alignment import Alignment
 from ..errors import OutputError
 from ..files import replacing
-from ..labelled.conll import conll_bytes
+from ..labelled.conll import conll_bytes, document_start
 from ..labelled.docbin import write_docbin
 from ..labelled.jsonl import jsonl_bytes
 from ..labelled.pairing import FORMATS, LabelledPairs
@@ -24,9 +25,12 @@ from .journal import Journal
 from .outputs import Output
 from .work import row_batches
 
+logger = logging.getLogger(__name__)
+
 REPORTS = {".tsv": "\t", ".csv": ",", ".html": None}
 _COLUMNS = "row line id label outcome score source_span target_span reason source target".split()
 _DOUBTFUL = 0.8
+_CONTEXT = 300  # characters
 
 
 @dataclass
@@ -69,6 +73,15 @@ class Projected(Output):
                 f"{pairs.name}, line {pairs.overlap}: labels overlap, which CoNLL cannot hold. "
                 "Write .jsonl or .spacy."
             )
+        if format == "spacy" and pairs.loose_overlap:
+            logger.warning(
+                "%s, line %d: labels overlap, so all go to doc.spans['sc'], and none to doc.ents.",
+                pairs.name,
+                pairs.loose_overlap,
+            )
+        for own in filter(None, (path, report)):
+            if not own.parent.is_dir():
+                raise OutputError(f"There is no folder {own.parent}. Make it first.")
         return cls(format, min_score, bool(pairs.loose_overlap), only_complete, report)
 
     def encode(self, row: Row, alignment: Alignment) -> bytes:
@@ -78,12 +91,13 @@ class Projected(Output):
         doubts: list[list[Any]] = []
         records = self._records(spool, doubts)
         if self.format == "spacy":
-            write_docbin(records, output, self.overlapping)
+            write_docbin((record for record, kept in records if kept), output, self.overlapping)
         else:
+            write = conll_bytes if self.format == "conll" else jsonl_bytes
             with output.open("wb") as file:
-                file.writelines(
-                    map(conll_bytes if self.format == "conll" else jsonl_bytes, records)
-                )
+                for record, kept in records:
+                    if kept or self.format == "conll":
+                        file.write(write(record) if kept else document_start(record))
         if self.report:
             rows = [_COLUMNS, *sorted(doubts, key=lambda cells: cells[_COLUMNS.index("score")])]
             delimiter = REPORTS[self.report.suffix.lower()]
@@ -94,22 +108,35 @@ class Projected(Output):
                     else table_page("Doubtful labels, the least sure first", rows)
                 )
 
-    def _records(self, spool: Path, doubts: list[list[Any]]) -> Iterator[Record]:
+    def _records(self, spool: Path, doubts: list[list[Any]]) -> Iterator[tuple[Record, bool]]:
         tally = self.tally
         with spool.open("rb") as lines:
             for row, source, record, outcomes in map(Carried.from_line, lines):
                 tally.spans.update((own.name, own.fate) for own in outcomes)
                 doubts += [
                     [row, record.line, record.id, own.name, own.fate, round(own.score, 3)]
-                    + [own.source, own.target, own.reason, source, record.text]
+                    + [
+                        own.source,
+                        own.target,
+                        own.reason,
+                        _around(source, own.source),
+                        _around(record.text, own.target),
+                    ]
                     for own in outcomes
                     if self.report and (own.fate != "carried" or own.score < _DOUBTFUL)
                 ]
-                if self.only_complete and not all(own.kept for own in outcomes):
-                    tally.left_out += 1
-                else:
-                    tally.written += 1
-                    yield record
+                kept = not self.only_complete or all(
+                    [record.text.strip(), *(o.kept for o in outcomes)]
+                )
+                tally.written, tally.left_out = tally.written + kept, tally.left_out + (not kept)
+                yield record, kept
+
+
+def _around(text: str, span: str) -> str:
+    """A sentence whole, and of a document the part around the span's first mention."""
+    start = max(0, text.find(span) - _CONTEXT)
+    end = start + len(span) + 2 * _CONTEXT
+    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
 
 
 def project_labels(
@@ -139,6 +166,8 @@ def project_labels(
         preset = "default" if {source_lang, target_lang} <= {None, "en"} else "multilingual"
         aligner = spacy.blank("en").add_pipe("phrase_aligner", config={"preset": preset})  # type: ignore[assignment]
     assert aligner is not None
+    if {source_lang, target_lang} - {None, aligner.nlp.lang} and not aligner.analyzer.multilingual:
+        raise ValueError("This aligner knows only English. Add it with preset='multilingual'.")
     task = Carrying(writer, None, tokenized, check, (source_lang, target_lang))
     journal = Journal(Path(output), writer, "project_labels()")
     with journal.locked(), journal.appending():

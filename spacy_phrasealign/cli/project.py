@@ -60,7 +60,9 @@ def project(
     for line in _summary(writer.tally, output, checking.check):
         typer.echo(line, err=True)
     if bad:
-        typer.echo(f"{bad:,} text(s) had a fault, reported above with its line.", err=True)
+        typer.echo(
+            f"{bad:,} text(s) had a fault, reported with its line when it was met.", err=True
+        )
         raise typer.Exit(1)
 
 

@@ -1,5 +1,6 @@
 """The frozen encoder that parser and aligner share: one pass for each Doc."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -125,7 +126,8 @@ class Encoder:
             raise ModelError(
                 f"int8 is for a plain BERT on the CPU. For {self.name} here, leave it out."
             )
-        self._rounded = self._rounded or Int8Bert(runner, self.layers)
+        if self._rounded is None or self._rounded.process != os.getpid():
+            self._rounded = Int8Bert(runner, self.layers)
         return self._rounded
 
     @property

@@ -28,11 +28,11 @@ def fingerprint_of_file(
     stat = file.stat()
     state = str(file.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
     name = hashlib.sha256(repr((state, depth, tokenizer(_PROBE)["input_ids"])).encode()).hexdigest()
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         if len(noted := (cached_assets_path(_LIBRARY) / name).read_text()) == _DIGITS:
             return noted
     found = _digest(weights, tokenizer, depth)
-    with suppress(OSError):  # a read-only home
+    with suppress(OSError, ValueError):  # no home to write to
         (cached_assets_path(_LIBRARY) / name).write_text(found)
     return found
 

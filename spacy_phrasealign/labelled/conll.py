@@ -1,9 +1,10 @@
 """CoNLL: a word a line, with its tag in the last column."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
 from pathlib import Path
 
 from spacy.training.iob_utils import biluo_to_iob
@@ -19,13 +20,14 @@ _DOCUMENT = "-DOCSTART-"
 _HEADERS = frozenset("tag tags label labels ner ner_tag ner_tags".split())
 _IOBES = {"E": "L", "S": "U"}
 _NO_WORD = "_"
+_SAMPLE = 50
 
 
-def read_conll(path: Path, encoding: str | None) -> Iterator[Record]:
+def read_conll(path: Path, encoding: str | None, labelled: bool = True) -> Iterator[Record]:
     file = LineFile(path, encoding)
-    scheme = _scheme_of(file)
+    scheme, word_of = _scheme_of(file) if labelled else "IOB2", _word_reader(file)
     for comments, rows in _sentences(file):
-        text, tokens = spaced(_cells(row)[0] for row in rows)
+        text, tokens = spaced(map(word_of, rows))
         spans, faults = _spans(rows, scheme)
         labels = [Label(tokens[a][0], tokens[b - 1][1], name, ENTITIES, {}) for a, b, name in spans]
         named = filter(None, map(_COMMENT.fullmatch, comments))
@@ -41,13 +43,19 @@ def read_conll(path: Path, encoding: str | None) -> Iterator[Record]:
         yield Record(line, text, tokens, labels, fields, style, problem, broken)
 
 
+def document_start(record: Record) -> bytes:
+    """What must stay of a record that is left out."""
+    gap = record.style.get("gap")
+    return f"{_DOCUMENT}{gap}O\n\n".encode() * (_DOCUMENT in record.style.get("comments", ()))
+
+
 def conll_bytes(record: Record) -> bytes:
     """The scheme, the comments and the separator are the source's, if that was CoNLL."""
     assert record.tokens is not None
     tokens = [(a, b) for a, b in record.tokens if record.text[a:b].strip()]
     tags = ["O"] * len(tokens)
     for start, end, name in {label[:3] for label in record.labels}:
-        inside = [n for n, (a, b) in enumerate(tokens) if start <= a and b <= end]
+        inside = range(bisect_left(tokens, (start,)), bisect_left(tokens, (end,)))
         prefixes = "U" if len(inside) == 1 else "B" + "I" * (len(inside) - 2) + "L"
         for n, prefix in zip(inside, prefixes, strict=True):
             tags[n] = f"{prefix}-{'_'.join(name.split())}"
@@ -60,8 +68,6 @@ def conll_bytes(record: Record) -> bytes:
 
 def _comments(record: Record, gap: str) -> Iterator[str]:
     written = {"text": record.text, **record.fields}
-    if "comments" not in record.style:
-        del written["text"]
     for comment in record.style.get("comments", ()):
         match = _COMMENT.fullmatch(comment)
         if match and match[1] in written:
@@ -69,7 +75,9 @@ def _comments(record: Record, gap: str) -> Iterator[str]:
         else:
             yield f"{_DOCUMENT}{gap}O\n" if comment == _DOCUMENT else comment
     written.pop("text", None)
-    yield from (" ".join(f"# {key} = {value}".split()) for key, value in written.items())
+    if any(comment != _DOCUMENT for comment in record.style.get("comments", ())):
+        # Never the first of a file's comments: `spacy convert` cannot read any.
+        yield from (" ".join(f"# {key} = {value}".split()) for key, value in written.items())
 
 
 def _in_scheme(biluo: list[str], scheme: str) -> list[str]:
@@ -88,7 +96,8 @@ def _in_scheme(biluo: list[str], scheme: str) -> list[str]:
 
 def _cells(line: Line) -> list[str]:
     """With tabs, a word or a label may hold a space."""
-    cells = re.split(r" *\t[ \t]*" if "\t" in line.text.strip() else " +", line.text.strip(" \t"))
+    text = line.text.strip(" \t")
+    cells = re.split(r" *\t[ \t]*" if "\t" in text else " +", text)
     return cells if len(cells) > 1 else re.split(r"(?<=.)[,;](?=[^,;]+$)", cells[0])
 
 
@@ -108,7 +117,9 @@ def _sentences(file: Iterable[Line]) -> Iterator[tuple[list[str], list[Line]]]:
         rows: list[Line] = []
         for line in lines if filled else ():
             text = line.text.strip()
-            is_comment = text[0] == "#" and (not _tag(line) or bool(_COMMENT.fullmatch(text)))
+            is_comment = text[0] == "#" and (
+                not _tag(line) or (text[:2] == "# " and bool(_COMMENT.fullmatch(text)))
+            )
             if text.upper().startswith(_DOCUMENT):
                 yield from [(above, rows)] * bool(rows)
                 above, rows = [*above * (not rows), _DOCUMENT], []
@@ -119,6 +130,20 @@ def _sentences(file: Iterable[Line]) -> Iterator[tuple[list[str], list[Line]]]:
         if rows:
             yield above, rows
             above = []
+
+
+def _word_reader(file: LineFile) -> Callable[[Line], str]:
+    """Past a column that counts the words, and past WikiANN's "en:" before each."""
+    sample = [rows for _, rows in islice(_sentences(file), _SAMPLE)]
+    counted = all(
+        len(cells := _cells(row)) > 2 and cells[0] in (str(n), str(n + 1))
+        for rows in sample
+        for n, row in enumerate(rows)
+    )
+    prefixes = {_cells(row)[0][:3] for rows in sample for row in rows}
+    prefix = prefixes.pop() if len(prefixes) == 1 else ""
+    prefix = prefix if re.fullmatch("[a-z]{2}:", prefix) else ""
+    return lambda row: _cells(row)[: 1 + counted][-1].removeprefix(prefix) or _NO_WORD
 
 
 def _scheme_of(file: LineFile) -> str:

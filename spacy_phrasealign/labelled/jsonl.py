@@ -1,6 +1,7 @@
 """JSONL with character offsets, as Prodigy, doccano and spaCy's examples write it."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,23 +10,26 @@ from ..errors import FormatError
 from ..pairfiles.lines import Line, LineFile
 from ..pairfiles.reader import parse_json
 from ..pairfiles.records import DAMAGED
-from .record import ENTITIES, Label, Record
+from .record import ENTITIES, TEXT_KEYS, Label, Record
 
-_TEXT_KEYS = "text data sentence content paraphrase translation target".split()
+_SOURCE_KEYS = ["text", "data", *TEXT_KEYS]
+_TARGET_KEYS = [key + plural for key in TEXT_KEYS for plural in ("", "s")]
+_TAG_KEYS = "ner_tags tags labels ner slots".split()
 _LABEL_KEYS = "spans entities ents labels label annotations".split()
 _OFFSET_KEYS = [("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char")]
 _NAME_KEYS = "label", "type", "tag"
 # They describe the source's text. With its hashes, Prodigy would take the target for a repeat.
-_STALE = frozenset({"_input_hash", "_task_hash"})
+_STALE = frozenset({"_input_hash", "_task_hash", "sents"})
+_SURROGATE = re.compile("[\ud800-\udfff]")  # half of an emoji, which no Doc can hold
 _PRODIGY = {"text": "text", "labels": "spans", "keys": ["start", "end", "label"]}
 
 
-def read_jsonl(path: Path, encoding: str | None) -> Iterator[Record]:
+def read_jsonl(path: Path, encoding: str | None, labelled: bool = True) -> Iterator[Record]:
     """A list in the place of the text gives a record for each of its strings."""
     file = LineFile(path, encoding)
-    for line in (line for line in file if line.text.strip()):
+    for number, line in enumerate((line for line in file if line.text.strip()), 1):
         try:
-            yield from _records(line)
+            yield from [_source(line)] if labelled else _targets(line, number)
         except (ValueError, RecursionError) as error:
             raise FormatError(
                 f"{file.name}, line {line.number}: {error}. Write one JSON object on each line, "
@@ -61,46 +65,63 @@ def _key(data: dict[str, Any], wanted: list[str] | tuple[str, ...]) -> Iterator[
     return (key for name in wanted for key in data if key.strip().lower() == name)
 
 
-def _records(line: Line) -> Iterator[Record]:
+def _object(line: Line, text_keys: list[str]) -> tuple[dict[str, Any], str, list[str]]:
+    """Its fields, and apart from them the key of its text, and that text or those texts."""
     if line.damaged:
         raise ValueError(DAMAGED)
     data = parse_json(line.text)
-    data = {"text": data} if isinstance(data, str) else data
-    keys = (
-        [*_key(data, _TEXT_KEYS), *_key(data, [f"{k}s" for k in _TEXT_KEYS])]
-        if isinstance(data, dict)
-        else []
-    )
-    texts = data.pop(keys[0]) if keys else None
-    texts = texts if isinstance(texts, list) else [texts]
+    data = {"text": data} if isinstance(data, str) else data if isinstance(data, dict) else {}
+    key = next(_key(data, text_keys), "")
+    texts = data[key] if isinstance(data.get(key), list) else [data.get(key)]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError('it has no string "text"')
-    # doccano's "label" holds strings, and no spans, when whole texts are classified.
-    lists = (key for key in _key(data, _LABEL_KEYS) if isinstance(data[key], list))
-    found = [key for key in lists if not any(isinstance(item, str) for item in data[key])]
-    key = max(found, key=lambda own: bool(data[own]), default="spans")
-    items, given = data.pop(key, None) or [], data.pop("tokens", None)
-    style = {"text": keys[0], "labels": key, "keys": _PRODIGY["keys"], "tokens": bool(given)}
-    fields = {key: value for key, value in data.items() if key not in _STALE}
+    fields = {name: own for name, own in data.items() if name not in _STALE and name != key}
+    return fields, key, [_SURROGATE.sub("\ufffd", text) for text in texts]
+
+
+def _span_keys(fields: dict[str, Any]) -> list[str]:
+    """doccano's "label" holds strings, and no spans, when whole texts are classified."""
+    lists = (key for key in _key(fields, _LABEL_KEYS) if isinstance(fields[key], list))
+    return [key for key in lists if all(isinstance(item, list | dict) for item in fields[key])]
+
+
+def _targets(line: Line, number: int) -> Iterator[Record]:
+    fields, key, texts = _object(line, _TARGET_KEYS)
+    given = fields.pop("tokens", None)
+    for old in [*_span_keys(fields), *_key(fields, TEXT_KEYS), "relations"]:
+        fields.pop(old, None)
     for text in texts:
-        labels, broken, faults = [], [], []
-        for item in items:
-            label, style["keys"] = _label(item)
-            if (
-                isinstance(label.start, int)
-                and isinstance(label.end, int)
-                and (own := _trimmed(label, text))
-            ):
-                labels.append(own)
-            else:
-                broken.append(label.name)
-                faults.append(
-                    f"{label.name} at {label.start}:{label.end} holds no word of the text"
-                )
-        tokens = _tokens(given, text)
-        yield Record(
-            line.number, text, tokens, labels, fields, style, "; ".join(faults), tuple(broken)
-        )
+        record = Record(line.number, text, _tokens(given, text), [], fields, {"text": key})
+        several = len(texts) != 1 and record.source_id is None
+        yield record._replace(fields=fields | {"source_id": number}) if several else record
+
+
+def _source(line: Line) -> Record:
+    fields, text_key, texts = _object(line, _SOURCE_KEYS)
+    given, keys = fields.pop("tokens", None), _span_keys(fields)
+    tags = (fields[key] for key in _key(fields, _TAG_KEYS) if key not in keys)
+    if given and any(isinstance(own, list) and len(own) == len(given) > 1 for own in tags):
+        raise ValueError("it has a tag for each token, and no offsets, which only CoNLL can have")
+    if len(texts) != 1:
+        raise ValueError('its "text" is a list')
+    key = max(keys, key=lambda own: bool(fields[own]), default="spans")
+    items = [item for own in keys for item in fields.pop(own)]
+    style = {"text": text_key, "labels": key, "keys": _PRODIGY["keys"], "tokens": bool(given)}
+    labels: dict[tuple, Label] = {}
+    broken, faults = [], []
+    for item in items:
+        label, style["keys"] = _label(item)
+        if own := _trimmed(label, texts[0]):
+            labels.setdefault(own[:4], own)
+        else:
+            broken.append(label.name)
+            faults.append(f"{label.name} at {label.start}:{label.end} holds no word of the text")
+    if fields.get("answer") in ("reject", "ignore"):  # Prodigy's: these labels are not right
+        labels, broken = {}, [*broken, *(own.name for own in labels.values())] or ["?"]
+    tokens, problem = _tokens(given, texts[0]), "; ".join(faults)
+    return Record(
+        line.number, texts[0], tokens, [*labels.values()], fields, style, problem, (*broken,)
+    )
 
 
 def _label(item: Any) -> tuple[Label, list[str] | None]:
@@ -122,6 +143,8 @@ def _label(item: Any) -> tuple[Label, list[str] | None]:
 
 def _trimmed(label: Label, text: str) -> Label | None:
     """A double click takes the space after a word too."""
+    if not (isinstance(label.start, int) and isinstance(label.end, int)):
+        return None
     written = text[label.start : label.end]
     if not (0 <= label.start < label.end <= len(text) and written.strip()):
         return None

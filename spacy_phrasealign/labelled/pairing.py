@@ -5,17 +5,17 @@ import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from ..errors import FormatError
-from ..pairfiles.lines import LineFile
 from ..pairfiles.reader import Row
-from ..pairfiles.records import DAMAGED, read_records
 from .conll import read_conll
 from .docbin import read_docbin
 from .jsonl import read_jsonl
 from .record import ENTITIES, Record, overlap
+from .texts import read_texts
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +28,10 @@ _READERS: dict[str, Callable[[Path, str | None], Iterator[Record]]] = {
     "jsonl": read_jsonl,
     "spacy": read_docbin,
 }
-_TEXT_COLUMNS = frozenset("text sentence target paraphrase translation".split())
+_TARGET_READERS = _READERS | {
+    "conll": partial(read_conll, labelled=False),
+    "jsonl": partial(read_jsonl, labelled=False),
+}
 
 
 class LabelledPairs:
@@ -46,15 +49,17 @@ class LabelledPairs:
                 )
         self.name = str(labelled)
         # The first line on which any labels overlap, and on which those of no group do.
-        self.overlap = self.loose_overlap = sources = 0
+        self.overlap = self.loose_overlap = sources = labels = 0
         for record in self._sources():
-            sources += 1
+            sources, labels = sources + 1, labels + len(record.labels) + len(record.broken)
             loose = overlap(label[:2] for label in record.labels if label.group == ENTITIES)
             self.overlap = self.overlap or record.line * record.overlaps
             self.loose_overlap = self.loose_overlap or record.line * loose
         if not sources:
             raise FormatError(f"{labelled} holds no labelled text. Check the path.")
-        self._keeps_empty, self._by_id = False, False
+        if not labels:
+            logger.warning("%s has no labelled span.", labelled)
+        self._keeps_empty, self._by_id = 0, False
         self.total = self._check(sources)
 
     def __iter__(self) -> Iterator[Row]:
@@ -76,17 +81,17 @@ class LabelledPairs:
         )
 
     def _targets(self) -> Iterator[Record]:
-        suffix = self.targets.suffix.lower()
-        if suffix in FORMATS:
-            return _READERS[FORMATS[suffix]](self.targets, self.encoding)
-        file = LineFile(self.targets, self.encoding)
-        found = _table(file, suffix) if suffix in (".tsv", ".csv") else _lines(file)
-        return (record for record in found if record.text or self._keeps_empty or record.fields)
+        read = _TARGET_READERS.get(FORMATS.get(self.targets.suffix.lower(), ""), read_texts)
+        found = read(self.targets, self.encoding)
+        if self._keeps_empty:
+            return islice(found, self._keeps_empty)
+        return (record for record in found if record.text or record.fields or record.style)
 
     def _check(self, sources: int) -> int:
-        count = with_ids = 0
+        count = with_ids = last = 0
         for target in self._targets():
-            count, with_ids = count + 1, with_ids + (target.id is not None)
+            count, with_ids = count + 1, with_ids + (target.source_id is not None)
+            last = target.line
         self._by_id = with_ids > 0
         if self._by_id:
             used = len({source.line for source, _ in self._matched()})
@@ -96,13 +101,14 @@ class LabelledPairs:
                 )
             return count
         if count != sources:  # perhaps an empty line stands for a text that got no translation
-            self._keeps_empty = True
-            if sum(1 for _ in self._targets()) != sources:
+            self._keeps_empty = sources
+            lines = [target.line for target in self._targets()]
+            if count > sources or len(lines) < sources or lines[-1] < last:
                 raise self._unequal(sources, count)
         return sources
 
     def _unequal(self, sources: int, targets: int) -> FormatError:
-        self._keeps_empty = False
+        self._keeps_empty = 0
         longer = (
             (self._sources(), self.labelled)
             if sources > targets
@@ -131,50 +137,18 @@ class LabelledPairs:
             previous = None
             for target in self._targets():
                 query = db.execute(
-                    "SELECT record FROM sources WHERE id = ?", [json.dumps(target.id)]
+                    "SELECT record FROM sources WHERE id = ?", [json.dumps(target.source_id)]
                 )
                 if not (found := query.fetchone()):
                     raise FormatError(
                         f"{self.targets}, line {target.line}: no text of {self.labelled} has the "
-                        f"id {target.id!r}. A text without an id has its number, from 1."
+                        f"id {target.source_id!r}. A text without an id has its number, from 1."
                     )
                 source = Record.from_plain(json.loads(found[0]))
-                if target.id == previous:  # a document starts once
+                if target.source_id == previous:  # a document starts once
                     comments = [c for c in source.style.get("comments", ()) if c[0] == "#"]
                     source.style.update(
                         {"comments": comments} if "comments" in source.style else {}
                     )
-                previous = target.id
+                previous = target.source_id
                 yield source, target
-
-
-def _lines(file: LineFile) -> Iterator[Record]:
-    for line in file:
-        if line.damaged:
-            raise FormatError(f"{file.name}, line {line.number}: {DAMAGED}.")
-        yield Record(line.number, line.text.strip(), None, [], {}, {})
-
-
-def _table(file: LineFile, suffix: str) -> Iterator[Record]:
-    """An id and a text, or the columns that a header names so."""
-    first = next((line.text for line in file if line.text.strip()), "")
-    delimiter = (
-        "\t" if suffix == ".tsv" or "\t" in first else min(",;", key=lambda d: (first + d).index(d))
-    )
-    rows = read_records(file, delimiter, None if delimiter == "\t" else True)
-    head = list(islice(rows, 1))
-    names = [cell for row in head for cell in row.cells]
-    if column := next((name for name in names if name.lower() in _TEXT_COLUMNS), None):
-        head = []
-    else:
-        names, column = ["id", "text"][-min(2, len(names)) :], "text"
-    for line, cells, problem in chain(head, rows):
-        if problem or any(cells[len(names) :]):
-            why = (
-                problem
-                or f"it has {len(cells)} cells. Give an id and a text, with quotes around a "
-                f"text that holds {delimiter!r}"
-            )
-            raise FormatError(f"{file.name}, line {line}: {why}.")
-        fields = dict(zip(names, [*cells, *[""] * len(names)], strict=False))
-        yield Record(line, fields.pop(column), None, [], fields, {})

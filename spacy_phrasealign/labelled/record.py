@@ -1,10 +1,14 @@
 """A text with its labels, whatever file it came from. All of it is plain data."""
 
+import re
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 ENTITIES = ""  # the group of a label that is in none
+# The likeliest first. Beside its paraphrase, a "text" is the original.
+TEXT_KEYS = "paraphrase translation target text sentence data content".split()
+ID_KEYS = "id sent_id sentence_id text_id source_id idx index doc_id".split()
 
 
 class Label(NamedTuple):
@@ -21,7 +25,7 @@ class Record(NamedTuple):
     """`fields` are the user's own, and `style` is how the file wrote it, for writing it alike.
 
     tokens: each one's start and end, if the file says.
-    broken: the names of labels that could not be read, which `problem` explains.
+    broken: the names of labels that were rejected, or that `problem` says cannot be read.
     """
 
     line: int
@@ -40,7 +44,15 @@ class Record(NamedTuple):
 
     @property
     def id(self) -> str | None:
-        found = (value for key, value in self.fields.items() if key.lower() in ("id", "sent_id"))
+        return self._first(ID_KEYS)
+
+    @property
+    def source_id(self) -> str | None:
+        """Of a target, which may have an id of its own too."""
+        return self._first(["source_id", *ID_KEYS])
+
+    def _first(self, keys: list[str]) -> str | None:
+        found = (value for own in keys for key, value in self.fields.items() if key.lower() == own)
         return next((str(value).strip() for value in found if value is not None), None)
 
     @property
@@ -55,8 +67,14 @@ def overlap(ranges: Iterable[tuple]) -> bool:
 
 def spaced(words: Iterable[str]) -> tuple[str, list[tuple[int, int]]]:
     """Words as a text, and as its tokens."""
-    text, tokens = "", []
-    for word in words:
-        text += " " * bool(tokens) + word
-        tokens.append((len(text) - len(word), len(text)))
-    return text, tokens
+    words = list(words)
+    ends = list(accumulate(len(word) + 1 for word in words))
+    return " ".join(words), [
+        (end - 1 - len(w), end - 1) for w, end in zip(words, ends, strict=True)
+    ]
+
+
+def split_at_spaces(record: Record) -> Record:
+    """Unless it has tokens. A no-break space is part of its token."""
+    found = [match.span() for match in re.finditer(r"[^ \t\r\n]+", record.text)]
+    return record if record.tokens is not None else record._replace(tokens=found)

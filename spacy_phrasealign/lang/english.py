@@ -30,6 +30,13 @@ _FILLERS = _ARTICLES | frozenset(
     """that which who of 's to do does did be am is are was were been being 're 'm have has had 've
     it there and""".split()
 )
+_TITLES = frozenset(
+    """mr mrs ms miss mister dr doctor prof professor sir dame lord lady madam president governor
+    gov senator sen rep congressman congresswoman mayor minister chancellor secretary premier
+    ambassador commissioner chairman chairwoman chair ceo director chief judge justice general gen
+    colonel col captain capt sergeant sgt officer coach king queen prince princess pope bishop
+    archbishop reverend rev""".split()
+)
 _DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
 _LONGEST_MEMBER = 4
 
@@ -68,13 +75,7 @@ class English(Lexicon):
     function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
     articles, fillers = _ARTICLES, _FILLERS
     coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
-    titles = frozenset(
-        """mr mrs ms miss mx dr doctor prof professor sir dame lord lady madam president governor gov
-        senator sen rep congressman congresswoman mayor minister chancellor secretary premier
-        ambassador commissioner chairman chairwoman chair ceo director chief judge justice general
-        gen colonel col captain capt sergeant sgt officer coach king queen prince princess pope
-        bishop archbishop reverend rev""".split()
-    )
+    titles = _TITLES
     role_markers = frozenset("by of 's from to with for".split())
 
     def lemma(self, word: str) -> str:
@@ -117,7 +118,7 @@ ENGLISH = English()
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    # No shared stemmer, which would not be safe in threads.
+    # Snowball 2, as the weights were trained with. A shared stemmer is not safe in threads.
     return str(Stemmer("english", 0).stemWord(word.encode("utf-8", "replace").decode()))
 
 

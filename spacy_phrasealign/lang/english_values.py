@@ -126,7 +126,9 @@ def _number(match: re.Match[str]) -> Value | None:
     decimal = match["digits"] if match["digits"] and re.fullmatch(r"\d+\.\d+", match[0]) else ""
     spelling = decimal or (match["fraction"] if "/" in (match["fraction"] or "") else "")
     sure = not _DOUBTFUL.match(match.string, match.start())
-    return Value((start, match.end()), "number", {"amount": amount}, spelling, currency, sure=sure)
+    idiom = any(match[n] for n in ("part", "fraction", "and_half")) or "dozen" in match[0].lower()
+    span = start, match.end()
+    return Value(span, "number", {"amount": amount}, spelling, currency, sure=sure, idiom=idiom)
 
 
 def _is_currency(code: str) -> bool:

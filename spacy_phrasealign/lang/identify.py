@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pycld2
 
 _MIN_LATIN_WORDS = 3
+_SPACY_CODES = {"iw": "he", "no": "nb", "zh-Hant": "zh"}
 
 
 def other_language(forms: Sequence[str]) -> tuple[str, str] | None:
@@ -21,9 +22,9 @@ def other_language(forms: Sequence[str]) -> tuple[str, str] | None:
     for own in (text, "".join(filter(str.isprintable, " ".join(words)))):
         reliable, _, guesses = pycld2.detect(own, isPlainText=True, bestEffort=True)
         name, code, *_ = guesses[0]
-        if code == "en" or not letters:
+        if code in ("en", "sco") or not letters:
             return None
-        found += [(name.title(), code)] if reliable and code != "un" else []
+        found += [(name.title(), _SPACY_CODES.get(code, code))] if reliable and code != "un" else []
     if found and (len(found) == 2 or other_script > len(letters) / 2):
         return found[-1]
     return ("another language", "xx") if other_script > max(3, len(letters) / 2) else None

@@ -12,6 +12,14 @@ _UNITS = """second minute hour day week month year millimeter centimeter meter k
 _SYMBOLS = "% ‰ mm cm m km µg μg mcg mg g kg ml mL °C °F km/h kW MW GW kWh kB MB GB TB".split()
 _CURRENCIES = "USD EUR GBP JPY CNY CHF RUB INR".split()
 _SIGN = "[$£€¥₹₩₽₺₪]"
+_EAST_ASIAN_SCALES = {
+    small + large: factor * size
+    for small, factor in {"": 1, "百": 100, "백": 100, "千": 1000, "천": 1000}.items()
+    for large, size in (
+        {"": 1} | dict.fromkeys("万萬만", 10**4) | dict.fromkeys("亿億억", 10**8)
+    ).items()
+    if small or large
+}
 _COUNTS = (1, 2, 5, 21, 1.5)  # between them they take every plural form
 _LONGEST_NUMBER = 60
 # Not \w: a number in Chinese has letters on both sides.
@@ -37,10 +45,15 @@ class _Word(NamedTuple):
 class _Names(dict[str, Any]):
     """What some words mean. A long one may have a case ending, as "Tagen" has."""
 
+    shortest_stem = 4
+
     @property
     def pattern(self) -> str:
         names = sorted(self, key=len, reverse=True)
-        options = (re.escape(name) + f"(?:{_LETTER}){{0,2}}" * (len(name) > 3) for name in names)
+        options = (
+            re.escape(name) + f"(?:{_LETTER}){{0,2}}" * (len(name) >= self.shortest_stem)
+            for name in names
+        )
         return f"(?:{'|'.join(options) or '(?!)'})(?!{_LETTER})"
 
     def meaning(self, written: str) -> Any:
@@ -58,6 +71,8 @@ class ValueReader:
         self.locale = locale = Locale.parse(code if self.known else "root")
         self.decimal = locale.number_symbols["latn"]["decimal"]
         self.scales, self.units = _Names(_scales(locale)), _Names(_units(locale))
+        self.scales.shortest_stem = 6  # "Milano" is not a form of "mila"
+        self.scales.update(_EAST_ASIAN_SCALES)
         self.months = _Names(
             (name.lower(), number)
             for form in locale.months.values()
@@ -66,7 +81,7 @@ class ValueReader:
         )
         group = r"[ '’\u00a0\u202f\u2009٬]" + "|" + (r"\." if self.decimal == "," else ",")
         digits = rf"(?:\d{{1,3}}(?:(?:{group})\d{{3}}(?!\d))+|\d+)(?:[.,٫]\d+)?"
-        scale = self.scales.pattern
+        scale = f"(?:{self.scales.pattern}(?<!千(?=[米克瓦])))"  # those are kilo- units
         self._parts = re.compile(rf"({digits})\s?({scale})?", re.IGNORECASE)
         self._group = re.compile(rf"(?:{group})(?=\d{{3}}(?!\d))")
         self._unit = re.compile(
@@ -85,7 +100,7 @@ class ValueReader:
             rf"(?:{small}(?P<year>\d{{4}})(?!\d))?",
             "time": r"(?P<hour>[01]?\d|2[0-3])(?::|\s?h\s?)(?P<minute>[0-5]\d)(?![\d:])",
             "number": rf"(?P<minus>(?<![\w%)])(?<![\d%)] )[-−])?(?P<currency>{_SIGN}\s?)?"
-            rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千]){scale})*{digits}(?:\s?{scale})?)(?![.,]?\d)",
+            rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千百만억조천백]){scale}(?:(?<=[만억조]) )?)*{digits}(?:\s?{scale})?)(?![.,]?\d)",
         }
         options = "|".join(f"(?P<{name}>{own})" for name, own in kinds.items())
         self._value = re.compile(f"{_ALONE}(?:{options})", re.IGNORECASE)
@@ -132,7 +147,12 @@ class ValueReader:
             whole, _, decimals = plain.partition(".")
             share = Fraction(int(whole + decimals), 10 ** len(decimals))
             amount += share * (self.scales.meaning(scale) or 1)
-        sure = self.known or match["amount"].isdecimal()
+        around = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+        # After the mark of an ordinal, what looks like a scale is "article" or the like.
+        doubtful = around[1] == "/" or (
+            around[0] in ("제", "第") and not match["amount"].isdecimal()
+        )
+        sure = (self.known or match["amount"].isdecimal()) and not doubtful
         value = self._amount(match.string, match.span(), -amount if match["minus"] else amount)
         return value._replace(currency=(match["currency"] or "").strip(), sure=sure)
 
@@ -166,7 +186,8 @@ def _scales(locale: Any) -> Iterator[tuple[str, int]]:
                 name = re.sub(r"[0'\u200f]", "", own.pattern).replace("\xa0", " ").strip().lower()
                 if "0" in own.pattern and (len(name) > 1 or not name.isascii()):
                     factor = int(size) // 10 ** (own.pattern.count("0") - 1)
-                    yield from ((name, factor), (name.rstrip("."), factor))
+                    bare = name.rstrip(".")
+                    yield from ((name, factor), (bare if len(bare) > 1 else name, factor))
 
 
 def _units(locale: Any) -> Iterator[tuple[str, str]]:

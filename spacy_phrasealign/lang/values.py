@@ -19,6 +19,7 @@ class Value(NamedTuple):
     currency: the sign or code that stands before it.
     following: what may be its unit, longest first, each with the character where it ends.
     sure: False for words that are often no value, such as "a third". They never conflict.
+    idiom: whether another language says it in a way that is not read, as for "two dozen".
     """
 
     characters: Characters
@@ -28,6 +29,7 @@ class Value(NamedTuple):
     currency: str = ""
     following: tuple[tuple[str, int], ...] = ()
     sure: bool = True
+    idiom: bool = False
 
 
 class Comparison(NamedTuple):
@@ -42,6 +44,20 @@ def compare(old: Value, new: Value) -> Comparison | None:
     amounts = "amount" in old.fields and "amount" in new.fields
     found = _amounts(old, new) if amounts else _fields(old, new)
     return None if found and found.kind and not (old.sure and new.sure) else found
+
+
+def compare_translated(old: Value, new: Value) -> Comparison | None:
+    """The same, for values in two languages. 03/04/2024 is whichever day the other says."""
+    old, new = (value._replace(sure=value.sure and not value.idiom) for value in (old, new))
+    if old.kind == new.kind == "date" and (old.spelling or new.spelling):
+        old, new = (_in_any_order(value) for value in (old, new))
+    return compare(old, new)
+
+
+def _in_any_order(date: Value) -> Value:
+    keys = [key for key in ("day", "month") if key in date.fields]
+    ordered = dict(zip(keys, sorted(int(date.fields[key]) for key in keys), strict=True))
+    return date._replace(fields={**date.fields, **ordered}, spelling="", sure=len(keys) == 2)
 
 
 def _fields(old: Value, new: Value) -> Comparison | None:

@@ -90,6 +90,6 @@ def _kind(matching: Matching, suspect: Suspect) -> Kind:
         any(side.words[n] in side.text.words.lexicon.negations for n in own)
         for side, own in zip(matching.sides, suspect.words, strict=True)
     )
-    if old != new:
+    if old != new and all(side.text.words.lexicon.negations for side in matching.sides):
         return "negation"
     return "different" if all(suspect.words) else "dropped" if suspect.words[0] else "added"

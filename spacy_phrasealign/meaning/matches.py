@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ..alignment.analysed import same_language
 from ..alignment.rows import Kind, Link
 from ..forms import is_punctuation
-from ..lang.values import Comparison, Value, compare
+from ..lang.values import Comparison, Value, compare, compare_translated
 from ..words import without_hyphens
 from .passages import Passage, Wording
 
@@ -81,11 +81,12 @@ class Matching:
                 if i in owners[0] and j in owners[1]
             }
         )
+        judge = compare if same_language([side.text for side in self.sides]) else compare_translated
         free = [set(range(len(own))) for own in found]
 
         def settle(pairs: Sequence[Link], wanted: Callable[[Comparison], bool]) -> None:
             for a, b in pairs:
-                outcome = a in free[0] and b in free[1] and compare(found[0][a], found[1][b])
+                outcome = a in free[0] and b in free[1] and judge(found[0][a], found[1][b])
                 if outcome and wanted(outcome):
                     self._add_values(outcome)
                     free[0].remove(a)

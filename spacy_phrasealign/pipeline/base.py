@@ -241,7 +241,7 @@ class Aligner(TrainablePipe):
 
     def _process(self, docs: list[Doc]) -> list[Doc]:
         """A Doc of a training or evaluation corpus holds two texts, which are aligned."""
-        if docs[0].vocab is not self.nlp.vocab:
+        if docs[0].vocab is not self.nlp.vocab and docs[0].lang_ == self.nlp.lang:
             self._hosts_vocab = docs[0].vocab
         labelled = {doc: texts for doc in docs if (texts := split_texts(doc))}
         self.prepare([doc for doc in docs if doc not in labelled])

@@ -1,5 +1,6 @@
 """Texts in another language than the pipeline's. They get that language's tokenizer alone."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -12,6 +13,8 @@ from ..analysis.limits import MAX_CHARACTERS, check_characters
 from ..errors import ModelError
 
 _BATCH_DOCS = 256
+# Sudachi refuses more than 48 KB at once.
+_JAPANESE_PIECE = r"(?s).{1,10000}\Z|.{1,9999}[。\n]|.{10000}"
 
 
 @cache
@@ -32,7 +35,11 @@ def text_in(language: str | None, text: str, nlp: Language) -> str | Doc:
     if language is None or language == nlp.lang:
         return text
     check_characters(text)
-    return _blank_pipeline(language).make_doc(text)
+    blank = _blank_pipeline(language)
+    if language != "ja" or not text:
+        return blank.make_doc(text)
+    pieces = re.findall(_JAPANESE_PIECE, text)
+    return Doc.from_docs(list(map(blank.make_doc, pieces)), ensure_whitespace=False)
 
 
 def in_own_pipelines(nlp: Language, texts: Iterable[str | Doc]) -> Iterator[Doc]:

@@ -74,6 +74,8 @@ class Words:
             elif gaps:
                 gaps[-1] += token.text_with_ws
         layout = read_layout(forms, gaps, lexicon)
+        if not lexicon.is_english:
+            layout.unsplit.update(_after_inner_stops(forms, gaps))
         if doc.has_annotation("SENT_START"):
             marked = np.flatnonzero(doc.to_array("SENT_START") == 1)
             starts = np.searchsorted(tokens, marked).tolist()
@@ -159,6 +161,19 @@ def _is_hyphenated(written: str, forms: list[str], gaps: list[str], i: int) -> b
     stem = (forms[i - 1] if i and not gaps[i - 1] else "") + forms[i]
     hyphen = written.endswith(SOFT_HYPHEN) or (stem[-1] == "-" and stem[-2:-1].isalnum())
     return hyphen and forms[i + 1][0].isalnum()
+
+
+def _after_inner_stops(forms: list[str], gaps: list[str]) -> Iterator[int]:
+    """A tokenizer that splits into characters cuts "3.5" at its point."""
+    for i in range(2, len(forms)):
+        beside = forms[i - 2][-1] + forms[i][0]
+        if (
+            forms[i - 1] == "."
+            and not any(gaps[i - 2 : i])
+            and beside.isascii()
+            and beside.isalnum()
+        ):
+            yield i
 
 
 def _sentence_starts(forms: list[str], gaps: list[str], layout: Layout) -> Iterator[int]:

@@ -62,6 +62,23 @@ def test_conll_in_and_out_with_the_counts(run, files, tmp_path):
     assert ["DATE", "0", "0", "1"] in rows and ["total", "3", "1", "1"] in rows
 
 
+def test_given_tokens_keep_their_places_whatever_the_spacing(run, files, tmp_path):
+    files[1].write_text("In  New York ,\tGoogle has an office .\nAnna  got two cars .\n")
+    run("project", *files, "-o", tmp_path / "out.jsonl", "--tokenized")
+    assert spans_in(tmp_path / "out.jsonl") == [CARRIED[0], [("Anna", "PER"), ("two", "COUNT")]]
+
+
+def test_a_like_name_is_changed_and_a_short_form_is_not(aligner, tmp_path):
+    records = [
+        {"text": "They flew to Nigeria.", "label": [[13, 20, "LOC"]]},
+        {"text": "Manchester United won.", "label": [[0, 17, "ORG"]]},
+    ]
+    srsly.write_jsonl(tmp_path / "in.jsonl", records)
+    (tmp_path / "new.txt").write_text("They flew to Niger.\nMan Utd won.\n")
+    files = (tmp_path / name for name in ("in.jsonl", "new.txt", "out.spacy"))
+    assert set(project_labels(*files, aligner).spans) == {("LOC", "changed"), ("ORG", "carried")}
+
+
 def test_the_function_does_the_same(aligner, files, tmp_path):
     tally = project_labels(*files, tmp_path / "out.jsonl", aligner)
     assert spans_in(tmp_path / "out.jsonl") == CARRIED

@@ -76,6 +76,24 @@ def test_conll_as_people_save_it(saved, text, encoding):
     assert (record.text, named(record), record.problem) == (" ".join(WORDS), NAMED, "")
 
 
+@pytest.mark.parametrize(
+    "text", ["en:#Rome:\tB-LOC\nen:fell\tO", "1 #Rome: B-LOC\n2 fell O", "#Rome:\tB-LOC\nfell\tO"]
+)
+def test_the_word_is_told_from_prefixes_counts_and_comments(saved, text):
+    (record,) = read_conll(saved("a.conll", text), None)
+    assert (record.text, named(record)) == ("#Rome: fell", [("#Rome:", "LOC")])
+
+
+def test_repeated_and_rejected_spans_and_tags_without_offsets(saved):
+    data = {"text": "Hi Ann", "label": [[3, 6, "PER"]] * 2}
+    lines = "\n".join(map(json.dumps, [data, data | {"answer": "reject"}]))
+    twice, rejected = read_jsonl(saved("a.jsonl", lines), None)
+    assert len(twice.labels) == 1 and (rejected.labels, rejected.broken) == ([], ("PER",))
+    tagged = {"text": "Hi Ann", "tokens": ["Hi", "Ann"], "ner_tags": [0, 1]}
+    with pytest.raises(FormatError, match="a tag for each token"):
+        list(read_jsonl(saved("b.jsonl", json.dumps(tagged)), None))
+
+
 def test_broken_tags_are_named_by_their_line(saved):
     text = conll("B-PER I-PER B-PER O O B-LOC") + "\n" + conll("B-PER I-ORG PER O O B-LOC")
     _, record = read_conll(saved("a.conll", text), None)
@@ -145,6 +163,17 @@ def test_offsets_outside_the_text_are_a_fault(saved):
     [
         ("t.txt", "\none\n\n\ntwo\r\n\n", [("a", "one"), ("b", "two")]),
         ("t.txt", "\ntwo\n", [("a", ""), ("b", "two")]),
+        ("t.txt", "one\n\n\n\n", [("a", "one"), ("b", "")]),
+        ("t.txt", "2\ttwo\n1\tone\n", [("b", "two"), ("a", "one")]),
+        (
+            "t.csv",
+            "My sheet\nsep=;\nid;German\n2;zwei, drei\n1;eins\n",
+            [("b", "zwei, drei"), ("a", "eins")],
+        ),
+        ("t.csv", "id,source_id,text,paraphrase\n1,2,b,two\n", [("b", "two")]),
+        ("t.tsv", '1\t"We will.\n2\tI know."\n', [("a", '"We will.'), ("b", 'I know."')]),
+        ("t.jsonl", '{"text": "a", "paraphrases": ["x", "y"]}', [("a", "x"), ("a", "y")]),
+        ("t.conll", "one\n\ntwo\nthree\n", [("a", "one"), ("b", "two three")]),
         ("t.tsv", "one\ntwo\n", [("a", "one"), ("b", "two")]),
         ("t.tsv", "2\ttwo\n\n1\tone\n2\tdeux\n", [("b", "two"), ("a", "one"), ("b", "deux")]),
         ("t.csv", 'Text,Id\n"two, too",2\n', [("b", "two, too")]),

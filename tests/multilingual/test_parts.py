@@ -17,13 +17,14 @@ from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.pharaoh import linked_pair
 from spacy_phrasealign.errors import ModelError, NotEnglishWarning
 from spacy_phrasealign.lang import ENGLISH, lexicon_of
-from spacy_phrasealign.lang.values import compare
+from spacy_phrasealign.lang.values import compare_translated
 from spacy_phrasealign.models.disguises import disguised
 from spacy_phrasealign.models.neutral import NeutralScorer
 from spacy_phrasealign.models.types import Block, Side, Targets
 from spacy_phrasealign.parsing.dependencies import phrases_of
 from spacy_phrasealign.pipeline.languages import text_in
 from spacy_phrasealign.tree import Tree, find_crossing
+from spacy_phrasealign.words import Words
 
 
 def side(words, vectors):
@@ -110,6 +111,13 @@ def test_phrases_of_any_parse_form_a_tree():
         ("120 million", "zh", "1亿2000万", None),
         ("two weeks", "de", "vierzehn Tagen", None),
         ("5 days", "ru", "5 недель", "unit"),
+        ("120 million", "ja", "1億2千万", None),
+        ("120 million", "ko", "1억 2000만", None),
+        ("5", "zh", "5千米", None),
+        ("2015", "it", "2015 Milano", None),
+        ("03/04/2024", "de", "03.04.2024", None),
+        ("03/04/2024", "de", "04.03.2024", None),
+        ("03/04/2024", "de", "05.03.2024", "date"),
         ("25", "ar", "٢٥", None),
         ("May 5, 2020", "ru", "5 мая 2020", None),
         ("May 5, 2020", "ja", "2020年6月5日", "date"),
@@ -119,7 +127,26 @@ def test_phrases_of_any_parse_form_a_tree():
 )
 def test_values(english, language, other, kind):
     (old,), (new,) = ENGLISH.values(english), lexicon_of(language).values(other)
-    assert compare(old, new).kind == kind
+    assert compare_translated(old, new).kind == kind
+
+
+@pytest.mark.parametrize(
+    "english, language, other",
+    [("2016/679", "de", "2016/679"), ("two dozen", "de", "zwei Dutzend"), ("5", "ko", "제5조")],
+)
+def test_what_cannot_be_read_on_both_sides_is_no_conflict(english, language, other):
+    (old,), (new, *_) = ENGLISH.values(english), lexicon_of(language).values(other)
+    assert compare_translated(old, new) is None
+
+
+def test_a_decimal_point_ends_no_chinese_sentence():
+    assert Words.of(spacy.blank("zh")("增长了3.5%。很好。"), "zh").sentence_bounds == (0, 8, 11)
+
+
+def test_a_long_japanese_text_is_tokenized_whole():
+    pytest.importorskip("sudachipy")
+    text = "今日は雨です。" * 3000
+    assert text_in("ja", text, spacy.blank("en")).text == text
 
 
 @pytest.mark.parametrize("language", ["xx", "tr", "he", "hi", "ko", "fi", "nb", "unknown"])

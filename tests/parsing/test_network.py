@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import torch
 from helpers import CORPORA, needs_corpora
-
 from spacy_phrasealign.parsing.benepar_parts.nkutil import HParams
 from spacy_phrasealign.parsing.benepar_parts.parse_chart import ChartParser
+
 from spacy_phrasealign.parsing.bundled import load_network
 from spacy_phrasealign.parsing.chunks import to_chunks
 from spacy_phrasealign.parsing.cky import best_brackets

@@ -134,7 +134,7 @@ class Units:
             blocks = Indel.opcodes(source.spellings[a:b], target.spellings[c:d])
             for block in blocks.as_matching_blocks():
                 for link in ((a + block.a + n, c + block.b + n) for n in range(block.size)):
-                    if self.pair.same(*link):
+                    if self.pair.one_language or is_punctuation(source.spellings[link[0]]):
                         self.claim(Unit(_single(link), kept=True))
 
     def gaps(self) -> Iterator[Ranges]:
