@@ -1,10 +1,11 @@
 """The multilingual preset beside SimAlign on multilingual BERT, for docs/results.md.
 
 Usage: python benchmarks/multilingual.py links CORPORA [--system simalign] [--split dev]
-Likewise `unrelated`, `documents` and `meaning`.
+Likewise `unrelated`, `documents`, `meaning` and `speed`.
 """
 
 import random
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -163,6 +164,24 @@ def meaning(
         ]
         flagged, located = (100 * fmean(column) for column in zip(*rows, strict=True))
         print(f"{kind}, {len(cases)} pairs: {flagged:.0f}% flagged, {located:.0f}% at that word")
+
+
+@app.command()
+def speed(corpora: Path, count: int = 40) -> None:
+    """Pairs a second on the first pairs of each language of XL-WA dev, after a warm-up."""
+    pairs = [p for x in XL_WA_LANGUAGES for p in read_xl_wa(corpora / "xl-wa", x, "dev")[:count]]
+    peer = load_simalign(as_released=True, model=MULTILINGUAL_BERT)
+    systems = {
+        "SimAlign": lambda own: [peer(p.source.words, p.target.words) for p in own],
+        "multilingual": linker("ours", None),
+    }
+    rates = []
+    for name, link in systems.items():
+        link([GoldPair(GoldText(["Good", "day"]), GoldText(["Guten", "Tag"], lang="de"))])
+        start = time.perf_counter()
+        link(pairs)
+        rates.append(len(pairs) / (time.perf_counter() - start))
+        print(f"{name}: {rates[-1]:.1f} pairs a second ({rates[-1] / rates[0]:.1f}x)")
 
 
 if __name__ == "__main__":

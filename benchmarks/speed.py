@@ -6,10 +6,13 @@ Usage: python benchmarks/speed.py CORPORA/multimwa/mtref-test.tsv [--gpu-id 0]
 import multiprocessing
 import platform
 import resource
+import subprocess
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Annotated, Any
@@ -17,9 +20,11 @@ from typing import Annotated, Any
 import typer
 
 Pairs = list[tuple[str, str]]
+BLANK = "import spacy; spacy.blank('en')"
 STAGES = ("encoder", "parser", "scorer", "decoder")
 WARM_UP = "Relying on teamwork, they made vaccines.", "They created vaccines through teamwork."
 SINGLES = 30
+PRESETS = ["default", "default+int8", "fast", "pooled"]
 
 
 def seconds(work: Callable[..., Any], *args: Any) -> tuple[float, Any]:
@@ -93,7 +98,8 @@ def run_preset(pairs: Pairs, gpu_id: int, preset: str) -> dict:
     start = time.perf_counter()
     from spacy_phrasealign.cli.choice import Choice
 
-    aligner = Choice(preset=preset, gpu_id=gpu_id).load()
+    name, *options = preset.split("+")
+    aligner = Choice(preset=name, gpu_id=gpu_id, int8="int8" in options).load()
     aligner.align(*WARM_UP)
     result: dict[str, Any] = {"cold": time.perf_counter() - start}
     spent: Counter = Counter()
@@ -106,6 +112,15 @@ def run_preset(pairs: Pairs, gpu_id: int, preset: str) -> dict:
     result["processed"] = median(seconds(list, aligner.align_pairs(docs))[0] for _ in range(5))
     result["latency"] = median(seconds(aligner.align, *pair)[0] for pair in pairs[:SINGLES])
     return result
+
+
+def first_answer() -> str:
+    """The command against a blank pipeline, each in a new process, in turns."""
+    commands = ["-m", "spacy_phrasealign", "text", *WARM_UP], ["-c", BLANK]
+    run = partial(subprocess.run, check=True, capture_output=True)
+    times = [[seconds(run, [sys.executable, *own])[0] for own in commands] for _ in range(3)]
+    ours, blank = map(median, zip(*times, strict=True))
+    return f"`phrasealign text` takes {ours:.1f} s, {ours / blank:.2f}x `{BLANK}`."
 
 
 def in_fresh_process(work: Callable[..., Any], *args: Any) -> Any:
@@ -132,7 +147,7 @@ def word_f1(found: list, gold: list[set]) -> float:
 
 def main(
     corpus: Path,
-    preset: Annotated[list[str], typer.Option()] = ["default", "fast", "pooled"],  # noqa: B006
+    preset: Annotated[list[str], typer.Option()] = PRESETS,
     limit: int | None = None,
     gpu_id: int = -1,
 ) -> None:
@@ -163,6 +178,7 @@ def main(
     print(f"| {len(pairs)} pairs |", " | ".join(runs), "|\n" + "|---" * (len(runs) + 1) + "|")
     for name, cell in rows.items():
         print(f"| {name} |", " | ".join(map(cell, runs.values())), "|")
+    print(f"\n{first_answer()}")
 
 
 if __name__ == "__main__":

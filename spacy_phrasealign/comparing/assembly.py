@@ -50,8 +50,10 @@ class Assembly:
             starts, ends = found.extents[:, 2 * side], found.extents[:, 2 * side + 1]
             ranges = zip(tokens[starts].tolist(), (tokens[ends - 1] + 1).tolist(), strict=True)
             labels = [part.tree.labels[node] if node >= 0 else "" for node in nodes.tolist()]
-            ends = (tokens[own[:, side]].tolist() for own in (found.links, found.arcs, found.faint))
-            sides.append((ranges, labels, *ends))
+            lists = (
+                tokens[own[:, side]].tolist() for own in (found.links, found.arcs, found.faint)
+            )
+            sides.append((ranges, labels, *lists))
         extents, names, linked, parsed, faint = (
             list(zip(*both, strict=True)) for both in zip(*sides[self._order], strict=True)
         )

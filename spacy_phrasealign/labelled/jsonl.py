@@ -21,7 +21,7 @@ _NAME_KEYS = "label", "type", "tag"
 # They describe the source's text. With its hashes, Prodigy would take the target for a repeat.
 _STALE = frozenset({"_input_hash", "_task_hash", "sents"})
 _SURROGATE = re.compile("[\ud800-\udfff]")  # half of an emoji, which no Doc can hold
-_PRODIGY = {"text": "text", "labels": "spans", "keys": ["start", "end", "label"]}
+_PRODIGY: dict[str, Any] = {"text": "text", "labels": "spans", "keys": ["start", "end", "label"]}
 
 
 def read_jsonl(path: Path, encoding: str | None, labelled: bool = True) -> Iterator[Record]:
@@ -42,7 +42,7 @@ def jsonl_bytes(record: Record) -> bytes:
     style = record.style if "keys" in record.style else _PRODIGY
     starts, ends = ({own[side]: n for n, own in enumerate(record.tokens or ())} for side in (0, 1))
     labels = [_written(label, record.text, style["keys"], starts, ends) for label in record.labels]
-    data = {style["text"]: record.text, style["labels"]: labels}
+    data: dict[str, Any] = {style["text"]: record.text, style["labels"]: labels}
     data = {key: value for key, value in record.fields.items() if key == "id"} | data
     if style.get("tokens") or "keys" not in record.style:
         data["tokens"] = [
@@ -72,7 +72,7 @@ def _object(line: Line, text_keys: list[str]) -> tuple[dict[str, Any], str, list
     data = parse_json(line.text)
     data = {"text": data} if isinstance(data, str) else data if isinstance(data, dict) else {}
     key = next(_key(data, text_keys), "")
-    texts = data[key] if isinstance(data.get(key), list) else [data.get(key)]
+    texts: list[Any] = data[key] if isinstance(data.get(key), list) else [data.get(key)]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError('it has no string "text"')
     fields = {name: own for name, own in data.items() if name not in _STALE and name != key}

@@ -20,7 +20,7 @@ def read_texts(path: Path, encoding: str | None) -> Iterator[Record]:
     suffix = path.suffix.lower()
     options = [(own, *_shape(sample, own)) for own in ("\t;," if suffix == ".csv" else "\t")]
     delimiter, width, rows = max(options, key=lambda own: (own[1] > 1, own[2]))
-    if suffix in (".csv", ".tsv") or (width > 1 and rows >= len(sample) - 1):
+    if suffix in (".csv", ".tsv") or (width > 1 and rows >= max(len(sample) - 1, 2)):
         return _table(file, delimiter, width)
     return (Record(line.number, _text(file, line), None, [], {}, {}) for line in file)
 

@@ -5,8 +5,19 @@ from collections.abc import Sequence
 
 import pycld2
 
+from .english import ENGLISH
+
 _MIN_LATIN_WORDS = 3
+_MAX_ENGLISH = 0.7  # of the words. Short ones such as "die" and "in" are English by chance
 _SPACY_CODES = {"iw": "he", "no": "nb", "zh-Hant": "zh"}
+
+
+def _is_english(form: str) -> bool:
+    words = [form.casefold()]
+    listed = words[0] in ENGLISH.affirmatives or words[0] in ENGLISH.negations
+    return (
+        listed or ENGLISH.lemma(words[0]) in ("will", "can") or ENGLISH.kinship(words, words).known
+    )
 
 
 def other_language(forms: Sequence[str]) -> tuple[str, str] | None:
@@ -25,6 +36,8 @@ def other_language(forms: Sequence[str]) -> tuple[str, str] | None:
         if code in ("en", "sco") or not letters:
             return None
         found += [(name.title(), _SPACY_CODES.get(code, code))] if reliable and code != "un" else []
+    if found and sum(map(_is_english, plain)) > _MAX_ENGLISH * len(plain):
+        return None  # to CLD2, "He will go" is Tswana
     if found and (len(found) == 2 or other_script > len(letters) / 2):
         return found[-1]
     return ("another language", "xx") if other_script > max(3, len(letters) / 2) else None

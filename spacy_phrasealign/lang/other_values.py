@@ -100,7 +100,8 @@ class ValueReader:
             rf"(?:{small}(?P<year>\d{{4}})(?!\d))?",
             "time": r"(?P<hour>[01]?\d|2[0-3])(?::|\s?h\s?)(?P<minute>[0-5]\d)(?![\d:])",
             "number": rf"(?P<minus>(?<![\w%)])(?<![\d%)] )[-−])?(?P<currency>{_SIGN}\s?)?"
-            rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千百만억조천백]){scale}(?:(?<=[만억조]) )?)*{digits}(?:\s?{scale})?)(?![.,]?\d)",
+            rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千百만억조천백]){scale}(?:(?<=[만억조]) )?)*"
+            rf"{digits}(?:\s?{scale})?)(?![.,]?\d)",
         }
         options = "|".join(f"(?P<{name}>{own})" for name, own in kinds.items())
         self._value = re.compile(f"{_ALONE}(?:{options})", re.IGNORECASE)

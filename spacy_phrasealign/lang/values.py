@@ -56,7 +56,7 @@ def compare_translated(old: Value, new: Value) -> Comparison | None:
 
 def _in_any_order(date: Value) -> Value:
     keys = [key for key in ("day", "month") if key in date.fields]
-    ordered = dict(zip(keys, sorted(int(date.fields[key]) for key in keys), strict=True))
+    ordered: dict = dict(zip(keys, sorted(int(date.fields[key]) for key in keys), strict=True))
     return date._replace(fields={**date.fields, **ordered}, spelling="", sure=len(keys) == 2)
 
 

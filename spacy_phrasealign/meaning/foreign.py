@@ -23,14 +23,7 @@ _MIN_FURTHER = 0.9
 
 
 def check_foreign(cases: Sequence[Case], ask: Ask) -> list[Alignment]:
-    ask(
-        [
-            claim[::step]
-            for c in cases
-            for claim in map(passage_claim, c.foreign)
-            for step in (1, -1)
-        ]
-    )
+    both_ways(ask, [passage_claim(own) for case in cases for own in case.foreign])  # in one batch
     return [_checked(case, ask) for case in cases]
 
 

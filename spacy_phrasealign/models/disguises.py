@@ -54,7 +54,8 @@ def _glued(words: tuple[str, ...]) -> list[list[int]]:
 
 def _shuffled(groups: list[list[int]]) -> list[list[int]]:
     """Short runs move some way. The last word, mostly a full stop, stays."""
-    runs, rest, reach = [], groups[:-1], random.choice((0.7, 1.5, 3))
+    runs: list[tuple[float, list[list[int]]]] = []
+    rest, reach = groups[:-1], random.choice((0.7, 1.5, 3))
     while rest:
         size = random.choice((1, 1, 2, 2, 3, 4))
         runs.append((len(runs) + random.gauss(0, reach), rest[:size]))

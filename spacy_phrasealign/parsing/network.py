@@ -1,6 +1,7 @@
 """benepar's ChartParser, fed with word vectors instead of running its own encoder."""
 
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,7 @@ _BATCH_WORDS = 1024
 
 def _chart_parser_layers(labels: int, input_width: int, hparams: Mapping[str, Any]) -> Any:
     """As `ChartParser` builds and names them. Its own module imports NLTK, which takes seconds."""
-    from .benepar_parts import partitioned_transformer as parts
-
+    parts: Any = import_module(".benepar_parts.partitioned_transformer", __package__)
     width, hidden = hparams["d_model"], hparams["d_label_hidden"]
     layer = parts.PartitionedTransformerEncoderLayer(
         width,

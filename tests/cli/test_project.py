@@ -70,11 +70,11 @@ def test_given_tokens_keep_their_places_whatever_the_spacing(run, files, tmp_pat
 
 def test_a_like_name_is_changed_and_a_short_form_is_not(aligner, tmp_path):
     records = [
-        {"text": "They flew to Nigeria.", "label": [[13, 20, "LOC"]]},
+        {"text": "They flew to India.", "label": [[13, 18, "LOC"]]},
         {"text": "Manchester United won.", "label": [[0, 17, "ORG"]]},
     ]
     srsly.write_jsonl(tmp_path / "in.jsonl", records)
-    (tmp_path / "new.txt").write_text("They flew to Niger.\nMan Utd won.\n")
+    (tmp_path / "new.txt").write_text("They flew to Indonesia.\nMan Utd won.\n")
     files = (tmp_path / name for name in ("in.jsonl", "new.txt", "out.spacy"))
     assert set(project_labels(*files, aligner).spans) == {("LOC", "changed"), ("ORG", "carried")}
 

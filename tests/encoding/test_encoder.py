@@ -12,6 +12,7 @@ from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 from transformers.models.bert.modeling_bert import BertEmbeddings
 
 from spacy_phrasealign.encoding import transformer
+from spacy_phrasealign.encoding.bert import Bert
 from spacy_phrasealign.encoding.encoder import Encoder
 from spacy_phrasealign.encoding.pairs import PairEncoder
 from spacy_phrasealign.encoding.pieces import piece_windows
@@ -30,7 +31,11 @@ def passes(monkeypatch):
         rows.append(len(output))
         return output
 
+    embedded = Bert.embedded
     monkeypatch.setattr(BertEmbeddings, "forward", counting)
+    monkeypatch.setattr(
+        Bert, "embedded", lambda own, ids: rows.append(len(ids)) or embedded(own, ids)
+    )
     return rows
 
 

@@ -77,7 +77,8 @@ def test_documents_with_a_split_a_move_and_a_drop(across):
     alignment = across(
         "en: The mayor, who was elected in May, opened the bridge. It rained all week. "
         "Prices rose sharply.",
-        "es: Los precios subieron mucho. La alcaldesa fue elegida en mayo. Ella inauguró el puente.",
+        "es: Los precios subieron mucho. La alcaldesa fue elegida en mayo. "
+        "Ella inauguró el puente.",
     )
     groups = [(old[0][0].text, [own[0].text for own in new]) for old, new in alignment.sentences]
     assert groups == [("The", ["La", "Ella"]), ("Prices", ["Los"])]

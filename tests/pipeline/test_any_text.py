@@ -155,7 +155,8 @@ def test_another_language_gets_a_warning(aligner, text):
 
 
 @pytest.mark.filterwarnings("error::spacy_phrasealign.errors.NotEnglishWarning")
-def test_foreign_names_get_none(aligner):
+def test_foreign_names_and_short_english_get_none(aligner):
+    assert aligner.align("He won't go. ", "I can't go.") and aligner.align("He will go.", "Go.")
     assert aligner.align("Los Angeles and Las Vegas", "The café Москва is in Los Angeles.").links
 
 
