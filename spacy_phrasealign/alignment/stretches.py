@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from .abbreviations import abbreviated
-from .analysed import AnalysedText
+from .analysed import AnalysedText, same_language
 from .index import AlignmentIndex
 from .rows import Link, Range
 
@@ -22,8 +22,9 @@ _ABBREVIATION = 0.6  # as a link's score
 # A stretch is worth its words' links to the span, and the span's words that it covers, less these.
 _WORD_COST = 0.25
 _RIVAL_COST = 0.5  # times a word's surest link that leaves the span
-# At a border, for a word that is no word's first choice: "das" in "das Parlament".
-_SPARE_COST, _SPARE_COST_IN_NAME = 0.2, 1.0
+# At a border, for a word that is no word's first choice. A name or a translation often gains an
+# article that is no part of it: "das Parlament" for "Parliament".
+_SPARE_COST, _GAINED_ARTICLE_COST = 0.2, 1.5
 # At a border, for a word beside the very number, or a title: "2 people", "Governor Bailey".
 _STRANGER_COST = 3.0
 _PAIR_BONUS = 0.3
@@ -58,9 +59,9 @@ class Evidence:
         paired = pair and pair.ranges[1 - self.side]
         found = {own: option for own in span.stretches() if (option := span.judge(own))}
         if pair and paired:
-            # The scorer saw more than links. Only a name's or a number's borders overrule it.
+            # The scorer saw more than links. Only these stricter borders overrule it.
             worth = max(found[paired].worth if paired in found else 0, 0) + _PAIR_BONUS
-            if not (span.is_name or span.numbers):
+            if not (span.is_strict or span.numbers):
                 worth += max((option.worth for option in found.values()), default=0)
             found[paired] = Option(paired, max(worth, _PAIR_BONUS), pair.score)
         return [option for option in found.values() if option.worth > 0]
@@ -92,13 +93,14 @@ class _Span:
         self.linked = set(self.telling) & evidence.index.links_at[evidence.side].keys()
         self.links = {word: dict(evidence.forward.get(word, ())) for word in words}
         self.is_name = all(text.doc[word].text[0].isupper() for word in (words[0], words[-1]))
+        self.is_strict = self.is_name or not same_language([text, self.other])
         if self.is_name:
             self._add_abbreviations()
         self.inward: dict[int, float] = {}
         for partners in self.links.values():
             for token, score in partners.items():
                 self.inward[token] = max(score, self.inward.get(token, 0.0))
-        self.firsts = {max(own, key=own.__getitem__) for own in self.links.values() if own}
+        self.firsts = {self._first(word) for word, own in self.links.items() if own}
         self.numbers = self._numbers()
         self.titles = (
             _titles(self.other, self.inward) if self.is_name and not _titles(text, words) else set()
@@ -138,6 +140,14 @@ class _Span:
         inward = fmean(self.inward[token] for token in tokens if token in self.inward)
         return Option(stretch, worth, share * inward)
 
+    def _is_spare(self, token: int) -> bool:
+        return self.other.words.lexicon.is_spare(self.other.folded[token])
+
+    def _first(self, word: int) -> int:
+        """Its surest partner. For a content word, a spare one must be far surer to count."""
+        own, doubt = self.links[word], _SURE * self.evidence.own.is_content(word)
+        return max(own, key=lambda token: own[token] - doubt * self._is_spare(token))
+
     def _rival(self, token: int) -> float:
         partners = self.evidence.backward.get(token, {})
         return max((score for word, score in partners.items() if word not in self.words), default=0)
@@ -148,9 +158,9 @@ class _Span:
     def _border_cost(self, token: int) -> float:
         if self.numbers and token not in self.numbers:
             return _STRANGER_COST
-        if token in self.firsts or self.other.is_content(token):
+        if token in self.firsts or not self._is_spare(token):
             return 0.0
-        return _SPARE_COST_IN_NAME if self.is_name else _SPARE_COST
+        return _GAINED_ARTICLE_COST if self.is_strict else _SPARE_COST
 
     def _numbers(self) -> set[int]:
         """If it is a number and is linked to that number: the numbers among its partners."""

@@ -28,8 +28,8 @@ ENTAILED, NEUTRAL, CONTRADICTED = range(3)
 
 _BATCH_PIECES = 768
 _MAX_PIECES = 512
-# "Government" in three scripts. Only a multilingual vocabulary has each in a piece or two.
-_PROBES, _MAX_PROBE_PIECES = ("правительство", "الحكومة", "सरकार"), 2
+# "Government" in three scripts. Multilingual vocabularies take 3 to 6 pieces, English ones 11 up.
+_PROBE, _MAX_PROBE_PIECES = "правительство الحكومة सरकार", 8
 
 Claim = tuple[str, str]  # a premise and a hypothesis
 Ask = Callable[[Sequence[Claim]], np.ndarray]
@@ -51,8 +51,8 @@ class Checker:
 
     def warn_unless_multilingual(self) -> None:
         tokenizer, _ = self.model()
-        rows = tokenizer(list(_PROBES), add_special_tokens=False)["input_ids"]
-        if any(len(row) > _MAX_PROBE_PIECES or tokenizer.unk_token_id in row for row in rows):
+        pieces = tokenizer(_PROBE, add_special_tokens=False)["input_ids"]
+        if len(pieces) > _MAX_PROBE_PIECES or tokenizer.unk_token_id in pieces:
             warnings.warn(
                 f"A text is not in English, and the checker {self.name!r} is not multilingual. "
                 "Unless it was trained on that language, its verdict means nothing: leave "

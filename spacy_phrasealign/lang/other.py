@@ -29,11 +29,21 @@ _NEGATIONS = {
     "uk": "не ні ніколи",
     "zh": "不 没 没有 未",
 }
+# With the prepositions that hold one. Those of one or two letters need no list.
+_ARTICLES = {
+    "de": "der die das den dem des ein eine einem einen einer eines vom zum zur",
+    "es": "los las del una",
+    "fr": "les des une aux",
+    "it": "gli una uno del dei della dello delle degli dell' alla all' nel nella nell'",
+    "nl": "het een van",
+    "pt": "uma dos das",
+}
 
 
 class OtherLanguage(Lexicon):
     def __init__(self, code: str):
         self.code = code
+        self.articles = frozenset(_ARTICLES.get(code, "").split())
         self.negations = frozenset(_NEGATIONS.get(code, "").split())
 
     @cached_property
@@ -45,6 +55,11 @@ class OtherLanguage(Lexicon):
         except ImportError:  # an application's own language, which this process lacks
             listed = set()
         return frozenset(map(str.casefold, listed)) - self.negations
+
+    def is_spare(self, word: str) -> bool:
+        """Stop words alone will not do: they hold "Jahr", and the first character of "大阪"."""
+        short = len(word) <= 2 and (word < "\u3400" or word == "的")
+        return word in self.articles or (short and not self.is_content(word))
 
     def values(self, text: str) -> list[Value]:
         return self._reader(text)

@@ -18,6 +18,7 @@ from .relate import with_differences
 from .suspects import Suspect, conflicts, gap_suspect
 
 _MAX_EDITS = 4
+_MIN_LACKING = 3  # content words in a row
 # A second change in one passage must be a plain contradiction by itself.
 _MIN_FURTHER = 0.9
 
@@ -29,19 +30,32 @@ def check_foreign(cases: Sequence[Case], ask: Ask) -> list[Alignment]:
 
 def _checked(case: Case, ask: Ask) -> Alignment:
     answers = both_ways(ask, list(map(passage_claim, case.foreign)))
-    chances = _chances_of_change(answers).tolist()
+    # (passages, 2): the chance that the second side says what the first does not, and the reverse.
+    doubts = np.array(list(map(_doubts, case.foreign, answers))).reshape(-1, 2)
+    chances = doubts.max(1, initial=0).tolist()
     differences = list(case.certain)
     for matching, chance in zip(case.foreign, chances, strict=True):
         differences += _located(case, matching, chance, ask) if chance > 0.5 else ()
     same = 1 - max([*chances, *(difference.score for difference in differences)], default=0.0)
-    supported = float(answers[:, int(case.draft.reversed), ENTAILED].min(initial=1.0))
+    supported = 1 - float(doubts[:, int(case.draft.reversed)].max(initial=0))
     if any(difference.kind != "dropped" for difference in case.certain):
         supported = 0.0
     return with_differences(case.draft, differences, Chances(same, max(same, supported)))
 
 
-def _chances_of_change(answers: np.ndarray) -> np.ndarray:
-    return 1 - answers[..., ENTAILED].min(1)
+def _doubts(matching: Matching, answers: np.ndarray) -> list[float]:
+    """Half of all true translations are "neutral" one way, so that counts only beside a gap."""
+    doubts = []
+    for side, own in zip((1, 0), answers, strict=True):
+        gaps = (_content(matching, side, gap) for gap in matching.gaps(side))
+        lacking = max(gaps, default=0) >= _MIN_LACKING
+        doubts.append(max(answers[:, CONTRADICTED].max(), (1 - own[ENTAILED]) * lacking))
+    return doubts
+
+
+def _content(matching: Matching, side: int, words: list[int]) -> int:
+    wording = matching.sides[side]
+    return sum(wording.text.is_content(wording.tokens[word]) for word in words)
 
 
 def _located(case: Case, matching: Matching, chance: float, ask: Ask) -> Iterator[Difference]:
@@ -49,7 +63,7 @@ def _located(case: Case, matching: Matching, chance: float, ask: Ask) -> Iterato
     suspects, blamed = _suspects(matching), bool(conflicts(matching))
     answers = both_ways(ask, [edit_claim(matching, suspect) for suspect in suspects])
     against = answers[..., CONTRADICTED].max(1)
-    for number in np.argsort(-(against + _chances_of_change(answers) / 2), kind="stable"):
+    for number in np.argsort(-(against + (1 - answers[..., ENTAILED].min(1)) / 2), kind="stable"):
         if not blamed or against[number] > _MIN_FURTHER:
             suspect = suspects[number]
             kind = case.kind(_kind(matching, suspect))
@@ -70,9 +84,9 @@ def _suspects(matching: Matching) -> list[Suspect]:
         if state == "other":
             old, new = (table[own].mean(0) for table, own in zip(vectors, words, strict=True))
             ranked.append((float(cosine_similarity(old, new, 0)), Suspect("replacement", words)))
-    for side, wording in enumerate(matching.sides):
+    for side in (0, 1):
         for gap in matching.gaps(side):
-            if content := sum(wording.text.is_content(wording.tokens[n]) for n in gap):
+            if content := _content(matching, side, gap):
                 ranked.append((0.5 / content, gap_suspect(matching, side, gap)))
     ranked.sort(key=lambda item: (_kind(matching, item[1]) != "negation", item[0]))
     return [suspect for _, suspect in ranked[:_MAX_EDITS]]
