@@ -51,6 +51,7 @@ workflows:
     - fit-multilingual-parser
     - label-translations
     - fit-multilingual
+    - fit-multilingual-again
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
   generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
@@ -165,17 +166,31 @@ commands:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/teacher/model-last
     ${vars.corpora} corpus/multilingual/english.spacy corpus/multilingual/train.spacy --cache ${vars.cache}
   deps: [configs/multilingual.cfg, spacy_phrasealign/training/translations.py]
-  outputs: [corpus/multilingual]
+  outputs: [corpus/multilingual/train.spacy]
 - name: fit-multilingual
-  help: Train and calibrate the multilingual scorer
+  help: Train and calibrate the multilingual scorer, and bundle it for the next step
   script:
   - python -m spacy train configs/multilingual.cfg -o training/multilingual --paths.cache ${vars.cache}
     --gpu-id ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/multilingual/model-last
     corpus/multilingual/dev.spacy training/multilingual/multilingual --thresholds-on
+    corpus/multilingual/thresholds.spacy --weights spacy_phrasealign/weights/multilingual.safetensors
+    --cache ${vars.cache}
+  deps: [configs/multilingual.cfg, corpus/multilingual/train.spacy]
+  outputs: [training/multilingual/multilingual]
+- name: fit-multilingual-again
+  help: Complete its links on NTREX, and train it further on those
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/multilingual/multilingual
+    ${vars.corpora} corpus/multilingual/english.spacy corpus/multilingual/completed.spacy --complete
+    --cache ${vars.cache}
+  - python -m spacy train configs/multilingual-again.cfg -o training/again --paths.cache ${vars.cache}
+    --gpu-id ${vars.gpu_id}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/again/model-last
+    corpus/multilingual/dev.spacy training/again/multilingual --thresholds-on
     corpus/multilingual/thresholds.spacy --weights training/multilingual.safetensors --curve
     metrics/multilingual-thresholds.json --cache ${vars.cache}
-  deps: [configs/multilingual.cfg, corpus/multilingual]
+  deps: [configs/multilingual-again.cfg, training/multilingual/multilingual]
   outputs: [training/multilingual.safetensors]
 - name: convert-wordnet
   help: Write the bundled table of words and senses

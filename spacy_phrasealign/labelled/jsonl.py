@@ -10,7 +10,7 @@ from ..errors import FormatError
 from ..pairfiles.lines import Line, LineFile
 from ..pairfiles.reader import parse_json
 from ..pairfiles.records import DAMAGED
-from .record import ENTITIES, TEXT_KEYS, Label, Record
+from .record import ENTITIES, TEXT_KEYS, Label, Record, plain_number
 
 _SOURCE_KEYS = ["text", "data", *TEXT_KEYS]
 _TARGET_KEYS = [key + plural for key in TEXT_KEYS for plural in ("", "s")]
@@ -143,8 +143,10 @@ def _label(item: Any) -> tuple[Label, list[str] | None]:
 
 def _trimmed(label: Label, text: str) -> Label | None:
     """A double click takes the space after a word too."""
-    if not (isinstance(label.start, int) and isinstance(label.end, int)):
+    offsets = [plain_number(offset) for offset in label[:2]]
+    if not all(map(str.isdecimal, offsets)):
         return None
+    label = label._replace(start=int(offsets[0]), end=int(offsets[1]))
     written = text[label.start : label.end]
     if not (0 <= label.start < label.end <= len(text) and written.strip()):
         return None

@@ -55,6 +55,10 @@ class Lexicon:
     def is_content(self, word: str) -> bool:
         return word not in self.function_words and not is_punctuation(word)
 
+    def is_small(self, word: str) -> bool:
+        """A function word, or one such as "not" and "least" that acts on another."""
+        return not self.is_content(word) or word in self.negations or bool(self.memberships([word]))
+
     def is_spare(self, word: str) -> bool:
         """Whether a label would leave it outside, as it does an article."""
         return not self.is_content(word)

@@ -35,9 +35,7 @@ def _of_small_words(matching: Matching, suspect: Suspect) -> Kind | None:
     # A word that is only inflected otherwise, as in "may lower" and "lowers", is not the change.
     shared = set.intersection(*(set(map(lexicon.lemma, own)) for own in sides))
     small = all(
-        not lexicon.is_content(word) or word in lexicon.negations or lexicon.memberships([word])
-        for word in sides[0] + sides[1]
-        if lexicon.lemma(word) not in shared
+        lexicon.is_small(word) for word in sides[0] + sides[1] if lexicon.lemma(word) not in shared
     )
     if max(map(len, suspect.words)) > _MAX_SMALL_WORDS and not small:
         return None

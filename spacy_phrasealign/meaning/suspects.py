@@ -75,11 +75,7 @@ def _says_something(matching: Matching, suspect: Suspect) -> bool:
 
 
 def _is_small(matching: Matching, side: int, words: list[int]) -> bool:
-    lexicon = matching.lexicon
-    return all(
-        not lexicon.is_content(word) or word in lexicon.negations or lexicon.memberships([word])
-        for word in map(matching.sides[side].words.__getitem__, words)
-    )
+    return all(matching.lexicon.is_small(matching.sides[side].words[n]) for n in words)
 
 
 def _in_one_place(matching: Matching, gaps: list[list[list[int]]]) -> Iterator[Words]:

@@ -58,8 +58,9 @@ class PhraseAligner(Aligner):
         if model is None:
             encoder = Encoder(**bundle.encoder)
             trained = NeutralModel if bundle.multilingual else ScorerModel
+            relation = RelationModel(encoder, is_trainable=not bundle.multilingual)
             model = (
-                trained(encoder, {}, FOLDER / bundle.scorer, RelationModel(encoder))
+                trained(encoder, {}, FOLDER / bundle.scorer, relation)
                 if bundle.scorer
                 else PooledModel(encoder)
             )

@@ -5,8 +5,13 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import spacy
+from torch.nn.functional import normalize
 
+from ..alignment import Alignment
+from ..alignment.analysed import word_links
+from ..alignment.rows import Link
 from ..corpora.formats import read_pairs, write_docbin
 from ..corpora.gold import GoldPair
 from ..corpora.parallel import (
@@ -28,6 +33,7 @@ _VARIANTS, _JOINED, _UNRELATED, _ON_ONE_TOPIC = 400, 100, 200, 120
 _MAX_ENGLISH_WORDS = 35
 # English gold has its possible links too, so what is learnt from it links translations too freely.
 _TEACHER_THRESHOLD = 0.7
+_SECOND_THRESHOLD = 0.2
 _LINES_APART = 40  # past the end of an article
 
 
@@ -50,15 +56,25 @@ def convert_multilingual(corpora: Path, output: Path) -> None:
 
 
 def label_translations(
-    teacher: Path, corpora: Path, english: Path, output: Path, cache: Path | None = None
+    teacher: Path,
+    corpora: Path,
+    english: Path,
+    output: Path,
+    complete: bool = False,
+    cache: Path | None = None,
 ) -> None:
-    """Write the English pairs with NTREX's, which the pipeline `teacher` links."""
+    """Write the English pairs with NTREX's, which the pipeline `teacher` links.
+
+    --complete adds the best matches of the words that it leaves out. Without that, a model links
+    ever less in languages as far from English as Japanese.
+    """
     (aligner,) = (p for _, p in spacy.load(teacher).pipeline if isinstance(p, PhraseAligner))
     aligner.initialize(cache=cache)
     pairs, rng = _translations(corpora / "ntrex"), random.Random(0)
-    aligned = aligner.align_pairs(gold_docs(aligner, pairs), threshold=_TEACHER_THRESHOLD)
+    threshold = _SECOND_THRESHOLD if complete else _TEACHER_THRESHOLD
+    aligned = aligner.align_pairs(gold_docs(aligner, pairs), threshold=threshold)
     for pair, alignment in zip(pairs, aligned, strict=True):
-        pair.links = dict.fromkeys(alignment.links, "sure")
+        pair.links = dict.fromkeys(_completed(alignment) if complete else alignment.links, "sure")
     far = [(n, n - rng.randrange(2 * _LINES_APART, len(pairs) // 2)) for n in range(len(pairs))]
     unrelated = [
         replace(pairs[n], target=pairs[other].target, links={})
@@ -67,6 +83,28 @@ def label_translations(
     mix = read_pairs(english) + pairs + _joined(pairs, rng) + unrelated
     rng.shuffle(mix)
     write_docbin(mix, output)
+
+
+def _completed(alignment: Alignment) -> list[Link]:
+    """Words that are each other's nearest, and then free words beside a link to their nearest."""
+    vectors = (text.vectors_of([text.word_range])[:, 1:].float() for text in alignment.texts)
+    old, new = (normalize(own - own.mean(0), dim=-1).flatten(1) for own in vectors)
+    cosines, tokens = (old @ new.T).numpy(), [text.words.tokens for text in alignment.texts]
+    linked = np.zeros(cosines.shape, bool)
+    for i, j in word_links(*alignment.texts, alignment.links):
+        linked[i, j] = True
+    in_row, in_column = cosines == cosines.max(1, keepdims=True), cosines == cosines.max(0)
+    linked |= in_row & in_column & ~(linked.any(1, keepdims=True) & linked.any(0))
+    content = [np.array(list(map(text.is_content, text.folded))) for text in alignment.texts]
+    for _ in range(2):
+        padded = np.pad(linked, 1)
+        rows = (
+            in_row & (padded[:-2, 1:-1] | padded[2:, 1:-1]) & (content[0] & ~linked.any(1))[:, None]
+        )
+        linked |= rows | in_column & (padded[1:-1, :-2] | padded[1:-1, 2:]) & content[
+            1
+        ] & ~linked.any(0)
+    return [(int(tokens[0][i]), int(tokens[1][j])) for i, j in np.argwhere(linked)]
 
 
 def _translations(folder: Path) -> list[GoldPair]:

@@ -85,7 +85,7 @@ def test_the_word_is_told_from_prefixes_counts_and_comments(saved, text):
 
 
 def test_repeated_and_rejected_spans_and_tags_without_offsets(saved):
-    data = {"text": "Hi Ann", "label": [[3, 6, "PER"]] * 2}
+    data = {"text": "Hi Ann", "label": [[3, 6, "PER"], ["3", 6.0, "PER"]]}
     lines = "\n".join(map(json.dumps, [data, data | {"answer": "reject"}]))
     twice, rejected = read_jsonl(saved("a.jsonl", lines), None)
     assert len(twice.labels) == 1 and (rejected.labels, rejected.broken) == ([], ("PER",))
@@ -164,7 +164,7 @@ def test_offsets_outside_the_text_are_a_fault(saved):
         ("t.txt", "\none\n\n\ntwo\r\n\n", [("a", "one"), ("b", "two")]),
         ("t.txt", "\ntwo\n", [("a", ""), ("b", "two")]),
         ("t.txt", "one\n\n\n\n", [("a", "one"), ("b", "")]),
-        ("t.txt", "2\ttwo\n1\tone\n", [("b", "two"), ("a", "one")]),
+        ("t.txt", "2.0\ttwo\n1\tone\n", [("b", "two"), ("a", "one")]),
         (
             "t.csv",
             "My sheet\nsep=;\nid;German\n2;zwei, drei\n1;eins\n",

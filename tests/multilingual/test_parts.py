@@ -177,6 +177,12 @@ def test_a_tokenizer_that_needs_a_package_says_so(monkeypatch):
         text_in("vi", "Xin chào", spacy.blank("en"))
 
 
+def test_dependency_labels_do_not_change_an_english_presets_tree(aligner):
+    doc = Doc(aligner.vocab, ["We", "left", "."], heads=[1] * 3, deps=["nsubj", "ROOT", "punct"])
+    aligner.align(doc, "We went.")
+    assert doc.spans["phrases"].attrs["parser"] == "bundled:parser.safetensors"
+
+
 def test_the_flags_choose_the_preset_or_are_refused():
     assert Choice(target_lang="de").load().analyzer.multilingual
     assert not Choice(source_lang="en").load().analyzer.multilingual

@@ -9,6 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 from typer.testing import CliRunner
 
 from spacy_phrasealign import Alignment
+from spacy_phrasealign.alignment.vocabs import vocab_for
 from spacy_phrasealign.cli import app
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.errors import ModelError, NotEnglishWarning
@@ -42,6 +43,16 @@ def test_spans_are_carried_and_swapping_mirrors(across, translation, parliament,
     pairs, links = summary(across(translation, ENGLISH))
     assert sorted((j, i) for i, j in links) == alignment.links
     assert sorted((c, d, a, b, r) for a, b, c, d, r in pairs) == sorted(summary(alignment)[0])
+
+
+def test_a_distant_language_is_linked_throughout(multilingual):
+    words = "納入 後 の トラブル が 続き 、 計画 は 大幅 に 遅れ た 。".split()
+    japanese = Doc(vocab_for("ja", multilingual.vocab), words, [False] * len(words))
+    alignment = multilingual.align(
+        "The plan fell far behind as problems continued after delivery.", japanese
+    )
+    found = [carried(alignment, word) for word in ("plan", "problems", "delivery", "continued")]
+    assert found == ["計画", "トラブル", "納入", "続き"]
 
 
 def test_unrelated_sentences_get_no_links(across):
