@@ -25,6 +25,7 @@ _RIVAL_COST = 0.5  # times a word's surest link that leaves the span
 # At a border, for a word that is no word's first choice. A name or a translation often gains an
 # article that is no part of it: "das Parlament" for "Parliament".
 _SPARE_COST, _GAINED_ARTICLE_COST = 0.2, 1.5
+_SECOND_CHOICE_COST = 0.5  # for any other such word in a name
 # At a border, for a word beside the very number, or a title: "2 people", "Governor Bailey".
 _STRANGER_COST = 3.0
 _PAIR_BONUS = 0.3
@@ -100,7 +101,12 @@ class _Span:
         for partners in self.links.values():
             for token, score in partners.items():
                 self.inward[token] = max(score, self.inward.get(token, 0.0))
-        self.firsts = {self._first(word) for word, own in self.links.items() if own}
+        # An article within the span, or an unsure one at its border, vouches for no border.
+        vouching = {
+            w for w in (words[0], words[-1]) if max(self.links[w].values(), default=0) > _SURE
+        }
+        voters = vouching.union(self.telling) if self.is_strict else words
+        self.firsts = {self._first(word) for word in voters if self.links[word]}
         self.numbers = self._numbers()
         self.titles = (
             _titles(self.other, self.inward) if self.is_name and not _titles(text, words) else set()
@@ -141,7 +147,8 @@ class _Span:
         return Option(stretch, worth, share * inward)
 
     def _is_spare(self, token: int) -> bool:
-        return self.other.words.lexicon.is_spare(self.other.folded[token])
+        is_acronym = self.other.doc[token].is_upper and len(self.other.doc[token]) > 1
+        return self.other.words.lexicon.is_spare(self.other.folded[token]) and not is_acronym
 
     def _first(self, word: int) -> int:
         """Its surest partner. For a content word, a spare one must be far surer to count."""
@@ -158,8 +165,12 @@ class _Span:
     def _border_cost(self, token: int) -> float:
         if self.numbers and token not in self.numbers:
             return _STRANGER_COST
-        if token in self.firsts or not self._is_spare(token):
+        if token in self.firsts:
             return 0.0
+        if not self._is_spare(token):
+            if self.is_strict and self.inward[token] < _SURE:
+                return _GAINED_ARTICLE_COST
+            return _SECOND_CHOICE_COST * self.is_name
         return _GAINED_ARTICLE_COST if self.is_strict else _SPARE_COST
 
     def _numbers(self) -> set[int]:
