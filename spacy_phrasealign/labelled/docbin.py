@@ -99,6 +99,6 @@ def _labelled_doc(record: Record, vocab: Vocab, overlapping: bool) -> Doc:
         if key == "cats" and isinstance(value, dict):
             doc.cats = value
         else:
-            name: Any = ("._.", key, None, None) if key in style.get("extensions", ()) else key
-            doc.user_data[name] = value
+            stored: Any = ("._.", key, None, None) if key in style.get("extensions", ()) else key
+            doc.user_data[stored] = value
     return doc
