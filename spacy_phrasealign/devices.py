@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 _at_work: ContextVar[torch.device | None] = ContextVar("device", default=None)
 _chosen: torch.device | None = None
+_HAS_ONEDNN = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
 
 
 def current_device() -> torch.device:
@@ -36,6 +37,23 @@ def on_device(device: torch.device) -> Iterator[None]:
 def batch_scale(device: torch.device) -> int:
     """A CPU is quickest on batches that fit its cache, and a GPU on far larger ones."""
     return 1 if device.type == "cpu" else 16
+
+
+def linear(
+    inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
+) -> torch.Tensor:
+    """`functional.linear`, which on x86 calls MKL. On AMD's CPUs oneDNN is twice as fast."""
+    is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+    if _HAS_ONEDNN and is_plain and inputs.is_cpu and inputs.numel():
+        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    return torch.nn.functional.linear(inputs, weight, bias)
+
+
+class Linear(torch.nn.Linear):
+    """For layers that are wide enough to gain from `linear`."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        return linear(input, self.weight, self.bias)
 
 
 def to_host(tensors: Sequence[torch.Tensor]) -> list[np.ndarray]:

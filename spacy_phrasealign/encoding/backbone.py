@@ -49,7 +49,7 @@ class Backbone:
             self._own.transformer.to(current_device())
             return self._own
 
-    def runner(self) -> transformer.Runner:
+    def runner(self) -> Bert | transformer.AnyTransformer:
         """On the CPU, a plain BERT runs from its file until the model itself is asked for."""
         with LOCK:
             if (

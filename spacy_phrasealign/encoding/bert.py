@@ -14,6 +14,8 @@ import torch
 from safetensors import safe_open
 from torch.nn import functional
 
+from ..devices import linear
+
 _OLD_NAMES = {"gamma": "weight", "beta": "bias"}
 _LAYER = re.compile(r"encoder\.layer\.(\d+)\.")
 
@@ -72,9 +74,7 @@ class Bert:
         return self._normed("embeddings", summed)
 
     def linear(self, name: str, inputs: torch.Tensor) -> torch.Tensor:
-        return functional.linear(
-            inputs, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
-        )
+        return linear(inputs, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
 
     def _layer(self, name: str, x: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         projected = [

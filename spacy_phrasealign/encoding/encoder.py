@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -16,7 +17,9 @@ from .backbone import Backbone
 from .bert import Bert
 from .cache import once_each
 from .int8 import Int8Bert
-from .transformer import LOCK, Runner, encode_segments
+from .low_rank import LowRankChange
+from .transformer import LOCK, AnyTransformer, Runner, encode_segments
+from .upstream import Upstream
 
 # Beside the Docs and not in them, so that vectors are freed with a Doc and never stored.
 # Keyed by encoder, so that all components of a pipeline share a pass.
@@ -37,7 +40,8 @@ class Encoder:
     """
 
     int8 = False  # whether to round for speed, where no upstream pipe has done the work
-    _rounded: Int8Bert | None = None
+    change: LowRankChange | None = None  # comes with a scorer's weights
+    _derived: tuple[tuple[Any, ...], Runner] | None = None  # with what it holds for
 
     def __init__(
         self,
@@ -89,7 +93,7 @@ class Encoder:
     def encodes_parts(self) -> bool:
         """Whether it saves work to leave out some of a Doc's segments."""
         runs_model = type(self).__call__ is Encoder.__call__  # the vocab's vectors are looked up
-        return runs_model and self.backbone.matching_upstream() is None
+        return runs_model and self._upstream() is None
 
     def parts(self, wanted: Sequence[tuple[Doc, Sequence[Segment]]]) -> list[list[torch.Tensor]]:
         """The vectors of some segments of each Doc, computed once."""
@@ -116,32 +120,45 @@ class Encoder:
         return [vectors.to(current_device()) for vectors in found]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_rounded": None}
+        return vars(self) | {"_derived": None}
+
+    def _upstream(self) -> Upstream | None:
+        return None if self.change else self.backbone.matching_upstream()
 
     def _runner(self) -> Runner:
-        runner = self.backbone.runner()
+        if not (self.change or self.int8):
+            return self.backbone.runner()
+        # ONNX Runtime's threads do not survive a fork.
+        state = self._key, current_device(), os.getpid()
+        if self._derived is None or self._derived[0] != state:
+            self._derived = state, self._derive(self.backbone.runner())
+        return self._derived[1]
+
+    def _derive(self, runner: Bert | AnyTransformer) -> Runner:
+        if self.change:
+            runner = copy(runner)
+            runner.weights = self.change.applied_to(runner.weights)
         if not self.int8:
             return runner
         if not isinstance(runner, Bert):
             raise ModelError(
                 f"int8 is for a plain BERT on the CPU. For {self.name} here, leave it out."
             )
-        if self._rounded is None or self._rounded.process != os.getpid():
-            self._rounded = Int8Bert(runner, self.layers)
-        return self._rounded
+        return Int8Bert(runner, self.layers)
 
     @property
     def _key(self) -> str:
-        return f"{self.description['fingerprint']}{self.layers}{' int8' * self.int8}"
+        change = self.change.checksum if self.change else ""
+        return f"{self.description['fingerprint']}{self.layers}{change}{' int8' * self.int8}"
 
     def _encode_docs(self, docs: Mapping[Doc, Words]) -> dict[Doc, torch.Tensor]:
         result = {doc: torch.zeros(0, len(self.layers), 0) for doc, w in docs.items() if not w}
         todo = {doc: words for doc, words in docs.items() if words}
-        if todo and (upstream := self.backbone.matching_upstream()):
+        if todo and (upstream := self._upstream()):
             upstream.request_hidden_layers()
             reused = upstream.word_vectors(list(todo), list(todo.values()), self.layers)
             result |= {doc: v for doc, v in zip(todo, reused, strict=True) if v is not None}
-        elif todo:
+        elif todo and not self.change:
             self.backbone.explain_own_pass()
         wanted = [(doc, words.segments) for doc, words in todo.items() if doc not in result]
         for (doc, _), parts in zip(wanted, self.parts(wanted), strict=True):

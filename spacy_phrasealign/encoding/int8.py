@@ -3,7 +3,6 @@
 Each piece has its own scale: with one for the batch, its longest vector would blur all others.
 """
 
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,7 +30,6 @@ class Int8Bert:
             ) from error
         self.bert, self.tokenizer = bert, bert.tokenizer
         self.device, self.max_pieces = bert.device, bert.max_pieces
-        self.process = os.getpid()  # its threads do not survive a fork
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch is next

@@ -3,8 +3,9 @@
 import json
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -148,6 +149,7 @@ class AnyTransformer:
 
     def __init__(self, model: Any):
         self.tokenizer, self.module = model.tokenizer, model.transformer
+        self.weights: Mapping[str, torch.Tensor] = dict(self.module.named_parameters())
         self.device, self.max_pieces = (
             self.module.device,
             self.module.config.max_position_embeddings,
@@ -159,18 +161,22 @@ class AnyTransformer:
         mask = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(mask.shape, self.tokenizer.pad_token_id, np.int64)
         ids[mask] = np.concatenate(rows)
-        inputs = {"input_ids": torch.from_numpy(ids), "attention_mask": torch.from_numpy(mask)}
+        inputs: dict[str, Any] = {
+            "input_ids": torch.from_numpy(ids),
+            "attention_mask": torch.from_numpy(mask),
+        }
         inputs = {name: tensor.to(self.device) for name, tensor in inputs.items()}
+        run = partial(torch.func.functional_call, module, dict(self.weights), ())
         with torch.autocast("cuda") if self.device.type == "cuda" else nullcontext():
-            tapped = take_states(module, module(**inputs)) if is_tapped(module) else None
-            states = tapped or module(**inputs, output_hidden_states=True).hidden_states
+            tapped = take_states(module, run(inputs)) if is_tapped(module) else None
+            states = tapped or run(inputs | {"output_hidden_states": True}).hidden_states
         return torch.stack([states[layer].float() for layer in layers], dim=2).unbind()
 
 
 Runner = Bert | Int8Bert | AnyTransformer
 
 
-def runner_of(model: Any) -> Runner:
+def runner_of(model: Any) -> Bert | AnyTransformer:
     module = model.transformer
     config = module.config.to_dict()
     if is_plain_bert(config) and module.device.type == "cpu" and module.dtype == torch.float32:

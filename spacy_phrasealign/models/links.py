@@ -6,6 +6,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from ..devices import Linear
 from .batch import BlockBatch, SideBatch
 from .grid import GridBlock, GridInput, GridOutput
 from .surface import CONTRAST_CHANNEL, N_CELL_FEATURES, N_WORD_FEATURES
@@ -67,8 +68,8 @@ class LinkNetwork(nn.Module):
         # BERT's vectors share a large common part, which would swamp their cosines.
         self.register_buffer("centre", torch.zeros(layers, width))
         self.register_buffer("spread", torch.ones(layers, width))
-        self.project = nn.Linear(layers * width, hidden)
-        self.heads = nn.Linear(hidden, (_HEADS + 2 * _SIDED_HEADS) * _HEAD_WIDTH)
+        self.project = Linear(layers * width, hidden)
+        self.heads = Linear(hidden, (_HEADS + 2 * _SIDED_HEADS) * _HEAD_WIDTH)
         self.describe = nn.Linear(hidden, 32)
         self.input = GridInput(
             N_CELL_FEATURES + layers + _HEADS,
@@ -123,5 +124,5 @@ class LinkNetwork(nn.Module):
         states = functional.dropout(states, self.dropout, self.training)
         standard = standard.transpose(1, 2)
         lengths = torch.linalg.vector_norm(standard, dim=-1, keepdim=True).clamp(min=1e-12)
-        units = torch.div(standard, lengths, out=standard.new_empty(standard.shape))
-        return WordStates(units, states)
+        contiguous = None if standard.requires_grad else standard.new_empty(standard.shape)
+        return WordStates(torch.div(standard, lengths, out=contiguous), states)

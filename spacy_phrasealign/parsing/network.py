@@ -10,7 +10,7 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ..batching import batches_by_size
-from ..devices import batch_scale, to_host
+from ..devices import Linear, batch_scale, to_host
 from ..tree import Bracket
 from .cky import best_brackets
 
@@ -30,9 +30,11 @@ def _chart_parser_layers(labels: int, input_width: int, hparams: Mapping[str, An
         residual_dropout=hparams["residual_dropout"],
         attention_dropout=hparams["attention_dropout"],
     )
+    for part in (*layer.linear1.children(), *layer.linear2.children()):
+        part.__class__ = Linear
     return nn.ModuleDict(
         {
-            "project_pretrained": nn.Linear(input_width, width // 2, bias=False),
+            "project_pretrained": Linear(input_width, width // 2, bias=False),
             "morpho_emb_dropout": parts.FeatureDropout(hparams["morpho_emb_dropout"]),
             "add_timing": parts.ConcatPositionalEncoding(width, hparams["encoder_max_len"]),
             "encoder": parts.PartitionedTransformerEncoder(layer, hparams["num_layers"]),
@@ -40,7 +42,7 @@ def _chart_parser_layers(labels: int, input_width: int, hparams: Mapping[str, An
                 nn.Linear(width, hidden),
                 nn.LayerNorm(hidden),
                 nn.ReLU(),
-                nn.Linear(hidden, labels - 1),
+                Linear(hidden, labels - 1),
             ),
         }
     )

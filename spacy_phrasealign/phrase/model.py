@@ -14,6 +14,7 @@ from ..decoding.decoders import TreeDecoder
 from ..devices import current_device
 from ..encoding.checker import Checker
 from ..encoding.encoder import Encoder
+from ..encoding.low_rank import LowRankChange
 from ..encoding.pairs import PairEncoder, frozen_word_states
 from ..errors import ModelError
 from ..meaning.bags import Lesson
@@ -66,8 +67,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
 
     @property
     def network(self) -> Scorer:
-        if not self.shims and self.weights is not None:
-            self.load(read_weights(self.weights))
+        self.load_bundled()
         if not self.shims:
             raise ModelError(UNTRAINED)
         return self.shims[0]._model.to(current_device())
@@ -77,6 +77,11 @@ class ScorerModel(Model[list[Block], list[Scores]]):
         if not self.shims:
             self.network  # noqa: B018  (they come with the weights)
         return self.trained_thresholds
+
+    def load_bundled(self) -> None:
+        """Due before anything is encoded, since they may change the encoder."""
+        if not self.shims and self.weights is not None:
+            self.load(read_weights(self.weights))
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
         return self.relation.relate(drafts) if self.relation else list(map(relate_v1, drafts))
@@ -124,14 +129,17 @@ class ScorerModel(Model[list[Block], list[Scores]]):
             "encoder": self.encoder.description,
             "thresholds": self.thresholds._asdict(),
         }
-        return dump_weights(network, info)
+        change = self.encoder.change
+        return dump_weights(network, info, extra=change.tensors if change else None)
 
     def load(self, data: bytes) -> None:
         tensors, info = load_weights(data, kind=self.name)
         self.encoder.require(info["encoder"], "This scorer")
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
             network = self.new_network(**info["network"])
+        change = {name: tensors.pop(name) for name in list(tensors) if name.startswith("encoder.")}
         network.load_state_dict(tensors)
+        self.encoder.change = LowRankChange(change) if change else None
         self.settings, self.trained_thresholds = info["network"], Thresholds(**info["thresholds"])
         self._install(network)
 

@@ -138,6 +138,7 @@ class Aligner(TrainablePipe):
         """Encode and parse the texts' Docs, where that has not been done."""
         self._find_transformers()
         with on_device(self.device):
+            self._scorer.load_bundled()
             return self.analyzer(texts)
 
     def update(

@@ -16,7 +16,7 @@ from safetensors.torch import load, save
 
 from ..errors import DamagedModelError, FormatError, ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FOLDER = Path(__file__).parent
 
 # Of the whole file, for the bundled ones that hold no checksum of their own.
@@ -37,10 +37,16 @@ def checksum(*parts: bytes) -> str:
     return digest.hexdigest()[:16]
 
 
-def dump_weights(module: torch.nn.Module, info: Mapping[str, Any], *, half: bool = False) -> bytes:
+def dump_weights(
+    module: torch.nn.Module,
+    info: Mapping[str, Any],
+    *,
+    half: bool = False,
+    extra: Mapping[str, torch.Tensor] | None = None,
+) -> bytes:
     tensors = {
         name: (tensor.half() if half and tensor.dim() > 1 else tensor).cpu().contiguous()
-        for name, tensor in module.state_dict().items()
+        for name, tensor in {**module.state_dict(), **(extra or {})}.items()
     }
     info = {"format_version": FORMAT_VERSION, **info}
     own = checksum(json.dumps(info).encode(), _split(save(tensors))[1])

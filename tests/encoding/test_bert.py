@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 import torch
@@ -8,6 +9,7 @@ from helpers import MINILM, SOURCE, TARGET, pipeline
 
 from spacy_phrasealign.encoding import transformer
 from spacy_phrasealign.encoding.encoder import Encoder
+from spacy_phrasealign.encoding.low_rank import LowRankChange
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.words import Segment
 
@@ -54,3 +56,19 @@ def test_int8_is_close_and_is_not_taken_for_the_exact_vectors():
     assert len(set(first.links) ^ set(second.links)) <= 1
     vectors = [alignment.texts[0].vectors.float() for alignment in (first, second)]
     assert 0 < (vectors[0] - vectors[1]).std() < 0.1 * vectors[0].std()
+
+
+def test_a_change_is_the_same_in_any_runner_and_leaves_the_model_as_it_was():
+    torch.manual_seed(0)
+    name = "encoder.layer.1.output.dense"
+    parts = {f"{name}.up": torch.randn(384, 2) / 10, f"{name}.down": torch.randn(2, 1536) / 10}
+    encoder = Encoder(MINILM, [0, 3])
+    before = torch.cat(encoder.encode_segments(SEGMENTS))
+    encoder.change = LowRankChange(parts)
+    after = torch.cat(encoder.encode_segments(SEGMENTS))
+    assert not torch.allclose(before, after, atol=0.1)
+    theirs = encoder._derive(transformer.AnyTransformer(encoder.backbone.model()))
+    close = partial(torch.testing.assert_close, atol=5e-3, rtol=5e-3)
+    close(torch.cat(transformer.encode_segments(theirs, SEGMENTS, [0, 3])), after)
+    encoder.change = None
+    close(torch.cat(encoder.encode_segments(SEGMENTS)), before)
