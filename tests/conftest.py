@@ -37,3 +37,14 @@ def check(aligner):
     except ModelError as error:
         pytest.skip(f"the checker cannot be downloaded: {error}")
     return lambda source, target: aligner.align(source, target, check=True)
+
+
+@pytest.fixture(scope="session")
+def multilingual():
+    """The real LaBSE and the bundled weights."""
+    aligner = pipeline(preset="multilingual")[1]
+    try:
+        aligner.align("It loads.", "It is loaded.")
+    except ModelError as error:
+        pytest.skip(f"LaBSE cannot be downloaded: {error}")
+    return aligner

@@ -9,7 +9,9 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/usage.md", "docs/languages.md"])
-def test_examples(page, capsys):
+def test_examples(page, capsys, request):
+    if "languages" in page:
+        request.getfixturevalue("multilingual")
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
     exec(code, {})
     expected = re.findall(r"^# > (.*)", code, re.MULTILINE)
