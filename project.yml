@@ -14,6 +14,8 @@ vars:
   wordnet: /usr/share/wordnet
   # Its cache. With --bfloat16, which needs one of its own, some CPUs are four times as fast.
   precision: --cache cache/meaning.sqlite
+  # The teacher and its students. On a CPU that computes in it, --bfloat16 is four times as fast.
+  bfloat16: --no-bfloat16
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
   seeds: 3
@@ -43,8 +45,24 @@ directories: [assets, cache, configs, corpus, metrics, packages, training]
 
 workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
-  train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
-  train-fast: [verify-treebanks, verify-corpora, fit-fast-parser, convert-default, fit-fast]
+  train-default:
+    - verify-corpora
+    - fit-teacher
+    - label-rewordings
+    - convert-default
+    - fit-default
+    - calibrate-default
+    - distil-default
+    - evaluate-default
+  train-fast:
+    - verify-treebanks
+    - verify-corpora
+    - fit-fast-parser
+    - fit-teacher
+    - label-rewordings
+    - convert-default
+    - fit-fast
+    - distil-fast
   train-multilingual:
     - verify-treebanks
     - verify-corpora
@@ -54,12 +72,23 @@ workflows:
     - fit-multilingual-again
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
-  generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
-  joint:
+  generalisation:
     - verify-corpora
+    - fit-teacher
+    - label-rewordings
     - convert-without
     - fit-without
     - calibrate-without
+    - distil-without
+    - evaluate-without
+  joint:
+    - verify-corpora
+    - fit-teacher
+    - label-rewordings
+    - convert-without
+    - fit-without
+    - calibrate-without
+    - distil-without
     - convert-joint
     - fit-joint-classic
     - fit-joint-neural
@@ -98,6 +127,22 @@ commands:
   script:
   - python -m ${vars.step} verify project.yml ${vars.corpora}
   no_skip: true
+- name: fit-teacher
+  help: Fine-tune the teacher, without the corpus in vars.without
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-teacher ${vars.corpora}
+    training/teacher.safetensors --without ${vars.without} ${vars.bfloat16} --cache ${vars.cache}
+  deps: [spacy_phrasealign/training/teacher.py]
+  outputs: [training/teacher.safetensors]
+- name: label-rewordings
+  help: Let it link real rewordings
+  script:
+  - python -m ${vars.step} convert-rewordings ${vars.corpora} corpus/rewordings.spacy --without
+    ${vars.without}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/teacher.safetensors
+    corpus/rewordings.spacy training/labels/teacher.safetensors ${vars.bfloat16} --cache ${vars.cache}
+  deps: [training/teacher.safetensors, spacy_phrasealign/training/rewordings.py]
+  outputs: [corpus/rewordings.spacy, training/labels/teacher.safetensors]
 - name: convert-default
   help: Write the training mix, dev pairs and test splits
   script:
@@ -119,12 +164,22 @@ commands:
     metrics/thresholds.json --cache ${vars.cache}
   deps: [training/default/model-best, corpus/default]
   outputs: [training/default/default, training/default.safetensors]
+- name: distil-default
+  help: Train it further, on the gold and on its own and the teacher's links
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/default.safetensors
+    corpus/rewordings.spacy training/labels/default.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/default.safetensors corpus/default
+    corpus/rewordings.spacy training/distilled/default training/labels/teacher.safetensors
+    training/labels/default.safetensors ${vars.bfloat16} --cache ${vars.cache}
+  deps: [training/default.safetensors, training/labels/teacher.safetensors]
+  outputs: [training/distilled/default, training/distilled/default.safetensors]
 - name: evaluate-default
   help: Score it on the test splits
   script:
   - python benchmarks/accuracy.py corpus/default/test metrics/trained --system
-    training/default/default --cache ${vars.cache}
-  deps: [training/default/default, corpus/default]
+    training/distilled/default --cache ${vars.cache}
+  deps: [training/distilled/default, corpus/default]
   outputs: [metrics/trained]
 - name: fit-fast-parser
   help: Train the fast parser, and bundle it for fit-fast
@@ -146,6 +201,16 @@ commands:
     --cache ${vars.cache}
   deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
+- name: distil-fast
+  help: Train it further with its encoder, on the gold and the teacher's and the default's links
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings spacy_phrasealign/weights/default.safetensors
+    corpus/rewordings.spacy training/labels/bundled.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/fast.safetensors corpus/default
+    corpus/rewordings.spacy training/distilled/fast training/labels/teacher.safetensors
+    training/labels/bundled.safetensors --rank 32 ${vars.bfloat16} --cache ${vars.cache}
+  deps: [training/fast.safetensors, spacy_phrasealign/weights/default.safetensors, training/labels/teacher.safetensors]
+  outputs: [training/distilled/fast, training/distilled/fast.safetensors]
 - name: fit-multilingual-parser
   help: Train the parser on LaBSE, and bundle it for the steps below
   script:
@@ -239,12 +304,24 @@ commands:
     --cache ${vars.cache}
   deps: [training/without/model-best]
   outputs: [training/without/calibrated, training/without.safetensors]
+- name: distil-without
+  help: Train that model further, as distil-default does
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/without.safetensors
+    corpus/rewordings.spacy training/labels/without.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/without.safetensors corpus/without
+    corpus/rewordings.spacy training/distilled/without training/labels/teacher.safetensors
+    training/labels/without.safetensors --steps 2000 ${vars.bfloat16} --cache ${vars.cache}
+  deps: [training/without.safetensors, training/labels/teacher.safetensors]
+  outputs: [training/distilled/without, training/distilled/without.safetensors]
 - name: evaluate-without
   help: Score it on the unseen pairs of the corpus left out
   script:
   - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
-    training/without/calibrated --output metrics/without.json --force
-  deps: [training/without/calibrated]
+    training/without/calibrated --output metrics/without-undistilled.json --force
+  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
+    training/distilled/without --output metrics/without.json --force
+  deps: [training/without/calibrated, training/distilled/without]
   outputs: [metrics/without.json]
 - name: convert-joint
   help: Write Edinburgh with its dependency parses
@@ -261,8 +338,8 @@ commands:
   help: Train the bundled joint weights
   script:
   - python -m ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
-    training/without.safetensors --cache ${vars.cache}
-  deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
+    training/distilled/without.safetensors --cache ${vars.cache}
+  deps: [configs/joint.cfg, corpus/joint, training/distilled/without.safetensors]
   outputs: [training/joint/neural-arcs]
 - name: evaluate-joint
   help: Write the poster's table
@@ -558,3 +635,15 @@ assets:
 - dest: assets/corpora/qags/mturk_cnndm.jsonl
   checksum: "f1e5dfb0c0048616b30b851768e1b3bf"
   url: https://raw.githubusercontent.com/W4ngatang/qags/47798e9b63344e2d3fb4df2def6edc18e9402d30/data/mturk_cnndm.jsonl
+- dest: assets/corpora/bible/Anderson.csv
+  checksum: "5f8883d40b8fbc64cfe6ccd760903d37"
+  url: https://raw.githubusercontent.com/scrollmapper/bible_databases/a228a19a29099a41c196c2a310cd93e50a390e30/formats/csv/Anderson.csv
+- dest: assets/corpora/bible/Noyes.csv
+  checksum: "45a9daa7d6f6871b0357677583cbc576"
+  url: https://raw.githubusercontent.com/scrollmapper/bible_databases/a228a19a29099a41c196c2a310cd93e50a390e30/formats/csv/Noyes.csv
+- dest: assets/corpora/bible/Twenty.csv
+  checksum: "7dbd29e65955c6e056fb86cef48e0de0"
+  url: https://raw.githubusercontent.com/scrollmapper/bible_databases/a228a19a29099a41c196c2a310cd93e50a390e30/formats/csv/Twenty.csv
+- dest: assets/corpora/wikisplit/tune.tsv
+  checksum: "60768f175428ff746ddf474acf82f72c"
+  url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/tune.tsv

@@ -18,6 +18,7 @@ from ..parsing.bundled import load_network
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
+from .distillation import distil, label_rewordings
 from .edits import align_revisions, cross_validate, train_edits
 from .experiment_report import write_report
 from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
@@ -26,6 +27,8 @@ from .meaning import train_meaning
 from .mixture import hold_out, read_splits, training_mix, unseen
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
+from .rewordings import convert_rewordings
+from .teacher import train_teacher
 from .translations import convert_multilingual, label_translations
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
 from .wordnet import write_table
@@ -130,6 +133,10 @@ def train_edits_step(corpus: Path, output: Path, folds: int = 0, cache: Path | N
     output.write_bytes(train_edits(alignments, revisions).to_bytes())
 
 
+app.command("convert-rewordings")(convert_rewordings)
+app.command("train-teacher")(train_teacher)
+app.command("label-rewordings")(label_rewordings)
+app.command("distil")(distil)
 app.command("convert-joint")(convert_joint)
 app.command("train-joint")(train_joint)
 app.command("convert-multilingual")(convert_multilingual)

@@ -46,8 +46,8 @@ def read_splits(folder: Path) -> tuple[Corpora, Corpora, Corpora]:
     test["edinburgh"] = edinburgh("test")
     mtref = multimwa("mtref-train")
     dev["mtref"], spare = hold_out(multimwa("mtref-dev"), 300)
-    spare = _without_sentences_of(test["mtref"], spare)
-    train["mtref"] = _without_sentences_of(test["edinburgh"], mtref + spare)
+    spare = without_sentences_of(test["mtref"], spare)
+    train["mtref"] = without_sentences_of(test["edinburgh"], mtref + spare)
     dev["wiki"], train["wiki"] = multimwa("wiki-dev"), multimwa("wiki-train")
     dev["edinburgh"], train["edinburgh"] = hold_out(edinburgh("train"), EDINBURGH_DEV)
     rte = jacana("msr-rte/RTE2_dev_M.align.json", "msr-rte/RTE2_dev_M.align.sure+poss.json")
@@ -126,14 +126,14 @@ def _sentences(pair: GoldPair) -> set[str]:
     }
 
 
-def _without_sentences_of(others: Iterable[GoldPair], pairs: list[GoldPair]) -> list[GoldPair]:
+def without_sentences_of(others: Iterable[GoldPair], pairs: list[GoldPair]) -> list[GoldPair]:
     taken = {sentence for pair in others for sentence in _sentences(pair)}
     return [pair for pair in pairs if taken.isdisjoint(_sentences(pair))]
 
 
 def unseen(pairs: list[GoldPair], train: Corpora) -> list[GoldPair]:
     """The pairs that share no sentence with any training corpus, case and punctuation aside."""
-    return _without_sentences_of((pair for own in train.values() for pair in own), pairs)
+    return without_sentences_of((pair for own in train.values() for pair in own), pairs)
 
 
 def hold_out(pairs: list[GoldPair], count: int) -> tuple[list[GoldPair], list[GoldPair]]:

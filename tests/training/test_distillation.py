@@ -1,0 +1,108 @@
+import shutil
+from itertools import islice
+
+import numpy as np
+import pytest
+import spacy
+import torch
+from helpers import ROOT, SOURCE, TARGET, pipeline, summary
+from safetensors.numpy import load_file, save_file
+
+from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
+from spacy_phrasealign.corpora.gold import GoldPair, GoldText
+from spacy_phrasealign.encoding.checker import DEFAULT_CHECKER
+from spacy_phrasealign.errors import ModelError
+from spacy_phrasealign.training import rewordings, teacher
+from spacy_phrasealign.training.distillation import aligner_with, distil, label_rewordings
+from spacy_phrasealign.training.fitting import CHECKED_ON, endless_batches, items_of, link_f1
+from spacy_phrasealign.training.tuned_encoder import TunedEncoder
+from spacy_phrasealign.weights import FOLDER
+
+PAIRS = read_pairs(ROOT / "assets/sample-train.txt")[:6]
+
+
+def pair(source, target):
+    return GoldPair(GoldText(source.split()), GoldText(target.split()))
+
+
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    """The fast scorer on the plain MiniLM."""
+    aligner = aligner_with(FOLDER / "fast.safetensors")
+    aligner.model.encoder.change = None
+    path = tmp_path_factory.mktemp("start") / "start.safetensors"
+    path.write_bytes(aligner.model.dump())
+    return path
+
+
+def test_an_epoch_has_every_item_once(start):
+    items = items_of(aligner_with(start), PAIRS)
+    epoch = islice((item for batch in endless_batches(items, 20, 0) for item in batch), len(items))
+    assert sorted(map(id, epoch)) == sorted(map(id, items))
+
+
+def test_the_stored_change_gives_the_vectors_that_were_trained(start):
+    aligner = aligner_with(start)
+    tuned, blocks = TunedEncoder(aligner, 4), [item.block for item in items_of(aligner, PAIRS)]
+    assert tuned(blocks)[1] < 1e-4
+    for up in tuned.up:
+        torch.nn.init.normal_(up, std=0.2)
+    read, drift = tuned(blocks)
+    assert drift > 0.01
+    aligner.model.encoder.change = tuned.change()
+    for block, item in zip(read, items_of(aligner, PAIRS), strict=True):
+        stored = item.block.source.vectors.float()
+        torch.testing.assert_close(block.source.vectors, stored, atol=0.02, rtol=0.01)
+
+
+def test_a_student_learns_what_only_the_labels_say(start, tmp_path):
+    odd = pair("The tall man sang loudly .", "The man sang today .")
+    texts, labels, output = (tmp_path / name for name in ("texts.spacy", "labels", "student"))
+    write_docbin(PAIRS, tmp_path / "train.spacy")
+    shutil.copy(tmp_path / "train.spacy", tmp_path / "dev.spacy")
+    write_docbin([odd], texts)
+    label_rewordings(start, texts, labels)
+    chances = load_file(labels)["0"].copy()
+    assert chances[2, 1] > 0.9 and chances[1, 3] < 0.1
+    chances[1, 3] = 1
+    save_file({"0": chances}, labels)
+    distil(start, tmp_path, texts, output, [labels], steps=40, learn_rate=0.01, rank=2)
+    student = spacy.load(output).get_pipe("phrase_aligner")
+    assert (1, 3) in student.align("The tall man sang loudly.", "The man sang today.").links
+    exported = aligner_with(output.with_suffix(".safetensors"))
+    assert exported.model.encoder.change.checksum == student.model.encoder.change.checksum
+    with pytest.raises(ModelError, match="already"):
+        TunedEncoder(exported, 2)
+
+
+def test_weights_without_a_change_take_the_plain_encoder(start):
+    """As in a pipeline that was saved with weights of format version 1."""
+    plain, bundled = aligner_with(start), pipeline(preset="fast")[1]
+    changed = bundled.align(SOURCE, TARGET).texts[0].vectors
+    loaded = pipeline(preset="fast")[1].from_bytes(plain.to_bytes()).align(SOURCE, TARGET)
+    expected = plain.align(SOURCE, TARGET)
+    assert summary(loaded) == summary(expected)
+    assert torch.equal(loaded.texts[0].vectors, expected.texts[0].vectors)
+    assert not torch.allclose(changed, expected.texts[0].vectors, atol=0.01)
+
+
+@pytest.mark.usefixtures("check")
+def test_a_small_teacher_learns_its_pairs(tmp_path, monkeypatch):
+    monkeypatch.setattr(teacher, "_ENCODER", DEFAULT_CHECKER)
+    monkeypatch.setattr(teacher, "_LAYERS", (0, 2))
+    monkeypatch.setattr(
+        teacher, "read_splits", lambda _: ({}, dict.fromkeys(CHECKED_ON, PAIRS), {})
+    )
+    monkeypatch.setattr(teacher, "_teachers_mix", lambda _: PAIRS)
+    model, texts, labels = (tmp_path / name for name in ("teacher", "texts.spacy", "labels"))
+    teacher.train_teacher(tmp_path, model, steps=60)
+    write_docbin(PAIRS, texts)
+    label_rewordings(model, texts, labels)
+    chances = [load_file(labels)[str(n)].astype(np.float32) for n in range(len(PAIRS))]
+    assert link_f1(chances, teacher.Teacher.items_of(PAIRS, None)) > 80
+
+
+def test_references_are_paired_anew_through_a_third():
+    given = [pair("a b", "a c"), pair("a d", "a b"), pair("x y", "x z")]
+    (new,) = rewordings._recombined(given)
+    assert (new.source.words, new.target.words) == (["a", "c"], ["a", "d"])
