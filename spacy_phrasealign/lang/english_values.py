@@ -36,6 +36,7 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b"
 )
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:]\d)"
+_HOUR = rf"{_ONES}|ten|eleven|twelve|1[0-2]|[1-9]"
 _MERIDIEM = r"[ap](?:m\b|\.m\b\.?)"
 _SIGN = r"(?-i:[A-Z]{0,2})[$£€¥₹₩₽₺₪₿¢]"
 
@@ -54,6 +55,9 @@ _PATTERNS = {
     "numeric_date": r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}"
     r"|\d\d?\.\d\d?\.\d{4}|0\d/\d\d|\d\d/0\d)(?!\d)",
     "version": r"v?\d+(?:\.\d+){2,}",
+    "clock": rf"(?:(?P<minutes>half|(?:a )?quarter|{_GROUP}(?: minutes)?) past|(?:a )?quarter to)"
+    rf" (?P<hour>{_HOUR})\b(?! ?{_MERIDIEM})|(?<=\bat )(?P<first_hour>{_HOUR}) "
+    rf"(?P<then>(?={_TEEN}|{_TENS}){_GROUP})(?!-| ?{_MERIDIEM}| {_LARGE})",
     "time": rf"(?:\d\d?(?:[:.]\d\d){{0,2}}|{_SMALL}) ?{_MERIDIEM}|\d\d?(?::\d\d){{1,2}}(?!\d)"
     r"|(?:12 )?(?:noon|midday|midnight)\b",
     "date": rf"(?:{_DAY}(?: day)?(?: of)? {_MONTH}|{_MONTH}(?:(?: ?\.)? {_DAY})?)"
@@ -212,6 +216,16 @@ def _time(match: re.Match[str]) -> Value | None:
     return _dated(match, text.replace(".", ""))
 
 
+def _clock(match: re.Match[str]) -> Value | None:
+    """A time as it is spoken, which does not tell morning from evening."""
+    said = (match["minutes"] or match["then"] or "").lower().removesuffix(" minutes")
+    minutes = {"": -15, "half": 30, "quarter": 15, "a quarter": 15}.get(said) or _spelt(said)
+    hour = _spelt(match["hour"] or match["first_hour"])
+    if hour is None or minutes is None:
+        return None
+    return Value(match.span(), "date", {"clock": (hour * 60 + minutes) % 720})
+
+
 def _as_written(kind: str) -> Callable[[re.Match[str]], Value]:
     def read(match: re.Match[str]) -> Value:
         name, text = str(match.lastgroup), match[0]
@@ -227,6 +241,7 @@ _READERS: dict[str, Callable[[re.Match[str]], Value | None]] = {
     "weekday": _as_written("date"),
     "numeric_date": _numeric_date,
     "date": _date,
+    "clock": _clock,
     "time": _time,
     "number": _number,
 }

@@ -9,6 +9,7 @@ from .values import ADDRESS, Value
 
 _UNITS = """second minute hour day week month year millimeter centimeter meter kilometer inch foot
     mile microgram milligram gram kilogram ounce milliliter liter percent""".split()
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _SYMBOLS = "% ‰ mm cm m km µg μg mcg mg g kg ml mL °C °F km/h kW MW GW kWh kB MB GB TB".split()
 _CURRENCIES = "USD EUR GBP JPY CNY CHF RUB INR".split()
 _SIGN = "[$£€¥₹₩₽₺₪]"
@@ -79,6 +80,12 @@ class ValueReader:
             for number, name in form["wide"].items()
             if self.known and not name[0].isdigit()
         )
+        self.weekdays = _Names(
+            (name.lower(), _WEEKDAYS[number])
+            for form in locale.days.values()
+            for number, name in form["wide"].items()
+            if self.known
+        )
         group = r"[ '’\u00a0\u202f\u2009٬]" + "|" + (r"\." if self.decimal == "," else ",")
         digits = rf"(?:\d{{1,3}}(?:(?:{group})\d{{3}}(?!\d))+|\d+)(?:[.,٫]\d+)?"
         scale = f"(?:{self.scales.pattern}(?<!千(?=[米克瓦])))"  # those are kilo- units
@@ -98,6 +105,7 @@ class ValueReader:
             "date": rf"(?:(?P<day>\d\d?)(?:\.|º|er)?{small})?(?<!\w)"
             rf"(?P<month>{self.months.pattern})"
             rf"(?:{small}(?P<year>\d{{4}})(?!\d))?",
+            "weekday": f"(?<!{_LETTER}){self.weekdays.pattern}",
             "time": r"(?P<hour>[01]?\d|2[0-3])(?::|\s?h\s?)(?P<minute>[0-5]\d)(?![\d:])",
             "number": rf"(?P<minus>(?<![\w%)])(?<![\d%)] )[-−])?(?P<currency>{_SIGN}\s?)?"
             rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千百만억조천백]){scale}(?:(?<=[만억조]) )?)*"
@@ -116,6 +124,8 @@ class ValueReader:
         kind, span = match.lastgroup, match.span()
         if kind == "address":
             return Value(span, "name", {kind: match[0] if "/" in match[0] else match[0].lower()})
+        if kind == "weekday":
+            return Value(span, "date", {kind: self.weekdays.meaning(match[0]) or match[0]})
         if kind == "number":
             return self._number(match) if len(match[0]) <= _LONGEST_NUMBER else None
         if kind == "time":  # "5:30" may go on with the words for "in the evening"
@@ -130,7 +140,7 @@ class ValueReader:
         fields: dict = {
             n: int(x) for n, x in zip(("year", "month", "day"), stated, strict=True) if x
         }
-        sure = len(fields) > 1 and (self.known or kind != "numeric")
+        sure = self.known or kind != "numeric"
         return Value(span, "date", fields, sure=sure) if fields else None
 
     def _in_order(self, parts: list[str]) -> list[str]:

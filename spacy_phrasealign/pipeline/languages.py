@@ -15,6 +15,7 @@ from ..errors import ModelError
 _BATCH_DOCS = 256
 # Sudachi refuses more than 48 KB at once.
 _JAPANESE_PIECE = r"(?s).{1,10000}\Z|.{1,9999}[。\n]|.{10000}"
+_LATIN_WORD = r"[A-Za-z0-9](?:[A-Za-z0-9]|(?<=\d)[.,](?=\d))+"
 
 
 @cache
@@ -36,10 +37,21 @@ def text_in(language: str | None, text: str, nlp: Language) -> str | Doc:
         return text
     check_characters(text)
     blank = _blank_pipeline(language)
+    if language == "zh":
+        return _with_latin_words_whole(blank.make_doc(text))
     if language != "ja" or not text:
         return blank.make_doc(text)
     pieces = re.findall(_JAPANESE_PIECE, text)
     return Doc.from_docs(list(map(blank.make_doc, pieces)), ensure_whitespace=False)
+
+
+def _with_latin_words_whole(doc: Doc) -> Doc:
+    """spaCy's Chinese tokenizer splits "Google" and "1,500" into characters too."""
+    with doc.retokenize() as retokenizer:
+        for match in re.finditer(_LATIN_WORD, doc.text):
+            if span := doc.char_span(*match.span()):
+                retokenizer.merge(span)
+    return doc
 
 
 def in_own_pipelines(nlp: Language, texts: Iterable[str | Doc]) -> Iterator[Doc]:

@@ -18,6 +18,8 @@ from .spelling import SOFT_HYPHEN
 MAX_SEGMENT_WORDS = 120
 
 _SENTENCE_END = re.compile(r"[.!?。।؟۔։።]+")
+# Where a stop also marks ordinals, tokenizers leave it on the number.
+_YEAR_AND_STOP = re.compile(r"\d{4}\.")
 _CLOSERS = frozenset("\"')]}」』")
 
 
@@ -80,7 +82,7 @@ class Words:
             marked = np.flatnonzero(doc.to_array("SENT_START") == 1)
             starts = np.searchsorted(tokens, marked).tolist()
         else:
-            starts = list(_sentence_starts(forms, gaps, layout))
+            starts = list(_sentence_starts(forms, gaps, layout, lexicon))
         sentences = sorted({0, *starts, len(forms)})
         # A parser's sentence may run on from a heading, which is better compared by itself.
         parts = pairwise(sorted({*sentences, *layout.block_starts}))
@@ -176,7 +178,9 @@ def _after_inner_stops(forms: list[str], gaps: list[str]) -> Iterator[int]:
             yield i
 
 
-def _sentence_starts(forms: list[str], gaps: list[str], layout: Layout) -> Iterator[int]:
+def _sentence_starts(
+    forms: list[str], gaps: list[str], layout: Layout, lexicon: Lexicon
+) -> Iterator[int]:
     """Split after final punctuation and its closing marks, and where a block starts."""
     blocks = set(layout.block_starts)
     ended = cased = quoted = False
@@ -196,6 +200,7 @@ def _sentence_starts(forms: list[str], gaps: list[str], layout: Layout) -> Itera
                 cased = False
             ended = False
         ended = ended or bool(_SENTENCE_END.fullmatch(form))
+        ended = ended or (not lexicon.is_english and bool(_YEAR_AND_STOP.fullmatch(form)))
         cased = cased or form != form.lower()
         quoted ^= form == '"'
 

@@ -22,7 +22,7 @@ two weeks | 14 days; 12 months | one year; 90 minutes | 1.5 hours; 0 °C | 32 de
 in January | in Jan.; 5th of May | May 5
 1st day of March 2024 | March 1, 2024; 03/04/2024 | 3/4/2024; 5 pm | 17:00; five p.m. | 5:00 PM
 noon | 12 pm; 9.30am | 09:30; v1.2.3 | 1.2.3; Ann@Example.com | ann@example.com; 2 HOURS | 120 min
-20 years | two decades"""
+20 years | two decades; half past six | half past 6; quarter to eight | a quarter to 8"""
 CHANGED = {
     "number": """5 | 7; -200 | 200; half | 90%; 10⁶ | 106
     1.10 | 1.1; 1/2 | 2/1; 2/4 | 1/2; first | second
@@ -36,6 +36,8 @@ CHANGED = {
     "date": """5 pm | 19:00; 5 am | 5 pm; 03/04/2024 | 04/03/2024
     03/04/2024 | March 4, 2024; 03/04 | 04/03
     1 March 2024 | 1 May 2024; Monday | Friday; in March | in May
+    half past six | half past seven; ten past five | twenty past five
+    quarter to one | quarter past one
     noon | midnight; June 2020 | June 2021""",
     "name": """ann.lee@example.com | ann.lea@example.org
     https://example.com/a | https://example.com/A""",
@@ -75,6 +77,8 @@ def test_what_values_alone_cannot_tell(old, new):
         ("pages 5-10 and 5 -10", ["5", "10", "5", "10"]),
         ("between two and five", ["two", "five"]),
         ("ISO 9001 and B12", ["9001"]),
+        ("at seven forty five, number 1", ["seven forty five", "1"]),
+        ("from five to six", ["five", "six"]),
         ("Clause 5 may apply", ["5"]),
     ],
 )

@@ -123,6 +123,11 @@ def test_phrases_of_any_parse_form_a_tree():
         ("May 5, 2020", "ja", "2020年6月5日", "date"),
         ("April 3, 2024", "de", "03.04.2024", None),
         ("5:30 pm", "fr", "17 h 30", None),
+        ("in March", "de", "im April", "date"),
+        ("in March", "ja", "3月に", None),
+        ("on Monday", "de", "am Dienstag", "date"),
+        ("on Monday", "zh", "在星期一", None),
+        ("on Saturday", "tr", "Cumartesi", None),
     ],
 )
 def test_values(english, language, other, kind):
@@ -132,11 +137,26 @@ def test_values(english, language, other, kind):
 
 @pytest.mark.parametrize(
     "english, language, other",
-    [("2016/679", "de", "2016/679"), ("two dozen", "de", "zwei Dutzend"), ("5", "ko", "제5조")],
+    [
+        ("2016/679", "de", "2016/679"),
+        ("two dozen", "de", "zwei Dutzend"),
+        ("5", "ko", "제5조"),
+        ("half past six", "de", "halb sieben"),
+    ],
 )
 def test_what_cannot_be_read_on_both_sides_is_no_conflict(english, language, other):
     (old,), (new, *_) = ENGLISH.values(english), lexicon_of(language).values(other)
     assert compare_translated(old, new) is None
+
+
+def test_a_year_can_end_a_sentence():
+    words = Words.of(spacy.blank("de")("Es war am 5. März 2024. Dann kam er."), "de")
+    assert [words.forms[start] for start in words.sentence_bounds[:-1]] == ["Es", "Dann"]
+
+
+def test_the_commands_keep_latin_words_whole_in_chinese():
+    doc = text_in("zh", "用Google Maps付1,500元。", spacy.blank("en"))
+    assert [token.text for token in doc] == ["用", "Google", "Maps", "付", "1,500", "元", "。"]
 
 
 def test_a_decimal_point_ends_no_chinese_sentence():
