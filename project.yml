@@ -45,23 +45,14 @@ directories: [assets, cache, configs, corpus, metrics, packages, training]
 
 workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
-  train-default:
-    - verify-corpora
-    - fit-teacher
-    - label-rewordings
-    - convert-default
-    - fit-default
-    - calibrate-default
-    - distil-default
-    - evaluate-default
+  train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
   train-fast:
     - verify-treebanks
     - verify-corpora
     - fit-fast-parser
-    - fit-teacher
-    - label-rewordings
     - convert-default
     - fit-fast
+    - convert-rewordings
     - distil-fast
   train-multilingual:
     - verify-treebanks
@@ -72,23 +63,26 @@ workflows:
     - fit-multilingual-again
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
-  generalisation:
+  generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
+  distillation:
     - verify-corpora
+    - convert-rewordings
     - fit-teacher
     - label-rewordings
+    - convert-default
+    - fit-default
+    - calibrate-default
+    - distil-default
     - convert-without
     - fit-without
     - calibrate-without
     - distil-without
-    - evaluate-without
+    - evaluate-distilled
   joint:
     - verify-corpora
-    - fit-teacher
-    - label-rewordings
     - convert-without
     - fit-without
     - calibrate-without
-    - distil-without
     - convert-joint
     - fit-joint-classic
     - fit-joint-neural
@@ -134,15 +128,20 @@ commands:
     training/teacher.safetensors --without ${vars.without} ${vars.bfloat16} --cache ${vars.cache}
   deps: [spacy_phrasealign/training/teacher.py]
   outputs: [training/teacher.safetensors]
-- name: label-rewordings
-  help: Let it link real rewordings
+- name: convert-rewordings
+  help: Write real rewordings, without links
   script:
   - python -m ${vars.step} convert-rewordings ${vars.corpora} corpus/rewordings.spacy --without
     ${vars.without}
+  deps: [spacy_phrasealign/training/rewordings.py]
+  outputs: [corpus/rewordings.spacy]
+- name: label-rewordings
+  help: Let the teacher link them
+  script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/teacher.safetensors
     corpus/rewordings.spacy training/labels/teacher.safetensors ${vars.bfloat16} --cache ${vars.cache}
-  deps: [training/teacher.safetensors, spacy_phrasealign/training/rewordings.py]
-  outputs: [corpus/rewordings.spacy, training/labels/teacher.safetensors]
+  deps: [training/teacher.safetensors, corpus/rewordings.spacy]
+  outputs: [training/labels/teacher.safetensors]
 - name: convert-default
   help: Write the training mix, dev pairs and test splits
   script:
@@ -178,16 +177,14 @@ commands:
   help: Score it on the test splits
   script:
   - python benchmarks/accuracy.py corpus/default/test metrics/trained --system
-    training/distilled/default --cache ${vars.cache}
-  deps: [training/distilled/default, corpus/default]
+    training/default/default --cache ${vars.cache}
+  deps: [training/default/default, corpus/default]
   outputs: [metrics/trained]
 - name: fit-fast-parser
   help: Train the fast parser, and bundle it for fit-fast
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/fast-parser.cfg ${vars.corpora}
     training/fast-parser.safetensors
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/fast-parser.safetensors
-    ${vars.corpora} metrics/fast-parser.json
   - cp training/fast-parser.safetensors spacy_phrasealign/weights/
   deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
   outputs: [training/fast-parser.safetensors]
@@ -202,14 +199,24 @@ commands:
   deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
 - name: distil-fast
-  help: Train it further with its encoder, on the gold and the teacher's and the default's links
+  help: Train it further with its encoder, on the gold and the larger presets' links
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings spacy_phrasealign/weights/default.safetensors
     corpus/rewordings.spacy training/labels/bundled.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings
+    spacy_phrasealign/weights/multilingual.safetensors corpus/rewordings.spacy
+    training/labels/multilingual.safetensors
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/fast.safetensors corpus/default
-    corpus/rewordings.spacy training/distilled/fast training/labels/teacher.safetensors
-    training/labels/bundled.safetensors --rank 32 ${vars.bfloat16} --cache ${vars.cache}
-  deps: [training/fast.safetensors, spacy_phrasealign/weights/default.safetensors, training/labels/teacher.safetensors]
+    corpus/rewordings.spacy training/distilled/fast training/labels/bundled.safetensors
+    training/labels/multilingual.safetensors --rank 32 ${vars.bfloat16} --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser
+    spacy_phrasealign/weights/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
+    --scorer training/distilled/fast.safetensors
+  deps:
+  - training/fast.safetensors
+  - corpus/rewordings.spacy
+  - spacy_phrasealign/weights/default.safetensors
+  - spacy_phrasealign/weights/multilingual.safetensors
   outputs: [training/distilled/fast, training/distilled/fast.safetensors]
 - name: fit-multilingual-parser
   help: Train the parser on LaBSE, and bundle it for the steps below
@@ -318,11 +325,18 @@ commands:
   help: Score it on the unseen pairs of the corpus left out
   script:
   - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
-    training/without/calibrated --output metrics/without-undistilled.json --force
-  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
-    training/distilled/without --output metrics/without.json --force
-  deps: [training/without/calibrated, training/distilled/without]
+    training/without/calibrated --output metrics/without.json --force
+  deps: [training/without/calibrated]
   outputs: [metrics/without.json]
+- name: evaluate-distilled
+  help: Score both students, as evaluate-default and evaluate-without do
+  script:
+  - python benchmarks/accuracy.py corpus/default/test metrics/distilled --system
+    training/distilled/default --cache ${vars.cache}
+  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
+    training/distilled/without --output metrics/distilled-without.json --force
+  deps: [training/distilled/default, training/distilled/without]
+  outputs: [metrics/distilled, metrics/distilled-without.json]
 - name: convert-joint
   help: Write Edinburgh with its dependency parses
   script:
@@ -338,8 +352,8 @@ commands:
   help: Train the bundled joint weights
   script:
   - python -m ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
-    training/distilled/without.safetensors --cache ${vars.cache}
-  deps: [configs/joint.cfg, corpus/joint, training/distilled/without.safetensors]
+    training/without.safetensors --cache ${vars.cache}
+  deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
   outputs: [training/joint/neural-arcs]
 - name: evaluate-joint
   help: Write the poster's table

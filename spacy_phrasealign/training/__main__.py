@@ -18,7 +18,7 @@ from ..parsing.bundled import load_network
 from ..pipeline.phrase_aligner import PhraseAligner
 from .assets import fetch_assets, listed_assets, verify_assets
 from .calibration import calibrate, tune_thresholds
-from .distillation import distil, label_rewordings
+from .distillation import aligner_with, distil, label_rewordings
 from .edits import align_revisions, cross_validate, train_edits
 from .experiment_report import write_report
 from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
@@ -70,10 +70,17 @@ def train_parser_step(config: Path, corpora: Path, output: Path, cache: Path | N
 
 
 @app.command("evaluate-parser")
-def evaluate_parser_step(weights: Path, corpora: Path, output: Path) -> None:
+def evaluate_parser_step(
+    weights: Path,
+    corpora: Path,
+    output: Path,
+    scorer: Annotated[Path | None, typer.Option(help="With its change to the encoder.")] = None,
+) -> None:
     """Report bracket F1 on the three MCTB domains, with their own words and sentences."""
     network, trained_on = load_network(weights.read_bytes())
     encoder = Encoder(trained_on["name"], trained_on["layers"], trained_on["fingerprint"])
+    if scorer:
+        encoder.change = aligner_with(scorer).model.encoder.change
     scores = {
         domain: 100 * score_parser(network, mctb_trees(corpora, domain), encoder)
         for domain in MCTB_DOMAINS

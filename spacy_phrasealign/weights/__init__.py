@@ -23,7 +23,6 @@ FOLDER = Path(__file__).parent
 _BUNDLED_CHECKSUMS = {
     "default.safetensors": "188112fc5dae5c6f",
     "fast-parser.safetensors": "0fddf8d033b4c8ea",
-    "fast.safetensors": "24db5b5300759ceb",
     "joint-phrases.safetensors": "8b6dd74e7d79aac5",
     "joint.safetensors": "20d9fed5d92af678",
     "parser.safetensors": "60aaeb3b2d1d1d0a",
