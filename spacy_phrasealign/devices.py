@@ -16,7 +16,10 @@ logger = logging.getLogger(__name__)
 
 _at_work: ContextVar[torch.device | None] = ContextVar("device", default=None)
 _chosen: torch.device | None = None
-_HAS_ONEDNN = torch.backends.mkl.is_available() and torch.backends.mkldnn.is_available()
+# Without AVX-512 oneDNN gains nothing, and the kernels that it keeps for each shape cost memory.
+_PREFERS_ONEDNN = (
+    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
 
 
 def current_device() -> torch.device:
@@ -42,9 +45,9 @@ def batch_scale(device: torch.device) -> int:
 def linear(
     inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
-    """`functional.linear`, which on x86 calls MKL. On AMD's CPUs oneDNN is twice as fast."""
+    """`functional.linear`, which on x86 calls MKL. That leaves AMD's AVX-512 unused."""
     is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if _HAS_ONEDNN and is_plain and inputs.is_cpu and inputs.numel():
+    if _PREFERS_ONEDNN and is_plain and inputs.is_cpu and inputs.numel():
         return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
     return torch.nn.functional.linear(inputs, weight, bias)
 

@@ -113,3 +113,13 @@ def test_the_papers_scorer_makes_one_transfer(nlp, aligner, monkeypatch):
     transfers, cpu = [], torch.Tensor.cpu
     monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: transfers.append(1) or cpu(tensor))
     assert len(scorer.score([block] * 40)) == 40 and len(transfers) == 1
+
+
+@pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="oneDNN is used on x86 alone")
+@pytest.mark.parametrize("shape", [(7, 24), (2, 5, 24), (0, 24)])
+def test_onednn_gives_torchs_products(monkeypatch, shape):
+    monkeypatch.setattr(devices, "_PREFERS_ONEDNN", True)
+    torch.manual_seed(0)
+    inputs, weight, bias = torch.randn(shape), torch.randn(9, 24), torch.randn(9)
+    with torch.no_grad():
+        torch.testing.assert_close(devices.linear(inputs, weight, bias), inputs @ weight.T + bias)
