@@ -1,6 +1,7 @@
 """Which device computes, and what differs between the CPU and a GPU."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,6 +21,10 @@ _chosen: torch.device | None = None
 _PREFERS_ONEDNN = (
     torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 )
+
+# Texts seldom repeat a shape, so the 1,024 kernels that torch and oneDNN keep would lie idle.
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 
 def current_device() -> torch.device:

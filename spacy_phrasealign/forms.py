@@ -31,5 +31,6 @@ def plain_form(token: str) -> str:
     return token.replace("''", '"').strip()
 
 
+@lru_cache(maxsize=50_000)
 def is_punctuation(word: str) -> bool:
     return all(unicodedata.category(char).startswith("P") for char in word)

@@ -1,5 +1,7 @@
 """The `phrasealign` command. Commands import spaCy when they run, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -43,6 +45,9 @@ def main() -> None:
     logging.getLogger("spacy_phrasealign").handlers = [notices]
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a character of the text
         sys.stdout.reconfigure(errors="backslashreplace")
+    # The imports leave half a million objects that live on, for the collector to walk in vain.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (PhraseAlignError, OSError) as error:

@@ -18,7 +18,7 @@ def drop_strays(draft: Draft) -> None:
     starts = [[start for start, _ in text.sentences] for text in draft.texts]
     if min(map(len, starts)) <= 1:
         return
-    from scipy.cluster.hierarchy import DisjointSet  # slow to import
+    from networkx.utils import UnionFind  # slow to import
 
     def sentences_of(link: Link) -> Link:
         return bisect_right(starts[0], link[0]) - 1, bisect_right(starts[1], link[1]) - 1
@@ -26,20 +26,19 @@ def drop_strays(draft: Draft) -> None:
     shared: dict[Link, list[Link]] = {}
     for link in draft.links:
         shared.setdefault(sentences_of(link), []).append(link)
-    groups = DisjointSet((side, n) for side in (0, 1) for n in range(len(starts[side])))
-    weak = set()
+    groups, partnered, weak = UnionFind(), set(), set()
     for (a, b), links in shared.items():
         ranges = draft.texts[0].sentences[a], draft.texts[1].sentences[b]
         worth = [_worth(draft, side, ranges[side], links) for side in (0, 1)]
         if _correspond(draft, ranges, worth):
-            groups.merge((0, a), (1, b))
+            groups.union((0, a), (1, b))
+            partnered |= {(0, a), (1, b)}
         elif min(words for words, _ in worth) >= _MIN_MOVED_WORDS:
             weak.add((a, b))
 
     def stays(link: Link) -> bool:
         a, b = sentences_of(link)
-        partnered = min(groups.subset_size((0, a)), groups.subset_size((1, b))) > 1
-        return groups.connected((0, a), (1, b)) or (partnered and (a, b) in weak)
+        return groups[0, a] == groups[1, b] or ((a, b) in weak and {(0, a), (1, b)} <= partnered)
 
     def pair_stays(ranges: Ranges) -> bool:
         (start, end), (first, last) = ranges

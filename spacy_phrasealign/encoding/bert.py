@@ -92,7 +92,7 @@ class Bert:
             out.copy_(functional.scaled_dot_product_attention(query, key, value))
             start += count * length
         x = self._output(f"{name}.attention.output", mixed, x)
-        inner = functional.gelu(self.linear(f"{name}.intermediate.dense", x))
+        inner = torch.ops.aten.gelu_(self.linear(f"{name}.intermediate.dense", x))
         return self._output(f"{name}.output", inner, x)
 
     def _output(self, name: str, inputs: torch.Tensor, residual: torch.Tensor) -> torch.Tensor:

@@ -1,6 +1,7 @@
 """The visible words of a Doc, and their bounds."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -149,8 +150,8 @@ class Words:
         return int(self.tokens[start]), int(self.tokens[end - 1]) + 1
 
     def word_range(self, start_token: int, end_token: int) -> tuple[int, int]:
-        start, end = np.searchsorted(self.tokens, (start_token, end_token)).tolist()
-        return start, end
+        tokens = self.tokens.data  # NumPy's own search takes longer to call than this to run
+        return bisect_left(tokens, start_token), bisect_left(tokens, end_token)
 
     @cached_property
     def segments(self) -> list[Segment]:
