@@ -46,7 +46,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a character of the text
         sys.stdout.reconfigure(errors="backslashreplace")
     # The imports leave half a million objects that live on, for the collector to walk in vain.
-    gc.set_threshold(100_000)
+    # The zeros keep full passes coming, since only those free the vectors of finished pairs.
+    gc.set_threshold(100_000, 0, 0)
     atexit.register(gc.freeze)
     try:
         app()
