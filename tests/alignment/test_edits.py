@@ -198,14 +198,20 @@ def test_the_lattices_best_path_is_the_best_of_all(rewordings):
     assert compared > 3
 
 
-def test_the_network_learns_either_way_to_draw_borders(aligner):
+def test_the_network_learns_either_way_to_draw_borders(nlp):
     old, new = "We saw big dogs today".split(), "We saw the large dogs today".split()
+    docs = (nlp.make_doc(" ".join(words)) for words in (old, new))
+    alignment = Alignment.from_links(*docs, [(0, 0), (1, 1), (2, 3), (3, 4), (4, 5)])
     ways = [{((2, 3), (2, 4))}, {((0, 0), (2, 3)), ((2, 3), (3, 4))}]
     for gold in ways:
-        revisions = [Revision(old, new, [gold])] * 32
-        alignments = align_revisions(aligner, revisions[:1]) * 32
-        scorer = train_edits(alignments, revisions).scorer()
-        assert edit_ranges(flat_edits(alignments[0].relations, scorer)) == gold
+        scorer = train_edits([alignment] * 32, [Revision(old, new, [gold])] * 32).scorer()
+        assert edit_ranges(flat_edits(alignment.relations, scorer)) == gold
+
+
+def test_revisions_are_aligned_on_their_own_tokens(aligner):
+    old, new = ["We", "can't", "go"], ["We", "cannot", "go"]
+    (alignment,) = align_revisions(aligner, [Revision(old, new, [])])
+    assert [[t.text for t in doc] for doc in (alignment.source, alignment.target)] == [old, new]
 
 
 def test_metrics(nlp):
