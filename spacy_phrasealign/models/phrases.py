@@ -59,7 +59,7 @@ class PhraseNetwork(nn.Module):
         crossing = torch.expm1(from_source[..., 0]) + torch.expm1(from_target[..., 0])
         # The chance that a link lies inside and none crosses, were links independent.
         chance = -torch.expm1(-inside) * torch.exp(-crossing)
-        prior = chance.clamp(1e-4, 1 - 1e-3).logit()
+        prior = chance.float().clamp(1e-4, 1 - 1e-3).logit()  # in bfloat16 the top would be 1
         area = (left.sum(2)[:, :, None] * right.sum(2)[:, None]).clamp(min=1)
         scalars = [chance, prior / 4, inside.log1p(), sums[..., 1].log1p(), related.log1p() * 2]
         scalars += [sums[..., 1] / area.sqrt(), batch.identical]

@@ -1,6 +1,7 @@
 """The training loop of the teacher and its students, whose labels `spacy train` cannot carry."""
 
 import logging
+import math
 import random
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from ..comparing.blocks import block_of
 from ..corpora.gold import GoldPair
 from ..devices import current_device
+from ..errors import ModelError
 from ..evaluation.counts import precision_and_recall
 from ..models.types import Block, Targets
 from ..phrase.targets import targets_of
@@ -114,6 +116,11 @@ def fit(
         network.train()
         with precision(bfloat16):
             total += add_gradients(step)
+        if not math.isfinite(total):
+            raise ModelError(
+                f"The loss is {total} at step {step + 1}. Lower the learning rate, or train "
+                "without --bfloat16."
+            )
         optimizer.learn_rate = learn_rate * rate_at(step, steps)
         shim.finish_update(optimizer)
         averaged.update_parameters(network)

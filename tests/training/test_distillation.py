@@ -14,7 +14,14 @@ from spacy_phrasealign.encoding.checker import DEFAULT_CHECKER
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.training import rewordings, teacher
 from spacy_phrasealign.training.distillation import aligner_with, distil, label_rewordings
-from spacy_phrasealign.training.fitting import CHECKED_ON, endless_batches, items_of, link_f1
+from spacy_phrasealign.training.fitting import (
+    CHECKED_ON,
+    endless_batches,
+    fit,
+    items_of,
+    link_f1,
+    precision,
+)
 from spacy_phrasealign.training.tuned_encoder import TunedEncoder
 from spacy_phrasealign.weights import FOLDER
 
@@ -39,6 +46,21 @@ def test_an_epoch_has_every_item_once(start):
     items = items_of(aligner_with(start), PAIRS)
     epoch = islice((item for batch in endless_batches(items, 20, 0) for item in batch), len(items))
     assert sorted(map(id, epoch)) == sorted(map(id, items))
+
+
+def test_the_loss_is_the_same_in_bfloat16(start):
+    aligner = aligner_with(start)
+    blocks, targets = zip(*items_of(aligner, PAIRS), strict=True)
+    losses = []
+    for bfloat16 in (False, True):
+        with precision(bfloat16):
+            losses.append(sum(aligner.model.network.losses(blocks, targets, 0.0)).item())
+    assert losses[1] == pytest.approx(losses[0], rel=0.1)
+
+
+def test_a_run_ends_as_soon_as_its_loss_is_no_number():
+    with pytest.raises(ModelError, match="nan at step 1\\."):
+        fit(torch.nn.Linear(1, 1), lambda _: np.nan, repr, 100, 0.1, average=False, bfloat16=False)
 
 
 def test_the_stored_change_gives_the_vectors_that_were_trained(start):
