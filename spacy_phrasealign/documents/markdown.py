@@ -15,5 +15,6 @@ def as_html(text: str) -> str:
     parser = MarkdownIt("commonmark", {"maxNesting": 200}).enable(["table", "strikethrough"])
     html = parser.render(_FRONT_MATTER.sub(r"```\n\1\n```\n", text))
     # A browser would hide a placeholder such as <your name>, and all after a lone <script>.
-    markup = tags - {name for name in _SWALLOWING if f"</{name}" not in html.lower()}
+    lowered = html.lower()
+    markup = tags - {name for name in _SWALLOWING if f"</{name}" not in lowered}
     return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in markup else escape(tag[0]), html)

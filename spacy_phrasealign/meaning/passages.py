@@ -24,11 +24,20 @@ class Wording:
     sentences: Sequence[Range]
 
     @cached_property
+    def _word_ranges(self) -> list[Range]:
+        return [self.text.words.word_range(*sentence) for sentence in self.sentences]
+
+    @cached_property
+    def _rows(self) -> dict[int, int]:
+        """Each word's row of vectors. A list item's number has none: items get renumbered."""
+        every = (position for own in self._word_ranges for position in range(*own))
+        numbering = self.text.words.numbering
+        return {position: row for row, position in enumerate(every) if position not in numbering}
+
+    @cached_property
     def _positions(self) -> list[int]:
-        """Among the text's words. A list item's number says nothing: items get renumbered."""
-        words = self.text.words
-        ranges = (words.word_range(*sentence) for sentence in self.sentences)
-        return [n for own in ranges for n in range(*own) if n not in words.numbering]
+        """Among the text's words."""
+        return list(self._rows)
 
     @cached_property
     def tokens(self) -> list[int]:
@@ -61,11 +70,8 @@ class Wording:
     @property
     def vectors(self) -> "torch.Tensor":
         """(words, layers, width)."""
-        ranges = [self.text.words.word_range(*sentence) for sentence in self.sentences]
-        vectors, numbering = self.text.vectors_of(ranges), self.text.words.numbering
-        if len(vectors) == len(self.tokens):
-            return vectors
-        return vectors[[n not in numbering for own in ranges for n in range(*own)]]
+        vectors = self.text.vectors_of(self._word_ranges)
+        return vectors if len(vectors) == len(self._rows) else vectors[list(self._rows.values())]
 
     def broken_terms(self) -> Iterator[list[int]]:
         """The parts of each word that is hyphenated at a line's end."""
