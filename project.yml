@@ -14,7 +14,7 @@ vars:
   wordnet: /usr/share/wordnet
   # Its cache. With --bfloat16, which needs one of its own, some CPUs are four times as fast.
   precision: --cache cache/meaning.sqlite
-  # The teacher and its students. On a CPU that computes in it, --bfloat16 is four times as fast.
+  # For what fine-tunes an encoder: the teacher and `distil-fast`. It pays on a CPU that computes in it.
   bfloat16: --no-bfloat16
   # `all` and `smoke`. MTRef has 135 batches an epoch.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
@@ -45,14 +45,25 @@ directories: [assets, cache, configs, corpus, metrics, packages, training]
 
 workflows:
   train-parser: [verify-treebanks, fit-parser, evaluate-parser]
-  train-default: [verify-corpora, convert-default, fit-default, calibrate-default, evaluate-default]
+  train-default:
+    - verify-corpora
+    - convert-default
+    - fit-default
+    - calibrate-default
+    - convert-rewordings
+    - label-rewordings
+    - distil-default
+    - evaluate-default
   train-fast:
     - verify-treebanks
     - verify-corpora
     - fit-fast-parser
     - convert-default
     - fit-fast
+    - fit-default
+    - calibrate-default
     - convert-rewordings
+    - label-rewordings
     - distil-fast
   train-multilingual:
     - verify-treebanks
@@ -68,11 +79,12 @@ workflows:
     - verify-corpora
     - convert-rewordings
     - fit-teacher
-    - label-rewordings
+    - label-by-teacher
     - convert-default
     - fit-default
     - calibrate-default
-    - distil-default
+    - label-rewordings
+    - distil-with-teacher
     - convert-without
     - fit-without
     - calibrate-without
@@ -135,7 +147,7 @@ commands:
     ${vars.without}
   deps: [spacy_phrasealign/training/rewordings.py]
   outputs: [corpus/rewordings.spacy]
-- name: label-rewordings
+- name: label-by-teacher
   help: Let the teacher link them
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/teacher.safetensors
@@ -163,22 +175,38 @@ commands:
     metrics/thresholds.json --cache ${vars.cache}
   deps: [training/default/model-best, corpus/default]
   outputs: [training/default/default, training/default.safetensors]
-- name: distil-default
-  help: Train it further, on the gold and on its own and the teacher's links
+- name: label-rewordings
+  help: Let it and the multilingual scorer link the rewordings
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/default.safetensors
     corpus/rewordings.spacy training/labels/default.safetensors --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings
+    spacy_phrasealign/weights/multilingual.safetensors corpus/rewordings.spacy
+    training/labels/multilingual.safetensors
+  deps: [training/default.safetensors, corpus/rewordings.spacy, spacy_phrasealign/weights/multilingual.safetensors]
+  outputs: [training/labels/default.safetensors, training/labels/multilingual.safetensors]
+- name: distil-default
+  help: Train it further, on the gold and on the links of those two
+  script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/default.safetensors corpus/default
-    corpus/rewordings.spacy training/distilled/default training/labels/teacher.safetensors
-    training/labels/default.safetensors ${vars.bfloat16} --cache ${vars.cache}
-  deps: [training/default.safetensors, training/labels/teacher.safetensors]
+    corpus/rewordings.spacy training/distilled/default training/labels/default.safetensors
+    training/labels/multilingual.safetensors --cache ${vars.cache}
+  deps: [training/labels/default.safetensors, training/labels/multilingual.safetensors]
   outputs: [training/distilled/default, training/distilled/default.safetensors]
+- name: distil-with-teacher
+  help: The same, with the teacher's links too
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/default.safetensors corpus/default
+    corpus/rewordings.spacy training/distilled/with-teacher training/labels/default.safetensors
+    training/labels/multilingual.safetensors training/labels/teacher.safetensors --cache ${vars.cache}
+  deps: [training/labels/default.safetensors, training/labels/multilingual.safetensors, training/labels/teacher.safetensors]
+  outputs: [training/distilled/with-teacher, training/distilled/with-teacher.safetensors]
 - name: evaluate-default
   help: Score it on the test splits
   script:
   - python benchmarks/accuracy.py corpus/default/test metrics/trained --system
-    training/default/default --cache ${vars.cache}
-  deps: [training/default/default, corpus/default]
+    training/distilled/default --cache ${vars.cache}
+  deps: [training/distilled/default, corpus/default]
   outputs: [metrics/trained]
 - name: fit-fast-parser
   help: Train the fast parser, and bundle it for fit-fast
@@ -201,22 +229,13 @@ commands:
 - name: distil-fast
   help: Train it further with its encoder, on the gold and the larger presets' links
   script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings spacy_phrasealign/weights/default.safetensors
-    corpus/rewordings.spacy training/labels/bundled.safetensors --cache ${vars.cache}
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings
-    spacy_phrasealign/weights/multilingual.safetensors corpus/rewordings.spacy
-    training/labels/multilingual.safetensors
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/fast.safetensors corpus/default
-    corpus/rewordings.spacy training/distilled/fast training/labels/bundled.safetensors
+    corpus/rewordings.spacy training/distilled/fast training/labels/default.safetensors
     training/labels/multilingual.safetensors --rank 32 ${vars.bfloat16} --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser
     spacy_phrasealign/weights/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
     --scorer training/distilled/fast.safetensors
-  deps:
-  - training/fast.safetensors
-  - corpus/rewordings.spacy
-  - spacy_phrasealign/weights/default.safetensors
-  - spacy_phrasealign/weights/multilingual.safetensors
+  deps: [training/fast.safetensors, training/labels/default.safetensors, training/labels/multilingual.safetensors]
   outputs: [training/distilled/fast, training/distilled/fast.safetensors]
 - name: fit-multilingual-parser
   help: Train the parser on LaBSE, and bundle it for the steps below
@@ -312,14 +331,14 @@ commands:
   deps: [training/without/model-best]
   outputs: [training/without/calibrated, training/without.safetensors]
 - name: distil-without
-  help: Train that model further, as distil-default does
+  help: Train it further, on the gold and on its own and the teacher's links
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/without.safetensors
     corpus/rewordings.spacy training/labels/without.safetensors --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/without.safetensors corpus/without
-    corpus/rewordings.spacy training/distilled/without training/labels/teacher.safetensors
-    training/labels/without.safetensors --steps 2000 ${vars.bfloat16} --cache ${vars.cache}
-  deps: [training/without.safetensors, training/labels/teacher.safetensors]
+    corpus/rewordings.spacy training/distilled/without training/labels/without.safetensors
+    training/labels/teacher.safetensors --steps 2000 --cache ${vars.cache}
+  deps: [training/without.safetensors, corpus/rewordings.spacy, training/labels/teacher.safetensors]
   outputs: [training/distilled/without, training/distilled/without.safetensors]
 - name: evaluate-without
   help: Score it on the unseen pairs of the corpus left out
@@ -332,10 +351,10 @@ commands:
   help: Score both students, as evaluate-default and evaluate-without do
   script:
   - python benchmarks/accuracy.py corpus/default/test metrics/distilled --system
-    training/distilled/default --cache ${vars.cache}
+    training/distilled/with-teacher --cache ${vars.cache}
   - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
     training/distilled/without --output metrics/distilled-without.json --force
-  deps: [training/distilled/default, training/distilled/without]
+  deps: [training/distilled/with-teacher, training/distilled/without]
   outputs: [metrics/distilled, metrics/distilled-without.json]
 - name: convert-joint
   help: Write Edinburgh with its dependency parses

@@ -21,7 +21,6 @@ FOLDER = Path(__file__).parent
 
 # Of the whole file, for the bundled ones that hold no checksum of their own.
 _BUNDLED_CHECKSUMS = {
-    "default.safetensors": "188112fc5dae5c6f",
     "fast-parser.safetensors": "0fddf8d033b4c8ea",
     "joint-phrases.safetensors": "8b6dd74e7d79aac5",
     "joint.safetensors": "20d9fed5d92af678",
