@@ -59,10 +59,15 @@ class Bert:
     def __call__(self, rows: Sequence[list[int]], layers: Sequence[int]) -> Sequence[torch.Tensor]:
         """(pieces, layers, width) for each row. It is quickest with rows of one length together."""
         lengths = list(map(len, rows))
-        states = [self.embedded(rows)]
-        for number in range(self.depth):
-            states.append(self._layer(f"encoder.layer.{number}", states[-1], lengths))
-        return torch.stack([states[layer] for layer in layers], 1).split(lengths)
+        x = self.embedded(rows)
+        numbers, kept = range(self.depth + 1), x.new_empty(len(x), len(layers), x.shape[1])
+        for number in numbers:
+            if number:
+                x = self._layer(f"encoder.layer.{number - 1}", x, lengths)
+            for place, layer in enumerate(layers):
+                if numbers[layer] == number:
+                    kept[:, place] = x
+        return kept.split(lengths)
 
     def embedded(self, rows: Sequence[list[int]]) -> torch.Tensor:
         words, kinds, places = (

@@ -162,5 +162,5 @@ class Encoder:
             self.backbone.explain_own_pass()
         wanted = [(doc, words.segments) for doc, words in todo.items() if doc not in result]
         for (doc, _), parts in zip(wanted, self.parts(wanted), strict=True):
-            result[doc] = torch.cat(parts)
+            result[doc] = torch.cat(parts) if len(parts) > 1 else parts[0]  # spares a copy
         return result

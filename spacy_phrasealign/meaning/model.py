@@ -25,7 +25,7 @@ from .suspects import Suspect
 KIND = "relation"
 LAYERS = [0, -1]  # of the encoder's: the words alone, and in their sentence
 
-_ITEMS_AT_ONCE = 256
+_ITEMS_AT_ONCE = 64
 
 
 class RelationModel:

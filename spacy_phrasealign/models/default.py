@@ -14,7 +14,7 @@ from .phrases import PhraseNetwork
 from .surface import EQUAL_CHANNEL, SAME_NUMBER_CHANNEL
 from .types import UNKNOWN, Block, Scorer, Scores, Targets
 
-_BATCH_CELLS = 9000
+_BATCH_CELLS = 6000
 
 
 class LinkPhraseScorer(Scorer):

@@ -14,7 +14,7 @@ from ..devices import Linear, batch_scale, to_host
 from ..tree import Bracket
 from .cky import best_brackets
 
-_BATCH_WORDS = 1024
+_BATCH_WORDS = 512
 
 
 def _chart_parser_layers(labels: int, input_width: int, hparams: Mapping[str, Any]) -> Any:
@@ -81,7 +81,8 @@ class ParserNetwork(nn.Module):
         posts = posts @ linear.weight.T
         n = posts.shape[1] - 1
         first, last = torch.triu_indices(n, n, device=posts.device)
-        return rest((posts + linear.bias).index_select(1, last + 1) - posts.index_select(1, first))
+        ends = (posts + linear.bias).index_select(1, last + 1)
+        return rest(ends.sub_(posts.index_select(1, first)))
 
     def best_labels(self, sentences: Sequence[torch.Tensor]) -> torch.Tensor:
         """(2, sentences, spans): the gain of each span's best label, and that label."""
