@@ -34,7 +34,7 @@ _OVERLAP = 0.25, 0.85
 
 
 def convert_rewordings(corpora: Path, output: Path, without: str = "") -> None:
-    """Write rewordings that share no sentence with a dev or test split, or the corpus --without."""
+    """Write rewordings that share no sentence with held-out gold links, or with --without."""
     train, dev, test = read_splits(corpora)
     held_out = [pair for split in (dev, test) for pairs in split.values() for pair in pairs]
     write_docbin(rewordings(corpora, train["mtref"], held_out + train.get(without, [])), output)
