@@ -16,12 +16,15 @@ vars:
   precision: --cache cache/meaning.sqlite
   # For what fine-tunes an encoder: the teacher and `distil-fast`. It pays on a CPU that computes in it.
   bfloat16: --no-bfloat16
-  # `all` and `smoke`. MTRef has 135 batches an epoch.
+  # `all` and `smoke`.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
-  seeds: 3
-  steps: 68
+  seeds: 1
+  # With 0, training goes on until the validation loss settles.
+  steps: 0
+  # MTRef has 135 batches an epoch: this is the paper's patience of five epochs.
+  patience: --override training.eval_frequency=135 --override training.patience=675
   bert_steps: 45
-  # Higher than the paper's 5e-5, for so short a schedule.
+  # Higher than the paper's 5e-5, for a small encoder and for BERT's short schedule.
   short_learn_rate: "2e-4"
   vectors: en_core_web_md
   # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
@@ -398,7 +401,7 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --all-models --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
-    ${vars.steps} --learn-rates ${vars.short_learn_rate} --cache ${vars.cache}
+    ${vars.steps} ${vars.patience} --learn-rates ${vars.short_learn_rate} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix.json]
 - name: report-mtref
