@@ -77,7 +77,15 @@ workflows:
     - fit-multilingual-again
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
-  generalisation: [verify-corpora, convert-without, fit-without, calibrate-without, evaluate-without]
+  generalisation:
+    - verify-corpora
+    - convert-without
+    - fit-without
+    - calibrate-without
+    - evaluate-without
+    - convert-rewordings
+    - label-by-without
+    - self-distil-without
   distillation:
     - verify-corpora
     - convert-rewordings
@@ -91,6 +99,7 @@ workflows:
     - convert-without
     - fit-without
     - calibrate-without
+    - label-by-without
     - distil-without
     - evaluate-distilled
   joint:
@@ -333,15 +342,30 @@ commands:
     --cache ${vars.cache}
   deps: [training/without/model-best]
   outputs: [training/without/calibrated, training/without.safetensors]
-- name: distil-without
-  help: Train it further, on the gold and on its own and the teacher's links
+- name: label-by-without
+  help: Let it link the rewordings
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/without.safetensors
     corpus/rewordings.spacy training/labels/without.safetensors --cache ${vars.cache}
+  deps: [training/without.safetensors, corpus/rewordings.spacy]
+  outputs: [training/labels/without.safetensors]
+- name: self-distil-without
+  help: Train it further, on the gold and on those links, and score it as evaluate-without does
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/without.safetensors corpus/without
+    corpus/rewordings.spacy training/distilled/self-taught training/labels/without.safetensors
+    --steps 2000 --cache ${vars.cache}
+  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
+    training/distilled/self-taught --output metrics/self-taught.json --force
+  deps: [training/labels/without.safetensors]
+  outputs: [training/distilled/self-taught, metrics/self-taught.json]
+- name: distil-without
+  help: Train it further, on the gold and on its own and the teacher's links
+  script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/without.safetensors corpus/without
     corpus/rewordings.spacy training/distilled/without training/labels/without.safetensors
     training/labels/teacher.safetensors --steps 2000 --cache ${vars.cache}
-  deps: [training/without.safetensors, corpus/rewordings.spacy, training/labels/teacher.safetensors]
+  deps: [training/labels/without.safetensors, training/labels/teacher.safetensors]
   outputs: [training/distilled/without, training/distilled/without.safetensors]
 - name: evaluate-without
   help: Score it on the unseen pairs of the corpus left out
