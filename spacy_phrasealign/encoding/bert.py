@@ -4,7 +4,7 @@ Importing transformers' model classes takes longer than all else at the start, a
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -59,15 +59,16 @@ class Bert:
     def __call__(self, rows: Sequence[list[int]], layers: Sequence[int]) -> Sequence[torch.Tensor]:
         """(pieces, layers, width) for each row. It is quickest with rows of one length together."""
         lengths = list(map(len, rows))
-        x = self.embedded(rows)
-        numbers, kept = range(self.depth + 1), x.new_empty(len(x), len(layers), x.shape[1])
-        for number in numbers:
-            if number:
-                x = self._layer(f"encoder.layer.{number - 1}", x, lengths)
-            for place, layer in enumerate(layers):
-                if numbers[layer] == number:
-                    kept[:, place] = x
+        x, wanted = self.embedded(rows), self.from_the_start(layers)
+        kept = x.new_empty(len(x), len(layers), x.shape[1])
+        for number, state in enumerate(self._states(x, lengths)):
+            for place in np.flatnonzero(np.equal(wanted, number)):
+                kept[:, place] = state
         return kept.split(lengths)
+
+    def from_the_start(self, layers: Sequence[int]) -> list[int]:
+        """Layer 0 is the embeddings, and a negative one counts from the end."""
+        return [range(self.depth + 1)[layer] for layer in layers]
 
     def embedded(self, rows: Sequence[list[int]]) -> torch.Tensor:
         words, kinds, places = (
@@ -80,6 +81,13 @@ class Bert:
 
     def linear(self, name: str, inputs: torch.Tensor) -> torch.Tensor:
         return linear(inputs, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+
+    def _states(self, x: torch.Tensor, lengths: list[int]) -> Iterator[torch.Tensor]:
+        """One at a time, so that those which are not wanted take no memory."""
+        yield x
+        for number in range(self.depth):
+            x = self._layer(f"encoder.layer.{number}", x, lengths)
+            yield x
 
     def _layer(self, name: str, x: torch.Tensor, lengths: list[int]) -> torch.Tensor:
         projected = [

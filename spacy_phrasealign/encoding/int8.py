@@ -33,7 +33,7 @@ class Int8Bert:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch is next
-        model = _Graph(onnx, bert).model([range(bert.depth + 1)[layer] for layer in layers])
+        model = _Graph(onnx, bert).model(bert.from_the_start(layers))
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def __call__(self, rows: Sequence[list[int]], layers: Sequence[int]) -> Sequence[torch.Tensor]:
