@@ -34,7 +34,7 @@ _OVERLAP = 0.25, 0.85
 
 
 def convert_rewordings(corpora: Path, output: Path, without: str = "") -> None:
-    """Write rewordings that share no sentence with held-out gold links, or with --without."""
+    """Write rewordings that share no sentence with a held-out pair, or with --without."""
     train, dev, test = read_splits(corpora)
     held_out = [pair for split in (dev, test) for pairs in split.values() for pair in pairs]
     write_docbin(rewordings(corpora, train["mtref"], held_out + train.get(without, [])), output)
@@ -50,8 +50,12 @@ def rewordings(
         doc = tokenizer(" ".join(text.split()))
         return GoldText([t.text for t in doc], [bool(t.whitespace_) for t in doc])
 
+    etpc = read_etpc(corpora / "etpc")
+    # The verdict is scored on these.
+    judged = [GoldPair(tokenized(pair.source), tokenized(pair.target)) for pair in etpc["val"]]
+    held_out = [*held_out, *judged]
     raw: dict[str, Iterable[Texts]] = {
-        "news": (pair[:2] for pair in read_etpc(corpora / "etpc")["train"]),
+        "news": (pair[:2] for pair in etpc["train"]),
         "plain": (
             texts
             for rewrite in read_plaba(corpora / "plaba/data.json")[:_PLABA_TRAIN]

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 import spacy
 import torch
-from helpers import ROOT, SOURCE, TARGET, pipeline, summary
+from helpers import CORPORA, ROOT, SOURCE, TARGET, needs_corpora, pipeline, summary
 from safetensors.numpy import load_file, save_file
 
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
+from spacy_phrasealign.corpora.judged import read_etpc
 from spacy_phrasealign.encoding.checker import DEFAULT_CHECKER
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.training import rewordings, teacher
@@ -128,3 +129,13 @@ def test_references_are_paired_anew_through_a_third():
     given = [pair("a b", "a c"), pair("a d", "a b"), pair("x y", "x z")]
     (new,) = rewordings._recombined(given)
     assert (new.source.words, new.target.words) == (["a", "c"], ["a", "d"])
+
+
+@needs_corpora
+def test_no_rewording_has_a_sentence_that_the_verdict_is_scored_on(monkeypatch):
+    for slow in ("read_paws", "read_plaba", "_splits"):
+        monkeypatch.setattr(rewordings, slow, lambda _: [])
+    scored = {"".join(text.split()) for p in read_etpc(CORPORA / "etpc")["val"] for text in p[:2]}
+    news = [own for own in rewordings.rewordings(CORPORA, [], []) if own.corpus == "news"]
+    assert len(news) > 1000
+    assert scored.isdisjoint("".join(t.words) for own in news for t in (own.source, own.target))
