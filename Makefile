@@ -17,8 +17,9 @@ demo: setup
 		"Relying on teamwork, the scientists developed antivirus vaccines." \
 		"The scientific team created vaccines against the virus through teamwork."
 
+# Most of the time goes to Python itself, so two processes are quicker than two threads.
 test: setup
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 benchmark: setup
 	$(BIN)/python benchmarks/speed.py $(CORPORA)/multimwa/mtref-test.tsv
