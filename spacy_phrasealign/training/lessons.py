@@ -55,6 +55,7 @@ def read_lessons(corpora: Path, wordnet: Path) -> dict[str, list[JudgedPair]]:
         "hedged": (300, rewriter.hedged),
         "contracted": (400, rewriter.contracted),
         "amid a rewording": (1500, partial(rewriter.amid, reworded)),
+        "other circumstance?": (900, rewriter.other_circumstance),
     }
     return lessons | {name: rewriter.take(*maker) for name, maker in makers.items()}
 

@@ -21,6 +21,10 @@ _ADJUNCT = re.compile(
     r" [^,.]{6,50}(?=[,.])|(?<=\w) \w{4,}ly(?= \w)"
 )
 _LAST_PHRASE = re.compile(r"(?<=.{15}) ((?:in|on|at|for|after|before|during|if|when) [^,.]+)\.$")
+_CIRCUMSTANCE = re.compile(
+    r"(?<=.{12} )(?:in|on|at|for|by|with|without|within|under|after|before|during|until)"
+    r"(?: [a-z]+){1,3}(?=[,.])"
+)
 _CONTRACTED = {"will": "won't", "can": "can't cannot"} | {
     verb: f"{verb}n't" for verb in "is are was were has have could would should".split()
 }
@@ -62,6 +66,7 @@ class Rewriter:
         counts = Counter(word for text in texts for word in _WORD.findall(text))
         self._known = {word for word, times in counts.items() if times > 1}
         self._names = sorted(w for w in self._known if w.istitle() and w.lower() not in counts)
+        self._circumstances = [own for text in sentences for own in _CIRCUMSTANCE.finditer(text)]
         self._used: Counter[tuple[str, ...]] = Counter()
         self._children: dict[Name, list[Name]] = {}
         self._examples: list[tuple[str, re.Match[str], Name]] = []
@@ -211,6 +216,11 @@ class Rewriter:
         if not match or text[: match.start()].count(" ") < 3:
             return None
         return JudgedPair(text, text[: match.start()] + text[match.end() :], False)
+
+    def other_circumstance(self) -> JudgedPair | None:
+        """A prepositional phrase gives way to any other, as a whole."""
+        old, new = self._rng.choices(self._circumstances, k=2)
+        return self._replaced(old.string, old.span(), [new[0]], False)
 
     def _any_word(self) -> tuple[str, re.Match[str]]:
         text = self._rng.choice(self._sentences)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import srsly
-from helpers import SOURCE, TARGET
+from helpers import SOURCE, TARGET, pipeline
 
 from spacy_phrasealign.evaluation.meaning import is_placed, says_the_same
 from spacy_phrasealign.meaning.case import Case
@@ -86,6 +86,19 @@ def test_both_aligners_check(either, check):
 def test_a_harmless_rewording_hides_no_change(aligner, check, source, target, expected):
     assert expected in [kind for kind, *_ in changes(check(source, target))]
     assert not says_the_same(aligner.align(source, target))
+
+
+@pytest.mark.parametrize("preset", ["default", "fast"])
+def test_another_circumstance_is_a_change_without_the_check(aligner, preset):
+    aligner = aligner if preset == "default" else pipeline(preset=preset)[1]
+    for start, old, new, same in (
+        ("The Borrower shall repay", "on demand", "at maturity", False),
+        ("The Buyer shall pay", "on delivery", "in advance", False),
+        ("The shares were sold", "at a loss", "in private", False),
+        ("The Buyer shall pay", "on delivery", "upon delivery", True),
+        ("The report is due", "in the autumn", "in the fall", True),
+    ):
+        assert says_the_same(aligner.align(f"{start} {old}.", f"{start} {new}.")) == same, new
 
 
 def test_a_currencys_country_is_judged(aligner):

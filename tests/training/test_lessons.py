@@ -29,6 +29,15 @@ def test_rewrites_follow_wordnet(tmp_path):
         assert all(p.target == p.source.replace("big", word) and p.same == same for p in pairs)
 
 
+def test_a_circumstance_is_replaced_as_a_whole():
+    sentences = ["The ferry leaves at dawn.", "The guests arrived by the old road."]
+    rewriter = Rewriter(WordNet({}, {}, {}), sentences, [], 0)
+    assert {pair[:3] for pair in rewriter.take(8, rewriter.other_circumstance)} == {
+        ("The ferry leaves at dawn.", "The ferry leaves by the old road.", False),
+        ("The guests arrived by the old road.", "The guests arrived at dawn.", False),
+    }
+
+
 def test_the_bundled_table():
     assert ENGLISH.kinship(["took", "off"], ["departs"]).synonyms
     assert ENGLISH.kinship(["hottest"], ["cold"]).opposites
