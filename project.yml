@@ -300,14 +300,14 @@ commands:
   script:
   - python -m ${vars.step} convert-wordnet ${vars.wordnet} spacy_phrasealign/lang/wordnet.safetensors
 - name: fit-meaning
-  help: Train both presets' relation heads, and the judge
+  help: Train both presets' relation heads, each with its judge
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
     ${vars.precision}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
     ${vars.precision} --preset fast
   deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, spacy_phrasealign/training]
-  outputs: [training/relation.safetensors, training/fast-relation.safetensors, training/judge.safetensors]
+  outputs: [training/relation.safetensors, training/fast-relation.safetensors]
 - name: fit-edits
   help: Train the network that draws the borders of edits
   script:

@@ -1,4 +1,4 @@
-"""The relation head with its weights: where the meaning differs, at next to no cost."""
+"""The relation head with its weights and its judge: where the meaning differs."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -12,7 +12,7 @@ from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..devices import current_device
 from ..encoding.encoder import Encoder
-from ..models.relation import COUPLES, RelationHead
+from ..models.relation import COUPLES, Judge, RelationHead
 from ..weights import FOLDER, dump_weights, load_weights, read_weights
 from ..weights.presets import PRESETS
 from .bags import Lesson, bag_loss
@@ -26,18 +26,23 @@ KIND = "relation"
 LAYERS = [0, -1]  # of the encoder's: the words alone, and in their sentence
 
 _ITEMS_AT_ONCE = 64
+_JUDGE = "judge."  # before the names of its tensors
+_FALLBACK = "fallback-"  # before the names of files that stand in for what was not saved
 
 
 class RelationModel:
     """Until weights are loaded, it has the bundled ones for its encoder.
 
     For any other encoder those are the default preset's, which then do without word vectors.
+
+    is_fallback: for a component that saves no head. Its weights are the same in every release.
     """
 
-    def __init__(self, encoder: Encoder, is_trainable: bool = True):
-        self.encoder, self.is_trainable = encoder, is_trainable
+    def __init__(self, encoder: Encoder, is_trainable: bool = True, is_fallback: bool = False):
+        self.encoder, self.is_trainable, self.is_fallback = encoder, is_trainable, is_fallback
         self._network: RelationHead | None = None
-        self._info: dict[str, Any] = {}
+        self._judge: Judge | None = None
+        self._trained_on: dict[str, Any] = {}
 
     @property
     def network(self) -> RelationHead:
@@ -47,9 +52,17 @@ class RelationModel:
                 for p in PRESETS.values()
                 if self._is_own(p.encoder["expected"], p.encoder["layers"])
             )
-            self.load(read_weights(FOLDER / next(fitting, PRESETS["default"]).relation))
+            name = next(fitting, PRESETS["default"]).relation
+            self.load(read_weights(FOLDER / (_FALLBACK + name if self.is_fallback else name)))
         assert self._network is not None
         return self._network.to(current_device())
+
+    @property
+    def judge(self) -> Judge:
+        """On the CPU, where the checker's answers are: it is tiny."""
+        self.network  # noqa: B018  (they come in one file)
+        assert self._judge is not None
+        return self._judge
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
         cases = list(map(Case.of, drafts))
@@ -65,8 +78,7 @@ class RelationModel:
         parts = [torch.zeros(0, device=device)]
         for start in range(0, len(items), _ITEMS_AT_ONCE):
             batch, network = items[start : start + _ITEMS_AT_ONCE], self.network
-            trained_on = self._info["encoder"]
-            readable = self._is_own(trained_on["fingerprint"], trained_on["layers"])
+            readable = self._is_own(self._trained_on["fingerprint"], self._trained_on["layers"])
             inputs = (tensor.to(device) for tensor in plain_inputs(batch))
             parts.append(network(*inputs, pooled_vectors(batch) if readable else None, dropout))
         return torch.cat(parts)
@@ -81,18 +93,32 @@ class RelationModel:
         return loss.item()
 
     def dump(self) -> bytes:
-        return dump_weights(self.network, self._info)
+        return dump_relation(self.network, self.judge, self._trained_on)
 
     def load(self, data: bytes) -> None:
-        tensors, self._info = load_weights(data, kind=KIND)
+        tensors, info = load_weights(data, kind=KIND)
+        if "judge" in info:
+            sizes = info["judge"]
+            names = [name for name in tensors if name.startswith(_JUDGE)]
+            own = {name.removeprefix(_JUDGE): tensors.pop(name) for name in names}
+        else:  # format version 2
+            own, about = load_weights(read_weights(FOLDER / f"{_FALLBACK}judge.safetensors"))
+            sizes = about["network"]
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
-            network = RelationHead(**self._info["network"])
+            network, judge = RelationHead(**info["network"]), Judge(**sizes)
         network.load_state_dict(tensors)
-        self._network = network
+        judge.load_state_dict(own)
+        self._network, self._judge, self._trained_on = network, judge.cpu(), info["encoder"]
 
     def _is_own(self, fingerprint: str, layers: Sequence[int]) -> bool:
         own = self.encoder.description
         return (own["fingerprint"], own["layers"]) == (fingerprint, list(layers))
+
+
+def dump_relation(head: RelationHead, judge: Judge, encoder: dict[str, Any]) -> bytes:
+    """One file, since a judge is calibrated on its head's logits."""
+    info = {"kind": KIND, "network": head.sizes, "judge": judge.sizes, "encoder": encoder}
+    return dump_weights(head, info, extra=judge.state_dict(prefix=_JUDGE))
 
 
 def by_case(cases: Sequence[Case], values: Sequence[Any]) -> list[Sequence[Any]]:

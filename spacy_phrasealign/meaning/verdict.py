@@ -1,7 +1,6 @@
 """The check: an NLI model reads each changed passage, and single edits where that leaves doubt."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
 
 import torch
@@ -11,7 +10,6 @@ from ..alignment.draft import Draft
 from ..alignment.rows import Chances
 from ..encoding.checker import Ask, Checker
 from ..models.relation import Judge
-from ..weights import FOLDER, load_weights, read_weights
 from .case import Case, Item
 from .claims import both_ways, edit_claim, passage_claim
 from .foreign import check_foreign
@@ -19,8 +17,6 @@ from .matches import Matching
 from .model import RelationModel, by_case, plain_inputs
 from .relate import with_differences
 from .support import SentenceClaim, sentence_claims, support_inputs
-
-KIND, WEIGHTS = "judge", "judge.safetensors"
 
 _SURE = 8.0  # as a logit
 # Each edit costs two more passes, so only the most doubtful few of a passage get them.
@@ -31,7 +27,7 @@ _DOUBTFUL = (0.04, 0.97)
 def check_meaning(
     drafts: Sequence[Draft], relation: RelationModel, checker: Checker, judge: Judge | None = None
 ) -> list[Alignment]:
-    judge, ask = judge or _bundled_judge(), checker.remembering()
+    judge, ask = judge or relation.judge, checker.remembering()
     cases = list(map(Case.of, drafts))
     english = iter(_check_english([c for c in cases if c.is_english], relation, judge, ask))
     foreign = iter(check_foreign([case for case in cases if not case.is_english], ask))
@@ -115,13 +111,3 @@ def _scores(items: Sequence[Item], relation: RelationModel, judge: Judge, ask: A
 def _backing(judge: Judge, ask: Ask, claims: Sequence[SentenceClaim]) -> list[float]:
     chances = judge.sentences(support_inputs(ask, claims))[:, 0].sigmoid().tolist()
     return [0.0 if c.conflict else chance for c, chance in zip(claims, chances, strict=True)]
-
-
-@cache
-def _bundled_judge() -> Judge:
-    """On the CPU, where the checker's answers are: it is tiny."""
-    tensors, info = load_weights(read_weights(FOLDER / WEIGHTS), kind=KIND)
-    with torch.random.fork_rng(devices=[]):
-        judge = Judge(**info["network"])
-    judge.load_state_dict(tensors)
-    return judge.cpu()

@@ -30,6 +30,7 @@ class RelationHead(nn.Module):
 
     def __init__(self, features: int, layers: int, width: int):
         super().__init__()
+        self.sizes = {"features": features, "layers": layers, "width": width}
         self.register_buffer("centre", torch.zeros(layers, width))
         self.register_buffer("spread", torch.ones(layers, width))
         self.project = nn.Linear(layers * width, _PROJECTED, bias=False)
@@ -72,9 +73,9 @@ class Judge(nn.Module):
 
     def __init__(self, inputs: int, sentence_inputs: int):
         super().__init__()
+        self.sizes = {"inputs": inputs, "sentence_inputs": sentence_inputs}
         # One alone gives another answer to rare inputs with every seed.
         self.members = nn.ModuleList(_perceptron(inputs, _HIDDEN // 2) for _ in range(_MEMBERS))
-        self.inputs = inputs
         self.sentences = nn.Linear(sentence_inputs, 1)
         self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
 

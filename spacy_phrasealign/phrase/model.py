@@ -89,14 +89,14 @@ class ScorerModel(Model[list[Block], list[Scores]]):
     def check(self, checker: Checker, drafts: Sequence[Draft]) -> list[Alignment]:
         if not all(text.words.lexicon.is_english for draft in drafts for text in draft.texts):
             checker.warn_unless_multilingual()
-        return check_meaning(drafts, self.relation or self._bundled_relation, checker)
+        return check_meaning(drafts, self.relation or self._fallback_relation, checker)
 
     def drop_relation(self) -> None:
         self.relation = None
 
     @cached_property
-    def _bundled_relation(self) -> RelationModel:
-        return RelationModel(self.encoder)
+    def _fallback_relation(self) -> RelationModel:
+        return RelationModel(self.encoder, is_fallback=True)
 
     def add_gradients(
         self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float

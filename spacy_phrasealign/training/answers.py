@@ -46,16 +46,14 @@ class Answers(NamedTuple):
 
 
 def answers_for(
-    name: str, pairs: Sequence[JudgedPair], drafts: Sequence[Draft], ask: Ask, judged: bool = True
+    name: str, pairs: Sequence[JudgedPair], drafts: Sequence[Draft], ask: Ask
 ) -> Answers:
-    """For some pairs of the corpus `name`. Unless `judged`, only labels need the checker."""
+    """For some pairs of the corpus `name`."""
     lessons = [(pair, Case.of(draft)) for pair, draft in zip(pairs, drafts, strict=True)]
     items: list[Item] = []
     read: list[int] = []
     folds, edited, given = [], [], []
     pair_share, edit_share = _READ.get(name, _READ_OTHERWISE)
-    if not judged and name not in UNLABELLED:
-        pair_share, edit_share = name.endswith("?"), 0
     for pair, case in lessons:
         bags = list(_given_bags(pair, case))
         if not bags and name not in UNLABELLED:

@@ -14,13 +14,13 @@ from spacy.util import minibatch
 
 from ..corpora.judged import JudgedPair
 from ..encoding.checker import Checker
-from ..meaning import model, verdict
 from ..meaning.bags import Bag, bag_loss
 from ..meaning.evidence import DOUBTS, KINSHIP, LISTED
+from ..meaning.model import dump_relation
 from ..meaning.support import N_INPUTS
+from ..meaning.verdict import judge_inputs
 from ..models.relation import Judge, RelationHead
 from ..pipeline.phrase_aligner import PhraseAligner
-from ..weights import dump_weights
 from ..weights.presets import get_preset
 from .answers import FOLDS, Answers, Table, answers_for, joined
 from .calibration import platt_line
@@ -50,7 +50,7 @@ def train_meaning(
     bfloat16: bool = False,
     limit: int | None = None,
 ) -> None:
-    """Write a preset's relation head into a folder, and with the default's the judge.
+    """Write a preset's relation head, with its judge, into a folder.
 
     --bfloat16 runs the frozen models in that type: give it a cache of its own.
     """
@@ -62,33 +62,21 @@ def train_meaning(
         checker.model()[1].bfloat16()
     lessons = {name: pairs[:limit] for name, pairs in read_lessons(corpora, wordnet).items()}
     answers = joined([
-        answers_for(name, batch, drafts_for(aligner, batch), checker, preset == "default")
+        answers_for(name, batch, drafts_for(aligner, batch), checker)
         for name, pairs in lessons.items()
         for batch in minibatch(pairs, 512)
     ])  # fmt: skip
     output.mkdir(parents=True, exist_ok=True)
-    head = head_weights(fit_head(*answers), answers.table, encoder.description)
-    (output / get_preset(preset).relation).write_bytes(head)
+    head = fit_head(*answers)
     logits = cross_validated(answers, lambda bags: head_logits(answers.table, bags))
-    if preset == "default":
-        judge = calibrated_judge(answers, logits)
-        fit_support(judge.sentences, aligner, checker, corpora, lessons, limit)
-        (output / verdict.WEIGHTS).write_bytes(judge_weights(judge))
+    judge = calibrated_judge(answers, logits)
+    fit_support(judge.sentences, aligner, checker, corpora, lessons, limit)
+    weights = dump_relation(head, judge, encoder.description)
+    (output / get_preset(preset).relation).write_bytes(weights)
 
 
 def drafts_for(aligner: PhraseAligner, pairs: Sequence[JudgedPair]) -> list[Any]:
     return aligner.drafts([aligner.nlp.make_doc(text) for pair in pairs for text in pair[:2]])
-
-
-def head_weights(head: RelationHead, table: Table, encoder: dict[str, Any]) -> bytes:
-    layers, width = head.centre.shape
-    network = {"features": table.features.shape[1], "layers": layers, "width": width}
-    return dump_weights(head, {"kind": model.KIND, "network": network, "encoder": encoder})
-
-
-def judge_weights(judge: Judge) -> bytes:
-    network = {"inputs": judge.inputs, "sentence_inputs": N_INPUTS}
-    return dump_weights(judge, {"kind": verdict.KIND, "network": network})
 
 
 def fit_head(table: Table, bags: Bags) -> RelationHead:
@@ -149,9 +137,7 @@ def calibrated_judge(answers: Answers, head: torch.Tensor) -> Judge:
     read = table.whole.flatten(1).any(1).tolist()
     bags = {name: [b for b in own if read[b.items[0]]] for name, own in answers.bags.items()}
     inputs, unedited = (
-        verdict.judge_inputs(
-            head, table.features, table.passages, table.conflicts, table.whole, own
-        )
+        judge_inputs(head, table.features, table.passages, table.conflicts, table.whole, own)
         for own in (table.edits, torch.zeros_like(table.edits))
     )
 

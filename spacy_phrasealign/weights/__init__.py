@@ -16,7 +16,7 @@ from safetensors.torch import load, save
 
 from ..errors import DamagedModelError, FormatError, ModelError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 FOLDER = Path(__file__).parent
 
 # Of the whole file, for the bundled ones that hold no checksum of their own.

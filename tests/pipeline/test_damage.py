@@ -61,7 +61,7 @@ def test_every_bundled_file_has_a_checksum(path, tmp_path, monkeypatch):
 
 def test_the_checksum_covers_the_description():
     data = weights.dump_weights(torch.nn.Linear(2, 2), {"threshold": 0.5})
-    assert weights.load_weights(data)[1] == {"format_version": 2, "threshold": 0.5}
+    assert weights.load_weights(data)[1] == {"format_version": 3, "threshold": 0.5}
     with pytest.raises(FormatError, match="checksum"):
         weights.load_weights(data.replace(b"0.5", b"0.7"))
 

@@ -12,6 +12,8 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError
+from spacy_phrasealign.meaning.model import RelationModel
+from spacy_phrasealign.weights import FOLDER
 
 STORED = Path(__file__).parent / "stored"
 
@@ -120,6 +122,23 @@ def test_pipelines_of_format_version_1_answer_as_they_did():
     model = {"@architectures": "spacy-phrasealign.EditPerceptron.v1", "features": "classic"}
     joint = spacy.blank("en").add_pipe("joint_aligner", config={"arcs": False, "model": model})
     assert_same_answers(joint.from_disk(STORED / "v1-joint"), "v1-joint.jsonl")
+
+
+@pytest.mark.parametrize("has_head", [False, True])
+def test_a_pipeline_that_saved_no_judge_checks_as_it_did(aligner, check, has_head):
+    tiny = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner")
+    tiny.checker = aligner.checker
+    if has_head:  # of format version 2, and then saved again
+        head = tiny.model.relation = RelationModel(tiny.model.encoder)
+        head.load((FOLDER / "fallback-relation.safetensors").read_bytes())
+        head.load(head.dump())
+    for source, target, expected in (
+        ("The firm repairs the roof.", "The firm fixes the roof.", (0.9956, 0.9956)),
+        ("Prices rose in May.", "Prices fell in May.", (0.0023, 0.041)),
+        ("We use best efforts.", "We use reasonable efforts.", (0.211, 0.211)),
+    ):
+        verdict = tiny.align(source, target, check=True).verdict
+        assert (verdict.same_meaning, verdict.supported) == pytest.approx(expected, abs=1e-3)
 
 
 def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):

@@ -8,6 +8,7 @@ from spacy_phrasealign.corpora.judged import read_etpc, read_qags
 from spacy_phrasealign.encoding.checker import Checker
 from spacy_phrasealign.evaluation.meaning import area_under_curve, balanced_accuracy
 from spacy_phrasealign.lang import ENGLISH
+from spacy_phrasealign.meaning.model import dump_relation
 from spacy_phrasealign.training import meaning
 from spacy_phrasealign.training.answers import answers_for
 from spacy_phrasealign.training.rewrites import Rewriter, framed
@@ -60,7 +61,10 @@ def test_head_and_judge_learn_the_frames(monkeypatch):
         > 0.9
     )
     judge = meaning.calibrated_judge(answers._replace(bags={"paws": bags, "etpc": []}), logits)
-    assert judge.calibration[0] > 0 and meaning.judge_weights(judge)
+    assert judge.calibration[0] > 0
+    relation = aligner.model.relation
+    relation.load(dump_relation(relation.network, judge, aligner.model.encoder.description))
+    assert relation.judge.calibration.equal(judge.calibration)
 
 
 def test_metrics():
