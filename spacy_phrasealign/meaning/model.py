@@ -44,6 +44,14 @@ class RelationModel:
         self._judge: Judge | None = None
         self._trained_on: dict[str, Any] = {}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_info" in state:  # pickled by a release whose heads had no judge
+            info = state.pop("_info")
+            state |= {"is_fallback": True, "_judge": None, "_trained_on": info.get("encoder", {})}
+            if state["_network"] is not None:
+                state["_network"].sizes = info["network"]
+        vars(self).update(state)
+
     @property
     def network(self) -> RelationHead:
         if self._network is None:
@@ -59,9 +67,10 @@ class RelationModel:
 
     @property
     def judge(self) -> Judge:
-        """On the CPU, where the checker's answers are: it is tiny."""
         self.network  # noqa: B018  (they come in one file)
-        assert self._judge is not None
+        if self._judge is None:  # a head of format version 2
+            tensors, info = load_weights(read_weights(FOLDER / f"{_FALLBACK}judge.safetensors"))
+            self._judge = _judge_of(info["network"], tensors)
         return self._judge
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
@@ -97,22 +106,25 @@ class RelationModel:
 
     def load(self, data: bytes) -> None:
         tensors, info = load_weights(data, kind=KIND)
-        if "judge" in info:
-            sizes = info["judge"]
-            names = [name for name in tensors if name.startswith(_JUDGE)]
-            own = {name.removeprefix(_JUDGE): tensors.pop(name) for name in names}
-        else:  # format version 2
-            own, about = load_weights(read_weights(FOLDER / f"{_FALLBACK}judge.safetensors"))
-            sizes = about["network"]
+        names = [name for name in tensors if name.startswith(_JUDGE)]
+        judged = {name.removeprefix(_JUDGE): tensors.pop(name) for name in names}
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
-            network, judge = RelationHead(**info["network"]), Judge(**sizes)
+            network = RelationHead(**info["network"])
         network.load_state_dict(tensors)
-        judge.load_state_dict(own)
-        self._network, self._judge, self._trained_on = network, judge.cpu(), info["encoder"]
+        self._network, self._trained_on = network, info["encoder"]
+        self._judge = _judge_of(info["judge"], judged) if judged else None
 
     def _is_own(self, fingerprint: str, layers: Sequence[int]) -> bool:
         own = self.encoder.description
         return (own["fingerprint"], own["layers"]) == (fingerprint, list(layers))
+
+
+def _judge_of(sizes: dict[str, int], tensors: dict[str, torch.Tensor]) -> Judge:
+    """On the CPU, where the checker's answers are: it is tiny."""
+    with torch.random.fork_rng(devices=[]):
+        judge = Judge(**sizes)
+    judge.load_state_dict(tensors)
+    return judge.cpu()
 
 
 def dump_relation(head: RelationHead, judge: Judge, encoder: dict[str, Any]) -> bytes:

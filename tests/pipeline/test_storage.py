@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+import torch
 from helpers import SOURCE, TARGET, pipeline, summary
 from spacy.tokens import Doc, DocBin
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError
 from spacy_phrasealign.meaning.model import RelationModel
-from spacy_phrasealign.weights import FOLDER
+from spacy_phrasealign.weights import FOLDER, checksum
 
 STORED = Path(__file__).parent / "stored"
 
@@ -139,6 +140,34 @@ def test_a_pipeline_that_saved_no_judge_checks_as_it_did(aligner, check, has_hea
     ):
         verdict = tiny.align(source, target, check=True).verdict
         assert (verdict.same_meaning, verdict.supported) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("edits", "8604866ee0a719b0"),
+        ("fallback-fast-relation", "599b10ec9b78ccf1"),
+        ("fallback-judge", "904e1758563541ca"),
+        ("fallback-relation", "8f524066cb1fd852"),
+    ],
+)
+def test_weights_that_saved_pipelines_do_not_hold_never_change(name, expected):
+    assert checksum((FOLDER / f"{name}.safetensors").read_bytes()) == expected
+
+
+@pytest.mark.parametrize("was_used", [False, True])
+def test_a_head_that_was_pickled_without_a_judge_stays_the_same(was_used):
+    encoder = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner").model.encoder
+    old = RelationModel.__new__(RelationModel)
+    vars(old).update(encoder=encoder, is_trainable=True, _network=None, _info={})
+    if was_used:
+        old._network = RelationModel(encoder, is_fallback=True).network
+        old._info = {"network": vars(old._network).pop("sizes"), "encoder": {}}
+    found = pickle.loads(pickle.dumps(old))
+    expected = RelationModel(encoder, is_fallback=True)
+    found.load(found.dump())
+    torch.testing.assert_close(found.network.state_dict(), expected.network.state_dict())
+    torch.testing.assert_close(found.judge.state_dict(), expected.judge.state_dict())
 
 
 def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):
