@@ -9,6 +9,8 @@ from helpers import SOURCE, TARGET, pipeline
 from spacy_phrasealign.evaluation.meaning import is_placed, says_the_same
 from spacy_phrasealign.meaning.case import Case
 from spacy_phrasealign.meaning.kinds import mirrored
+from spacy_phrasealign.weights import FOLDER, load_weights, read_weights
+from spacy_phrasealign.weights.presets import PRESETS
 
 CASES = list(srsly.read_jsonl(Path(__file__).parent / "cases.jsonl"))
 OLD = """The tenant shall pay the rent monthly. Pets are not allowed. The deposit is £900.
@@ -99,6 +101,16 @@ def test_another_circumstance_is_a_change_without_the_check(aligner, preset):
         ("The report is due", "in the autumn", "in the fall", True),
     ):
         assert says_the_same(aligner.align(f"{start} {old}.", f"{start} {new}.")) == same, new
+
+
+def test_a_weaker_duty_is_a_change(check):
+    source, target = (f"The Contractor shall use {own} efforts." for own in ("best", "reasonable"))
+    assert changes(check(source, target)) == [("different", "best", "reasonable")]
+
+
+@pytest.mark.parametrize("name", sorted({preset.relation for preset in PRESETS.values()}))
+def test_a_bundled_head_has_its_own_judge(name):
+    assert "judge" in load_weights(read_weights(FOLDER / name))[1]
 
 
 def test_a_currencys_country_is_judged(aligner):
