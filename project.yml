@@ -12,10 +12,8 @@ vars:
   without: edinburgh
   # `train-meaning`: the folder with WordNet 3.0's data.noun and the rest. Debian's is wordnet-base.
   wordnet: /usr/share/wordnet
-  # Its cache. With --bfloat16, which needs one of its own, some CPUs are four times as fast.
-  precision: --cache cache/meaning.sqlite
-  # For what fine-tunes an encoder: the teacher and `distil-fast`. It pays on a CPU that computes in it.
-  bfloat16: --no-bfloat16
+  # Or bfloat16, in which some CPUs run `fit-meaning` and `distil-fast` four times as fast.
+  precision: float32
   # `all` and `smoke`.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
   seeds: 1
@@ -36,7 +34,8 @@ vars:
   margins: "1.0"
   learn_rates: "5e-5"
   # Shorthands. No command may start with one: spaCy would run it together with the next.
-  step: spacy_phrasealign.training
+  step: scripts
+  code: --code scripts/callbacks.py
   wheel: "--version 0.1.0 --build wheel --force"
   jacana: https://raw.githubusercontent.com/xuchen/jacana/5e9464acebc7bf423d352477c55ff5fa063b0f03/alignment-data
   ists: https://raw.githubusercontent.com/AdaSawilska/NLP_iSTS/05db326b5306c0aff6419ef633e93b64d8b2184a/data/Semeval2016
@@ -77,6 +76,7 @@ workflows:
     - fit-multilingual-again
   train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
   train-edits: [verify-corpora, fit-edits]
+  train-sentences: [verify-corpora, verify-revisions, fit-sentences]
   generalisation:
     - verify-corpora
     - convert-without
@@ -86,22 +86,6 @@ workflows:
     - convert-rewordings
     - label-by-without
     - self-distil-without
-  distillation:
-    - verify-corpora
-    - convert-rewordings
-    - fit-teacher
-    - label-by-teacher
-    - convert-default
-    - fit-default
-    - calibrate-default
-    - label-rewordings
-    - distil-with-teacher
-    - convert-without
-    - fit-without
-    - calibrate-without
-    - label-by-without
-    - distil-without
-    - evaluate-distilled
   joint:
     - verify-corpora
     - convert-without
@@ -145,32 +129,18 @@ commands:
   script:
   - python -m ${vars.step} verify project.yml ${vars.corpora}
   no_skip: true
-- name: fit-teacher
-  help: Fine-tune the teacher, without the corpus in vars.without
-  script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-teacher ${vars.corpora}
-    training/teacher.safetensors --without ${vars.without} ${vars.bfloat16} --cache ${vars.cache}
-  deps: [spacy_phrasealign/training/teacher.py]
-  outputs: [training/teacher.safetensors]
 - name: convert-rewordings
   help: Write real rewordings, without links
   script:
   - python -m ${vars.step} convert-rewordings ${vars.corpora} corpus/rewordings.spacy --without
     ${vars.without}
-  deps: [spacy_phrasealign/training/rewordings.py]
+  deps: [scripts/rewordings.py]
   outputs: [corpus/rewordings.spacy]
-- name: label-by-teacher
-  help: Let the teacher link them
-  script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-rewordings training/teacher.safetensors
-    corpus/rewordings.spacy training/labels/teacher.safetensors ${vars.bfloat16} --cache ${vars.cache}
-  deps: [training/teacher.safetensors, corpus/rewordings.spacy]
-  outputs: [training/labels/teacher.safetensors]
 - name: convert-default
   help: Write the training mix, dev pairs and test splits
   script:
   - python -m ${vars.step} convert ${vars.corpora} corpus/default
-  deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
+  deps: [spacy_phrasealign/lang, scripts/mixture.py, benchmarks/gold, scripts/variants.py]
   outputs: [corpus/default]
 - name: fit-default
   help: Train the default scorer
@@ -205,14 +175,6 @@ commands:
     training/labels/multilingual.safetensors --cache ${vars.cache}
   deps: [training/labels/default.safetensors, training/labels/multilingual.safetensors]
   outputs: [training/distilled/default, training/distilled/default.safetensors]
-- name: distil-with-teacher
-  help: The same, with the teacher's links too
-  script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/default.safetensors corpus/default
-    corpus/rewordings.spacy training/distilled/with-teacher training/labels/default.safetensors
-    training/labels/multilingual.safetensors training/labels/teacher.safetensors --cache ${vars.cache}
-  deps: [training/labels/default.safetensors, training/labels/multilingual.safetensors, training/labels/teacher.safetensors]
-  outputs: [training/distilled/with-teacher, training/distilled/with-teacher.safetensors]
 - name: evaluate-default
   help: Score it on the test splits
   script:
@@ -221,63 +183,65 @@ commands:
   deps: [training/distilled/default, corpus/default]
   outputs: [metrics/trained]
 - name: fit-fast-parser
-  help: Train the fast parser, and bundle it for fit-fast
+  help: Train the fast parser
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/fast-parser.cfg ${vars.corpora}
     training/fast-parser.safetensors
-  - cp training/fast-parser.safetensors spacy_phrasealign/weights/
   deps: [configs/fast-parser.cfg, assets/treebanks.tsv]
   outputs: [training/fast-parser.safetensors]
 - name: fit-fast
   help: Train and calibrate the fast scorer
   script:
-  - python -m spacy train configs/fast.cfg -o training/fast --paths.cache ${vars.cache} --gpu-id
+  - python -m spacy train configs/fast.cfg ${vars.code} -o training/fast
+    --paths.parser training/fast-parser.safetensors --paths.cache ${vars.cache} --gpu-id
     ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/fast/model-best corpus/default/dev.spacy
     training/fast/fast --weights training/fast.safetensors --curve metrics/fast-thresholds.json
     --cache ${vars.cache}
-  deps: [configs/fast.cfg, corpus/default, spacy_phrasealign/weights/fast-parser.safetensors]
+  deps: [configs/fast.cfg, corpus/default, training/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
 - name: distil-fast
   help: Train it further with its encoder, on the gold and the larger presets' links
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/fast.safetensors corpus/default
     corpus/rewordings.spacy training/distilled/fast training/labels/default.safetensors
-    training/labels/multilingual.safetensors --rank 32 ${vars.bfloat16} --cache ${vars.cache}
+    training/labels/multilingual.safetensors --rank 32 --parser training/fast-parser.safetensors
+    --precision ${vars.precision} --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser
-    spacy_phrasealign/weights/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
+    training/fast-parser.safetensors ${vars.corpora} metrics/fast-parser.json
     --scorer training/distilled/fast.safetensors
   deps: [training/fast.safetensors, training/labels/default.safetensors, training/labels/multilingual.safetensors]
   outputs: [training/distilled/fast, training/distilled/fast.safetensors]
 - name: fit-multilingual-parser
-  help: Train the parser on LaBSE, and bundle it for the steps below
+  help: Train the parser on LaBSE
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-parser configs/multilingual-parser.cfg
     ${vars.corpora} training/multilingual-parser.safetensors --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} evaluate-parser training/multilingual-parser.safetensors
     ${vars.corpora} metrics/multilingual-parser.json
-  - cp training/multilingual-parser.safetensors spacy_phrasealign/weights/
   deps: [configs/multilingual-parser.cfg, assets/treebanks.tsv]
   outputs: [training/multilingual-parser.safetensors]
 - name: label-translations
-  help: Train a teacher on English alone, and let it link NTREX
+  help: Train a first scorer on English alone, and let it link NTREX
   script:
   - python -m ${vars.step} convert-multilingual ${vars.corpora} corpus/multilingual
-  - python -m spacy train configs/multilingual.cfg -o training/teacher --paths.train
+  - python -m spacy train configs/multilingual.cfg ${vars.code} -o training/english
+    --paths.parser training/multilingual-parser.safetensors --paths.train
     corpus/multilingual/english.spacy --training.max_steps 700 --paths.cache ${vars.cache} --gpu-id
     ${vars.gpu_id}
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/teacher/model-last
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/english/model-last
     ${vars.corpora} corpus/multilingual/english.spacy corpus/multilingual/train.spacy --cache ${vars.cache}
-  deps: [configs/multilingual.cfg, spacy_phrasealign/training/translations.py]
+  deps: [configs/multilingual.cfg, scripts/translations.py]
   outputs: [corpus/multilingual/train.spacy]
 - name: fit-multilingual
-  help: Train and calibrate the multilingual scorer, and bundle it for the next step
+  help: Train and calibrate the multilingual scorer
   script:
-  - python -m spacy train configs/multilingual.cfg -o training/multilingual --paths.cache ${vars.cache}
+  - python -m spacy train configs/multilingual.cfg ${vars.code} -o training/multilingual
+    --paths.parser training/multilingual-parser.safetensors --paths.cache ${vars.cache}
     --gpu-id ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/multilingual/model-last
     corpus/multilingual/dev.spacy training/multilingual/multilingual --thresholds-on
-    corpus/multilingual/thresholds.spacy --weights spacy_phrasealign/weights/multilingual.safetensors
+    corpus/multilingual/thresholds.spacy --weights training/multilingual/first.safetensors
     --cache ${vars.cache}
   deps: [configs/multilingual.cfg, corpus/multilingual/train.spacy]
   outputs: [training/multilingual/multilingual]
@@ -287,7 +251,9 @@ commands:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} label-translations training/multilingual/multilingual
     ${vars.corpora} corpus/multilingual/english.spacy corpus/multilingual/completed.spacy --complete
     --cache ${vars.cache}
-  - python -m spacy train configs/multilingual-again.cfg -o training/again --paths.cache ${vars.cache}
+  - python -m spacy train configs/multilingual-again.cfg ${vars.code} -o training/again
+    --paths.parser training/multilingual-parser.safetensors
+    --paths.scorer training/multilingual/first.safetensors --paths.cache ${vars.cache}
     --gpu-id ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/again/model-last
     corpus/multilingual/dev.spacy training/again/multilingual --thresholds-on
@@ -296,17 +262,18 @@ commands:
   deps: [configs/multilingual-again.cfg, training/multilingual/multilingual]
   outputs: [training/multilingual.safetensors]
 - name: convert-wordnet
-  help: Write the bundled table of words and senses
+  help: Write the table of words and senses
   script:
-  - python -m ${vars.step} convert-wordnet ${vars.wordnet} spacy_phrasealign/lang/wordnet.safetensors
+  - python -m ${vars.step} convert-wordnet ${vars.wordnet} training/wordnet.safetensors
+  outputs: [training/wordnet.safetensors]
 - name: fit-meaning
   help: Train both presets' relation heads, each with its judge
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
-    ${vars.precision}
+    --precision ${vars.precision} --cache cache/meaning-${vars.precision}.sqlite
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
-    ${vars.precision} --preset fast
-  deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, spacy_phrasealign/training]
+    --precision ${vars.precision} --cache cache/meaning-${vars.precision}.sqlite --preset fast
+  deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, scripts]
   outputs: [training/relation.safetensors, training/fast-relation.safetensors]
 - name: fit-edits
   help: Train the network that draws the borders of edits
@@ -314,6 +281,23 @@ commands:
   - python -m ${vars.step} train-edits ${vars.corpora}/arxivedits/train.json training/edits.safetensors
   deps: [spacy_phrasealign/alignment/editing, spacy_phrasealign/weights]
   outputs: [training/edits.safetensors]
+- name: fetch-revisions
+  help: Download the drafts and contracts
+  script:
+  - python -m ${vars.step} verify assets/revisions.tsv ${vars.corpora} --fetch
+  no_skip: true
+- name: verify-revisions
+  help: Check the drafts and contracts
+  script:
+  - python -m ${vars.step} verify assets/revisions.tsv ${vars.corpora}
+  no_skip: true
+- name: fit-sentences
+  help: Train the network that decides which sentences correspond
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-sentences ${vars.corpora}
+    training/sentences.safetensors --cache ${vars.cache}
+  deps: [scripts/sentences.py, scripts/revised.py, spacy_phrasealign/sentences]
+  outputs: [training/sentences.safetensors]
 - name: results
   help: Score the bundled presets and their peers
   script:
@@ -324,7 +308,7 @@ commands:
   help: Write the training mix without one corpus
   script:
   - python -m ${vars.step} convert ${vars.corpora} corpus/without --without ${vars.without}
-  deps: [spacy_phrasealign/lang, spacy_phrasealign/training/mixture.py, spacy_phrasealign/training/unrelated.py, spacy_phrasealign/training/variants.py]
+  deps: [spacy_phrasealign/lang, scripts/mixture.py, benchmarks/gold, scripts/variants.py]
   outputs: [corpus/without]
 - name: fit-without
   help: Train on it, with a shorter schedule
@@ -359,14 +343,6 @@ commands:
     training/distilled/self-taught --output metrics/self-taught.json --force
   deps: [training/labels/without.safetensors]
   outputs: [training/distilled/self-taught, metrics/self-taught.json]
-- name: distil-without
-  help: Train it further, on the gold and on its own and the teacher's links
-  script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} distil training/without.safetensors corpus/without
-    corpus/rewordings.spacy training/distilled/without training/labels/without.safetensors
-    training/labels/teacher.safetensors --steps 2000 --cache ${vars.cache}
-  deps: [training/labels/without.safetensors, training/labels/teacher.safetensors]
-  outputs: [training/distilled/without, training/distilled/without.safetensors]
 - name: evaluate-without
   help: Score it on the unseen pairs of the corpus left out
   script:
@@ -374,15 +350,6 @@ commands:
     training/without/calibrated --output metrics/without.json --force
   deps: [training/without/calibrated]
   outputs: [metrics/without.json]
-- name: evaluate-distilled
-  help: Score both students, as evaluate-default and evaluate-without do
-  script:
-  - python benchmarks/accuracy.py corpus/default/test metrics/distilled --system
-    training/distilled/with-teacher --cache ${vars.cache}
-  - python -m spacy_phrasealign evaluate corpus/without/unseen.spacy --model
-    training/distilled/without --output metrics/distilled-without.json --force
-  deps: [training/distilled/with-teacher, training/distilled/without]
-  outputs: [metrics/distilled, metrics/distilled-without.json]
 - name: convert-joint
   help: Write Edinburgh with its dependency parses
   script:
@@ -530,7 +497,7 @@ commands:
   deps: [training/sample/simmatrix.json]
   outputs: [packages/en_smoke-0.1.0]
 
-# The treebanks are 533 files, so assets/treebanks.tsv lists them.
+# The treebanks and the drafts are many files, so assets/treebanks.tsv and revisions.tsv list them.
 assets:
 - dest: assets/sample-train.txt
   checksum: "3d16d17bc5a02d7adb6fc29e2b172182"

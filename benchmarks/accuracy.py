@@ -13,8 +13,8 @@ from peers import difflib_links, load_simalign
 
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.evaluation.metrics import report
-from spacy_phrasealign.training.gold import count_aligner, count_links
+from spacy_phrasealign.corpora.metrics import report
+from spacy_phrasealign.pipeline.gold import count_aligner, count_links
 
 SYSTEMS = ["default", "fast", "pooled", "simalign", "difflib"]
 ROWS = [

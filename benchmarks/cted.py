@@ -14,12 +14,12 @@ import spacy
 import typer
 from edist import uted
 
-from spacy_phrasealign.comparing.blocks import block_of
+from spacy_phrasealign.aligners.blocks import block_of
+from spacy_phrasealign.aligners.decoding.cted import CompiledMapping
+from spacy_phrasealign.aligners.decoding.reference import FlowMapping
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.decoding.cted import CompiledMapping
-from spacy_phrasealign.decoding.reference import FlowMapping
-from spacy_phrasealign.training.gold import gold_docs
-from spacy_phrasealign.tree import Tree
+from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.text.tree import Tree
 
 THRESHOLD = 0.6
 NULL = (1 - THRESHOLD) / 2

@@ -18,7 +18,7 @@ from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
 from spacy_phrasealign.lang import ENGLISH
-from spacy_phrasealign.training.gold import gold_docs
+from spacy_phrasealign.pipeline.gold import gold_docs
 
 app = typer.Typer(add_completion=False)
 MEGABYTE = 2**20

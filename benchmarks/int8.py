@@ -10,10 +10,10 @@ import spacy
 import typer
 
 from spacy_phrasealign import Alignment
+from spacy_phrasealign.corpora.counts import count_pair
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.evaluation.counts import count_pair
-from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.training.gold import gold_docs
+from spacy_phrasealign.corpora.metrics import compute_metrics
+from spacy_phrasealign.pipeline.gold import gold_docs
 
 SINGLES = 50
 

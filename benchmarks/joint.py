@@ -13,11 +13,11 @@ import spacy
 import typer
 from scipy.stats import wilcoxon
 
+from spacy_phrasealign.aligners.joint import problems
+from spacy_phrasealign.corpora.counts import Counts
 from spacy_phrasealign.corpora.formats import read_pairs, read_predictions
-from spacy_phrasealign.evaluation.counts import Counts
-from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.joint import problems
-from spacy_phrasealign.training.gold import count_aligner, count_links
+from spacy_phrasealign.corpora.metrics import compute_metrics
+from spacy_phrasealign.pipeline.gold import count_aligner, count_links
 
 app = typer.Typer(add_completion=False)
 COLUMNS = [(links, metric) for metric in ("word", "dependency") for links in ("sure", "possible")]

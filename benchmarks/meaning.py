@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 import spacy
 import typer
-from spacy.util import minibatch
-
-from spacy_phrasealign import Alignment
-from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.corpora.judged import QAGS_DEV, read_etpc, read_paws, read_qags
-from spacy_phrasealign.encoding.checker import CONTRADICTED, ENTAILED
-from spacy_phrasealign.evaluation.meaning import (
+from gold.judged import QAGS_DEV, read_etpc, read_paws, read_qags
+from gold.meaning_metrics import (
     area_under_curve,
     balanced_accuracy,
     is_placed,
     raises_alarm,
     says_the_same,
 )
+from spacy.util import minibatch
+
+from spacy_phrasealign import Alignment
+from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.meaning.claims import both_ways
+from spacy_phrasealign.networks.encoding.checker import CONTRADICTED, ENTAILED
 
 app = typer.Typer(add_completion=False)
 

@@ -14,12 +14,7 @@ from typing import Any
 
 import spacy
 import typer
-from peers import MULTILINGUAL_BERT, load_simalign
-
-from spacy_phrasealign.alignment.vocabs import vocab_for
-from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.corpora.gold import GoldPair, GoldText
-from spacy_phrasealign.corpora.parallel import (
+from gold.parallel import (
     AWESOME_SETS,
     NTREX_FILES,
     NTREX_SPLITS,
@@ -28,8 +23,13 @@ from spacy_phrasealign.corpora.parallel import (
     read_ntrex,
     read_xl_wa,
 )
-from spacy_phrasealign.evaluation.counts import error_counts, precision_and_recall
+from peers import MULTILINGUAL_BERT, load_simalign
+
+from spacy_phrasealign.corpora.counts import error_counts, precision_and_recall
+from spacy_phrasealign.corpora.formats import read_pairs
+from spacy_phrasealign.corpora.gold import GoldPair, GoldText
 from spacy_phrasealign.lang import ENGLISH
+from spacy_phrasealign.text.vocabs import vocab_for
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 OTHERS = [language for language in NTREX_FILES if language != "en"]

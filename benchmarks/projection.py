@@ -10,17 +10,17 @@ from typing import Any
 
 import spacy
 import typer
+from gold.parallel import XL_WA_LANGUAGES, read_xl_wa
+from gold.splits import read_splits
 from peers import MULTILINGUAL_BERT, load_simalign
 from spacy.tokens import Doc, Span
 
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.alignment.vocabs import vocab_for
 from spacy_phrasealign.corpora.gold import GoldPair
-from spacy_phrasealign.corpora.parallel import XL_WA_LANGUAGES, read_xl_wa
-from spacy_phrasealign.labelled.conll import read_conll
-from spacy_phrasealign.labelled.docbin import doc_of
-from spacy_phrasealign.training.gold import gold_docs
-from spacy_phrasealign.training.mixture import read_splits
+from spacy_phrasealign.formats.labelled.conll import read_conll
+from spacy_phrasealign.formats.labelled.docbin import doc_of
+from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.text.vocabs import vocab_for
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 SPLITS = {"dev": slice(-500), "test": slice(-500, None)}

@@ -60,10 +60,10 @@ def run_simalign(pairs: Pairs, gpu_id: int) -> dict:
 def time_stages(spent: Counter, gpu_id: int) -> None:
     import torch
 
-    from spacy_phrasealign.encoding import encoder
-    from spacy_phrasealign.models.default import LinkPhraseScorer
-    from spacy_phrasealign.models.pooled import PooledScorer
-    from spacy_phrasealign.parsing.network import ParserNetwork
+    from spacy_phrasealign.networks.encoding import encoder
+    from spacy_phrasealign.networks.parsing.network import ParserNetwork
+    from spacy_phrasealign.networks.scoring.default import LinkPhraseScorer
+    from spacy_phrasealign.networks.scoring.pooled import PooledScorer
     from spacy_phrasealign.pipeline import phrase_aligner
 
     def wrap(stage: str, owner: Any, name: str) -> None:
@@ -137,7 +137,7 @@ def read_corpus(corpus: Path) -> tuple[Pairs, list[set]]:
 
 
 def word_f1(found: list, gold: list[set]) -> float:
-    from spacy_phrasealign.evaluation.counts import precision_and_recall
+    from spacy_phrasealign.corpora.counts import precision_and_recall
 
     precision, recall, count = map(
         sum, zip(*map(precision_and_recall, map(set, found), gold), strict=True)

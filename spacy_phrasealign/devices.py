@@ -1,4 +1,4 @@
-"""Which device computes, and what differs between the CPU and a GPU."""
+"""Which device computes, and what differs between the CPU and a GPU, such as a batch's size."""
 
 import logging
 import os
@@ -96,3 +96,15 @@ def is_present(device: torch.device) -> bool:
 
 def _count(kind: str) -> int:
     return int(torch.backends.mps.is_available()) if kind == "mps" else torch.cuda.device_count()
+
+
+def batches_by_size(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Group indices, smallest first, so that count x largest size stays in budget."""
+    batch: list[int] = []
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if batch and (len(batch) + 1) * sizes[index] > budget:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -51,6 +51,17 @@ def open_text(path: Path, encoding: str | None, errors: str) -> Iterator[io.Text
         ) from error
 
 
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """With "\\n" for every line ending."""
+    with open_text(path, encoding, "strict") as file:
+        return file.read().removeprefix("\ufeff").removesuffix("\x1a")
+
+
+def read_lines(path: Path, encoding: str | None = None) -> list[str]:
+    text = read_text(path, encoding)
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def _encoding_of(head: bytes, name: str) -> str:
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_phrasealign.tree import Tree
+from spacy_phrasealign.text.tree import Tree
 
 ROOT = Path(__file__).parent.parent
 CORPORA = Path(os.environ.get("PHRASEALIGN_CORPORA", ROOT.parent / "shared" / "data"))

@@ -3,9 +3,8 @@ import os
 
 import pytest
 
-from spacy_phrasealign.corpora.files import read_text
 from spacy_phrasealign.errors import FormatError, OutputError
-from spacy_phrasealign.files import replacing
+from spacy_phrasealign.files import read_text, replacing
 
 TEXT = "The café shut. It’s gone, and so is our €5.\nZoë left.\n"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rapidfuzz.distance import LCSseq
 
-from .analysed import AnalysedText
-from .rows import Link
+from ..text.analysed import AnalysedText
+from ..text.ranges import Link
 
 _MIN_LETTERS = 3
 _MAX_SHARE = 0.5  # of the letters: "Austria" is not short for "Australia"

@@ -7,53 +7,39 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-from ..tree import chains_by_links
-from .analysed import AnalysedText, word_links
+from ..text.analysed import AnalysedText, Texts, word_links
+from ..text.ranges import Range
+from ..text.tree import chains_by_links
 from .edits import flat_edits
 from .index import AlignmentIndex
-from .plain import SIDES, Parts, from_plain, to_plain
+from .linked import linked_groups
+from .plain import SIDES, from_plain, to_plain
 from .projection import Projector
 from .relation import Relations
-from .rows import (
-    Chances,
-    Change,
-    Difference,
-    Edit,
-    Link,
-    LinkRow,
-    PairRow,
-    PhrasePair,
-    Range,
-    Verdict,
-)
-from .sentences import sentence_groups
+from .rows import Change, Edit, LinkRow, PairRow, Parts, PhrasePair, Verdict
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 class Alignment:
-    """Which phrase of `source` became which of `target`. Offsets refer to those Docs."""
+    """Which phrase of `source` became which of `target`. Offsets refer to those Docs.
 
-    def __init__(
-        self,
-        texts: tuple[AnalysedText, AnalysedText],
-        pairs: Iterable[PairRow],
-        links: Iterable[LinkRow],
-        arcs: Iterable[tuple[int, int]] = (),
-        optimal: bool | None = None,
-        differences: Iterable[Difference] | None = None,
-        chances: Chances | None = None,
-        faint_links: Mapping[Link, float] | None = None,
-    ):
-        self.texts, self._arcs = texts, sorted(arcs)
-        # From the joint aligner: whether the solver proved its answer the best. Otherwise None.
-        self.optimal = optimal
-        self._pairs = _outer_first(pairs)
-        self._more_pairs: Callable[[], Iterable[PairRow]] = tuple
-        self._links = sorted(links)
-        self._differences = None if differences is None else sorted(differences)
-        self._chances, self._faint_links = chances, dict(faint_links or {})
+    `index` lacks the pairs of unchanged sentences: there, links give the same answers.
+    """
+
+    def __init__(self, parts: Parts):
+        self.texts, self.optimal, links = parts.texts, parts.optimal, sorted(parts.links)
+        couples = (link.tokens for link in links)
+        groups = linked_groups(self.texts, couples) if parts.groups is None else parts.groups
+        self.groups = sorted(groups)
+        differences = parts.differences and sorted(parts.differences)
+        self._parts = parts._replace(
+            links=links, arcs=sorted(parts.arcs), differences=differences, groups=self.groups
+        )
+        self.index = AlignmentIndex(parts.texts, _outer_first(parts.pairs), links)
+        # The last stage, if sentences were set aside. It may run a model, so only `whole` calls it.
+        self.parse_rest: Callable[[Alignment], tuple[Texts, list[PairRow]]] | None = None
 
     @property
     def source(self) -> Doc:
@@ -72,17 +58,17 @@ class Alignment:
     @property
     def links(self) -> list[tuple[int, int]]:
         """Sorted pairs of token indices, many to many."""
-        return [link.tokens for link in self._links]
+        return [link.tokens for link in self.index.links]
 
     @property
     def link_scores(self) -> list[float]:
-        return [link.score for link in self._links]
+        return [link.score for link in self.index.links]
 
     @property
     def arcs(self) -> list[tuple[Token, Token]]:
         """The joint aligner's pairs of dependency arcs, each arc named by its dependent."""
         self._check_tokens()
-        return [(self.source[i], self.target[j]) for i, j in self._arcs]
+        return [(self.source[i], self.target[j]) for i, j in self._parts.arcs]
 
     @property
     def unaligned_source(self) -> list[Span]:
@@ -96,23 +82,20 @@ class Alignment:
     @property
     def sentences(self) -> list[tuple[tuple[Span, ...], tuple[Span, ...]]]:
         """The groups of sentences that correspond, in source order."""
-        source, target = self.texts
-        return [
-            (tuple(map(source.span, left)), tuple(map(target.span, right)))
-            for left, right in sentence_groups(self.index)
-        ]
+        source, target = (list(map(text.span, text.sentences)) for text in self.texts)
+        return [(tuple(source[n] for n in a), tuple(target[n] for n in b)) for a, b in self.groups]
 
     @property
     def verdict(self) -> Verdict | None:
         """Whether the meaning changed, and where. None unless it was aligned with `check`."""
-        if self._chances is None:
+        if self._parts.chances is None:
             return None
         changes = [
             Change(source, target, kind, score)
-            for ranges, kind, score in self._differences or ()
+            for ranges, kind, score in self._parts.differences or ()
             for source, target in [map(_span_or_none, self.texts, ranges)]
         ]
-        return Verdict(*self._chances, changes)
+        return Verdict(*self._parts.chances, changes)
 
     def project(self, span: Span) -> PhrasePair | None:
         """Pair any span of either Doc with its counterpart; None if that is gone or scattered.
@@ -126,14 +109,10 @@ class Alignment:
         """One result for each span. Counterparts are chosen together, and never overlap."""
         spans = list(spans)
         sides = list(map(self._side_of, spans))
-        rows = {
-            side: iter(
-                self._projectors[side](
-                    [(s.start, s.end) for s, own in zip(spans, sides, strict=True) if own == side]
-                )
-            )
-            for side in set(sides)
-        }
+        ranges: dict[int, list[Range]] = {}
+        for span, side in zip(spans, sides, strict=True):
+            ranges.setdefault(side, []).append((span.start, span.end))
+        rows = {side: iter(self._projectors[side](own)) for side, own in ranges.items()}
         return [
             _with_counterpart(span, self.texts[1 - side].doc, side, next(rows[side]))
             for span, side in zip(spans, sides, strict=True)
@@ -156,11 +135,11 @@ class Alignment:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data with both texts, and token and character offsets."""
-        return to_plain(*self._parts)
+        return to_plain(self._whole_parts())
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any], vocab: Vocab) -> "Alignment":
-        return cls(*from_plain(data, vocab, (None, None)))
+        return cls(from_plain(data, vocab, (None, None)))
 
     @classmethod
     def from_links(
@@ -189,11 +168,11 @@ class Alignment:
         relations = Relations(AlignmentIndex(texts, [], link_rows))
         trees = texts[0].aligned_tree, texts[1].aligned_tree
         pairs = []
-        for left, right in chains_by_links(*trees, word_links(*texts, given)):
+        for left, right in chains_by_links(*trees, word_links(texts, given)):
             s, t = texts[0].nodes[left[0]], texts[1].nodes[right[0]]
             ranges = s[:2], t[:2]
             pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, relations.of(ranges)))
-        return cls(texts, pairs, link_rows)
+        return cls(Parts(texts, pairs, link_rows))
 
     def to_networkx(self) -> "nx.DiGraph":
         """Both trees and what joins them.
@@ -205,14 +184,7 @@ class Alignment:
         """
         from .graph import to_graph
 
-        return to_graph(AlignmentIndex(self.texts, self._all_pairs, self._links))
-
-    def add_pairs_later(self, find: Callable[[], Iterable[PairRow]]) -> None:
-        """For unchanged sentences, which are parsed only if their pairs are asked for.
-
-        `index` does without them: there, links give the same answers.
-        """
-        self._more_pairs = find
+        return to_graph(self.whole)
 
     def _repr_html_(self) -> str:
         from ..render.html import notebook_frame  # the one import upwards: notebooks look here
@@ -220,31 +192,30 @@ class Alignment:
         return notebook_frame(self)
 
     def __repr__(self) -> str:
-        return f"<Alignment: {len(self._all_pairs)} pairs, {len(self._links)} links>"
+        return f"<Alignment: {len(self.groups)} groups of sentences, {len(self.index.links)} links>"
 
-    def __reduce__(self) -> tuple[type, Parts]:
-        return Alignment, self._parts  # not the cached properties: Spans cannot be pickled
+    def __reduce__(self) -> tuple[type, tuple[Parts]]:
+        return Alignment, (self._whole_parts(),)  # not what is cached: Spans cannot be pickled
 
-    @property
-    def _parts(self) -> Parts:
-        more = self._differences, self._chances, self._faint_links
-        return self.texts, self._all_pairs, self._links, self._arcs, self.optimal, *more
+    def _whole_parts(self) -> Parts:
+        return self._parts._replace(texts=self.whole.texts, pairs=self.whole.pairs)
 
     @cached_property
     def relations(self) -> Relations:
-        return Relations(self.index, self._differences)
+        return Relations(self.index, self._parts.differences)
 
     @cached_property
-    def index(self) -> AlignmentIndex:
-        return AlignmentIndex(self.texts, self._pairs, self._links)
+    def whole(self) -> AlignmentIndex:
+        """With the trees and the pairs of every sentence."""
+        if self.parse_rest is None:
+            return self.index
+        texts, pairs = self.parse_rest(self)
+        return AlignmentIndex(texts, _outer_first([*self.index.pairs, *pairs]), self.index.links)
 
     @cached_property
     def _projectors(self) -> list[Projector]:
-        return [Projector(self.relations, self._faint_links, side) for side in (0, 1)]
-
-    @cached_property
-    def _all_pairs(self) -> list[PairRow]:
-        return _outer_first([*self._pairs, *self._more_pairs()])
+        faint = self._parts.faint_links
+        return [Projector(self.relations, faint, self.groups, side) for side in (0, 1)]
 
     @cached_property
     def _edits(self) -> list[Edit]:
@@ -254,14 +225,8 @@ class Alignment:
     def _phrase_pairs(self) -> list[PhrasePair]:
         source, target = self.texts
         return [
-            PhrasePair(
-                source.span(ranges[0], labels[0]),
-                target.span(ranges[1], labels[1]),
-                score,
-                compositional,
-                relation,
-            )
-            for ranges, labels, score, compositional, relation in self._all_pairs
+            PhrasePair(source.span(old, labels[0]), target.span(new, labels[1]), *rest)  # type: ignore[arg-type]
+            for (old, new), labels, *rest in self.whole.pairs
         ]
 
     def _check_tokens(self) -> None:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from .analysed import AnalysedText
-from .rows import Link, Ranges
+from ..text.analysed import Texts, same_language
+from ..text.ranges import Group, Link, Range, Ranges
+from .rows import LinkRow, PairRow, Parts
 
 T = TypeVar("T")
 
@@ -15,10 +16,12 @@ class Draft:
 
     A doubt is the scorer's chance that the content differs. Not every scorer has any.
     `faint_links` fell short of the threshold. Only projection heeds them.
+    `groups`: the sentences that correspond.
+    `evidence`: for a check, the source's sentences that each of the target's draws on.
     `reversed`: whether the target comes first in the canonical order.
     """
 
-    texts: tuple[AnalysedText, AnalysedText]
+    texts: Texts
     reversed: bool
     pairs: list[tuple[Ranges, tuple[str, str], float, bool]] = field(default_factory=list)
     links: dict[Link, float] = field(default_factory=dict)
@@ -27,7 +30,23 @@ class Draft:
     pair_doubts: list[tuple[Ranges, float]] = field(default_factory=list)
     link_doubts: dict[Link, float] = field(default_factory=dict)
     faint_links: dict[Link, float] = field(default_factory=dict)
+    groups: list[Group] = field(default_factory=list)
+    evidence: dict[int, list[int]] = field(default_factory=dict)
 
     def reorder(self, first: T, second: T) -> tuple[T, T]:
         """From source and target to the canonical order, or back."""
         return (second, first) if self.reversed else (first, second)
+
+    def parts(self, pairs: list[PairRow], links: list[LinkRow]) -> Parts:
+        more = self.faint_links, self.groups
+        return Parts(self.texts, pairs, links, self.arcs, self.optimal, None, None, *more)
+
+    def sentences_of(self, group: Group) -> list[list[Range]]:
+        return [[self.texts[side].sentences[n] for n in group[side]] for side in (0, 1)]
+
+    def is_reworded(self, group: Group) -> bool:
+        sides = zip(self.texts, self.sentences_of(group), strict=True)
+        old, new = (
+            [word for own in ranges for word in text.written(own)] for text, ranges in sides
+        )
+        return old != new or not same_language(self.texts)

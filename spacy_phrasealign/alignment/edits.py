@@ -4,18 +4,19 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from .analysed import AnalysedText
+from ..networks.symmetric import SidesScorer, bundled_scorer
+from ..text.analysed import AnalysedText
+from ..text.ranges import Range
 from .editing.choice import choose_units
 from .editing.matching import Units
-from .editing.model import EditScorer, bundled_scorer
 from .editing.terms import TermPair, Terms
 from .relation import Relations
-from .rows import Edit, Range
+from .rows import Edit
 
 
-def flat_edits(relations: Relations, scorer: EditScorer | None = None) -> list[Edit]:
+def flat_edits(relations: Relations, scorer: SidesScorer | None = None) -> list[Edit]:
     pair = TermPair(relations)
-    units = choose_units(Units(pair), scorer or bundled_scorer())
+    units = choose_units(Units(pair), scorer or bundled_scorer("edits"))
     source, target = relations.index.texts
     (left, dropped), (right, added) = [
         _in_tokens(terms, [unit.ranges[side] for unit in units])

@@ -2,7 +2,7 @@
 
 import networkx as nx
 
-from ..tree import Bracket
+from ..text.tree import Bracket
 from .index import AlignmentIndex
 from .plain import SIDES
 

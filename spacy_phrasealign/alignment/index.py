@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 
-from ..words import same_spelling
-from .analysed import AnalysedText, same_language
-from .rows import LinkRow, PairRow, Range
+from ..text.analysed import Texts, same_language
+from ..text.ranges import Range
+from ..text.spelling import same_spelling
+from .rows import LinkRow, PairRow
 
 
 class AlignmentIndex:
     def __init__(
         self,
-        texts: tuple[AnalysedText, AnalysedText],
+        texts: Texts,
         pairs: Sequence[PairRow],
         links: Sequence[LinkRow],
     ):

@@ -1,6 +1,7 @@
 """An alignment as plain data, and back. docs/formats.md describes the format."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,61 +9,33 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from ..errors import FormatError
-from ..tree import Tree
-from ..words import Words
-from .analysed import AnalysedText
-from .rows import Chances, Difference, Link, LinkRow, PairRow, Range
-from .vocabs import vocab_for
-from .zones import lasting_vocab
+from ..text.analysed import AnalysedText
+from ..text.blocks import Block
+from ..text.ranges import Range
+from ..text.stamps import PARTIAL
+from ..text.tree import Tree
+from ..text.vocabs import lasting_vocab, vocab_for
+from ..text.words import Words
+from .rows import Chances, Difference, LinkRow, PairRow, Parts
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SIDES = ("source", "target")
-# A stamp that fits no Doc, so that this one is parsed if it is aligned again.
-_PART_OF_A_TREE = {"format_version": 1, "tokenization": ""}
-
-Parts = tuple[
-    tuple[AnalysedText, AnalysedText],
-    list[PairRow],
-    list[LinkRow],
-    list[Link],
-    bool | None,
-    list[Difference] | None,
-    Chances | None,
-    dict[Link, float],
-]
 
 
-def to_plain(
-    texts: Sequence[AnalysedText],
-    pairs: Sequence[PairRow],
-    links: Sequence[LinkRow],
-    arcs: Sequence[Link],
-    optimal: bool | None,
-    differences: Sequence[Difference] | None,
-    chances: Chances | None,
-    faint_links: Mapping[Link, float],
-) -> dict[str, Any]:
+def to_plain(parts: Parts) -> dict[str, Any]:
+    texts, pairs, links, arcs, optimal, differences, chances, faint_links, groups = parts
     strings = [text.doc.text for text in texts]
     offsets = [text.offsets.tolist() for text in texts]
 
     def phrase(side: int, tokens: Range, **label: str) -> dict[str, Any]:
-        start_char, end_char = offsets[side][tokens[0]][0], offsets[side][tokens[1] - 1][1]
-        return {
-            "text": strings[side][start_char:end_char],
-            **label,
-            "start": tokens[0],
-            "end": tokens[1],
-            "start_char": start_char,
-            "end_char": end_char,
-        }
+        first, last = offsets[side][tokens[0]][0], offsets[side][tokens[1] - 1][1]
+        place = {"start": tokens[0], "end": tokens[1], "start_char": first, "end_char": last}
+        return {"text": strings[side][first:last], **label, **place}
 
     data: dict[str, Any] = {"format_version": FORMAT_VERSION}
     data |= zip(SIDES, strings, strict=True)
     data["pairs"] = [
-        {
-            name: phrase(side, row.ranges[side], label=row.labels[side])
-            for side, name in enumerate(SIDES)
-        }
+        {name: phrase(n, row.ranges[n], label=row.labels[n]) for n, name in enumerate(SIDES)}
         | {"score": row.score, "relation": row.relation, "compositional": row.compositional}
         for row in pairs
     ]
@@ -70,11 +43,10 @@ def to_plain(
     data["link_scores"] = [link.score for link in links]
     data["related_links"] = [list(link.tokens) for link in links if link.related]
     data["faint_links"] = [[i, j, score] for (i, j), score in sorted(faint_links.items())]
+    data["sentences"] = [list(map(list, group)) for group in groups or ()]
     data["arcs"], data["optimal"] = [list(arc) for arc in arcs], optimal
-    data["differences"] = differences and [
-        {"ranges": list(map(list, ranges)), "kind": kind, "score": score}
-        for ranges, kind, score in differences
-    ]
+    found = [own._asdict() | {"ranges": list(map(list, own.ranges))} for own in differences or ()]
+    data["differences"] = None if differences is None else found
     data["verdict"] = chances and chances._asdict() | {
         "changes": [
             {"kind": kind, "score": score}
@@ -83,11 +55,16 @@ def to_plain(
         ]
     }
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
+        shift = text.word_range[0]
         data[f"{name}_lang"] = text.words.lexicon.code
         data[f"{name}_tokens"] = tokens
         data[f"{name}_extent"] = list(text.extent)
         data[f"{name}_sentences"] = [list(sentence) for sentence in text.sentences]
-        data[f"{name}_tree"] = [list(b) for b in text.in_tokens(text.aligned_tree.brackets())]
+        data[f"{name}_blocks"] = [
+            own._asdict() | {"headings": list(own.headings), "cells": list(map(list, own.cells))}
+            for own in text.words.blocks
+        ]
+        data[f"{name}_tree"] = list(map(list, text.in_tokens(text.aligned_tree.brackets(), shift)))
         if optimal is not None and text.doc.has_annotation("DEP"):
             data[f"{name}_heads"] = [token.head.i for token in text.doc]
             data[f"{name}_deps"] = [token.dep_ for token in text.doc]
@@ -100,17 +77,7 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
     FormatError.check_version("This alignment has", version, FORMAT_VERSION)
     try:
         source, target = (_text(data, n, vocab, d) for n, d in zip(SIDES, docs, strict=True))
-        pairs = [
-            PairRow(
-                ((s["start"], s["end"]), (t["start"], t["end"])),
-                (s["label"], t["label"]),
-                pair["score"],
-                pair["compositional"],
-                pair["relation"],
-            )
-            for pair in data["pairs"]
-            for s, t in [(pair["source"], pair["target"])]
-        ]
+        pairs = list(map(_pair, data["pairs"]))
         related = {(i, j) for i, j in data["related_links"]}
         links = [
             LinkRow((i, j), score, (i, j) in related)
@@ -129,6 +96,12 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
         if not all(i in source.folded and j in target.folded for i, j in ends):
             raise ValueError("an offset is not that of a word")
+        groups = None
+        if data["format_version"] >= 4:
+            groups = [(tuple(left), tuple(right)) for left, right in data["sentences"]]
+        for text, numbers in zip((source, target), zip(*groups or (), strict=True), strict=False):
+            if not all(0 <= n < len(text.sentences) for own in numbers for n in own):
+                raise ValueError("a group has a sentence that its text lacks")
         for ranges, *_ in differences or ():
             for text, (start, end) in zip((source, target), ranges, strict=True):
                 if not 0 <= start <= end <= len(text.offsets):
@@ -138,7 +111,13 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
         ) from error
-    return (source, target), pairs, links, arcs, optimal, differences, chances, faint
+    return Parts((source, target), pairs, links, arcs, optimal, differences, chances, faint, groups)
+
+
+def _pair(data: Mapping[str, Any]) -> PairRow:
+    s, t = data["source"], data["target"]
+    ranges, labels = ((s["start"], s["end"]), (t["start"], t["end"])), (s["label"], t["label"])
+    return PairRow(ranges, labels, data["score"], data["compositional"], data["relation"])
 
 
 def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AnalysedText:
@@ -157,12 +136,16 @@ def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> 
         deps=data.get(f"{name}_deps"),
     )
     spans = doc.spans["phrases"] = [Span(doc, *bracket) for bracket in data[f"{name}_tree"]]
-    words = Words.of(doc, languages[name])
+    blocks = [Block(**own) for own in data.get(f"{name}_blocks", ())]
+    words = Words.of(doc, languages[name], blocks)
+    # As they were stored: before version 4, a parser's sentence could run over several blocks.
+    bounds = {n for own in data[f"{name}_sentences"] for n in words.word_range(*own)}
+    words = replace(words, sentence_bounds=tuple(sorted({0, *bounds, len(words)})))
     offsets = np.array(tokens, dtype=np.int64).reshape(-1, 2)
     start, end = data[f"{name}_extent"]
     # Not by `tree_from_spans`: a Span's tree is whole as it is, with no root over its sentence.
     brackets = [(*words.word_range(span.start, span.end), span.label_) for span in spans]
     tree = Tree.from_brackets(len(words), brackets, keep_unary=True)
     if words.word_range(start, end) != (0, len(words)):
-        doc.spans["phrases"].attrs.update(_PART_OF_A_TREE)
+        doc.spans["phrases"].attrs.update(PARTIAL)
     return AnalysedText(doc if own is None else own, words, tree, offsets, (start, end))

@@ -2,17 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 
+from ..text.ranges import Group, Link, Range
 from .relation import Relations
-from .rows import Link, PairRow, Range
+from .rows import PairRow
 from .stretches import Evidence, Option
 
 
 class Projector:
     """From the text of `side` to the other."""
 
-    def __init__(self, relations: Relations, faint_links: Mapping[Link, float], side: int):
+    def __init__(
+        self,
+        relations: Relations,
+        faint_links: Mapping[Link, float],
+        groups: Sequence[Group],
+        side: int,
+    ):
         self.relations, self.side = relations, side
-        self._evidence = Evidence(relations.index, faint_links, side)
+        self._evidence = Evidence(relations.index, faint_links, groups, side)
 
     def __call__(self, ranges: Sequence[Range]) -> list[PairRow | None]:
         """No two counterparts overlap."""

@@ -5,8 +5,9 @@ It lies with the data types because a stored alignment must answer for any span,
 
 from collections.abc import Iterable, Sequence
 
+from ..text.ranges import Range, Ranges
 from .index import AlignmentIndex
-from .rows import Difference, Range, Ranges, Relation
+from .rows import Difference, Relation
 
 
 class Relations:

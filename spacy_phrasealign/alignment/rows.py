@@ -1,9 +1,13 @@
 """The items of an alignment: as users see them, with Spans, and as kept, with offsets."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from spacy.tokens import Span
+
+from ..text.analysed import Texts
+from ..text.ranges import Group, Link, Ranges
 
 Relation = Literal["identical", "paraphrase", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
@@ -11,9 +15,6 @@ Kind = Literal[
     "number", "unit", "date", "name", "negation", "modality", "quantifier", "opposite", "swap",
     "broader", "narrower", "different", "added", "dropped",
 ]  # fmt: skip
-Range = tuple[int, int]
-Ranges = tuple[Range, Range]  # in the source, and in the target
-Link = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -97,3 +98,17 @@ class Chances(NamedTuple):
 
     same_meaning: float
     supported: float
+
+
+class Parts(NamedTuple):
+    """All that an alignment holds. `groups` is None for links that came without any."""
+
+    texts: Texts
+    pairs: Sequence[PairRow]
+    links: Sequence[LinkRow]
+    arcs: Sequence[Link] = ()
+    optimal: bool | None = None
+    differences: Sequence[Difference] | None = None
+    chances: Chances | None = None
+    faint_links: Mapping[Link, float] = {}
+    groups: Sequence[Group] | None = None

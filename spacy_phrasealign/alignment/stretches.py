@@ -1,15 +1,15 @@
 """The stretches of the other text that could stand for a span, and what each is worth."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
+from ..text.analysed import AnalysedText, same_language
+from ..text.ranges import Group, Link, Range
 from .abbreviations import abbreviated
-from .analysed import AnalysedText, same_language
 from .index import AlignmentIndex
-from .rows import Link, Range
 
 # More unlinked words than this in a row are an insertion, not a part of the phrase.
 _MAX_GAP = 6
@@ -44,9 +44,16 @@ class Option(NamedTuple):
 class Evidence:
     """The links from the text of `side`, faint ones too."""
 
-    def __init__(self, index: AlignmentIndex, faint_links: Mapping[Link, float], side: int):
+    def __init__(
+        self,
+        index: AlignmentIndex,
+        faint_links: Mapping[Link, float],
+        groups: Sequence[Group],
+        side: int,
+    ):
         self.index, self.side = index, side
         self.own, self.other = index.texts[side], index.texts[1 - side]
+        self.facing = {n: group[1 - side] for group in groups for n in group[side]}
         self.forward: Scores = {}
         self.backward: Scores = {}
         for link, score in (*faint_links.items(), *(row[:2] for row in index.links)):
@@ -69,17 +76,8 @@ class Evidence:
 
     def words_facing(self, token: int) -> list[int]:
         """The words of the sentences that this token's sentence went to."""
-        own, others = self.own.sentences, self.other.sentences
-        if max(len(own), len(others)) > 1:
-            sentence = own[bisect_right(own, token, key=lambda s: s[0]) - 1]
-            partners = (
-                p for word in range(*sentence) for p in self.index.partners(self.side, word)
-            )
-            others = [
-                others[n]
-                for n in sorted({bisect_right(others, p, key=lambda s: s[0]) - 1 for p in partners})
-            ]
-        return [word for sentence in others for word in self.other.words_in(sentence)]
+        others = self.facing.get(self.own.sentence_at(token), ())
+        return [word for n in others for word in self.other.words_in(self.other.sentences[n])]
 
 
 def _titles(text: AnalysedText, tokens: Iterable[int]) -> set[int]:
@@ -111,11 +109,8 @@ class _Span:
         self.titles = (
             _titles(self.other, self.inward) if self.is_name and not _titles(text, words) else set()
         )
-        self.linked = {
-            w
-            for w in self.linked
-            if not self.titles.issuperset(evidence.index.partners(evidence.side, w))
-        }
+        linked_to = partial(evidence.index.partners, evidence.side)
+        self.linked = {w for w in self.linked if not self.titles.issuperset(linked_to(w))}
 
     def stretches(self) -> Iterator[Range]:
         for run in self._runs():
@@ -196,12 +191,8 @@ class _Span:
     def _runs(self) -> list[list[int]]:
         """Its partners, split where other content, or a long insertion, lies between them."""
         linked = self.evidence.index.links_at[1 - self.evidence.side]
-        others = {
-            token
-            for token in self.inward
-            if token in linked
-            and self.words.isdisjoint(self.evidence.index.partners(1 - self.evidence.side, token))
-        }
+        partners = partial(self.evidence.index.partners, 1 - self.evidence.side)
+        others = {t for t in self.inward if t in linked and self.words.isdisjoint(partners(t))}
         runs: list[list[int]] = []
         for token in sorted(self.inward.keys() - others):
             between = self.other.words_in((runs[-1][-1] + 1, token)) if runs else []

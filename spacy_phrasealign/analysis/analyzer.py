@@ -1,34 +1,45 @@
-"""The work that is done once for each Doc: its words, their vectors and its tree."""
+"""The work that is done once for each Doc, in two stages: its words, and then the models."""
 
 import os
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from spacy.tokens import Doc, Span
 
-from ..alignment.analysed import AnalysedText, extent_of, token_offsets, tree_from_spans
-from ..devices import current_device, on_device
-from ..encoding.encoder import Encoder
 from ..memo import DocMemo
-from ..parsing.benepar_models import BeneparParser
-from ..parsing.bundled import BundledParser
-from ..parsing.chunks import ChunkParser
-from ..parsing.dependencies import phrases_of
-from ..tree import Tree, with_roots
+from ..networks.encoding.encoder import Encoder, Request
+from ..networks.parsing.benepar_models import BeneparParser
+from ..networks.parsing.bundled import BundledParser
+from ..networks.parsing.chunks import ChunkParser
+from ..networks.parsing.dependencies import phrases_of
+from ..text.analysed import AnalysedText, extent_of, token_offsets, tree_from_spans
+from ..text.limits import check_length, warn_if_not_english
+from ..text.ranges import Range
+from ..text.stamps import is_outdated, is_stamped, stamped_group
+from ..text.tree import Tree, with_roots
+from ..text.words import Words
 from ..weights import FOLDER
 from ..weights.presets import Preset
-from ..words import Words
-from .deferred import Reading, Request, is_deferring, text_of
-from .limits import check_length, warn_if_not_english
-from .promises import is_promised, promise
-from .stamps import is_outdated, is_stamped, stamped_group
 
-_PROMISED = b"promised"
 _DEPENDENCIES = "dependencies"
 _IMPORTED_IN = os.getpid()
 _LOCK = threading.RLock()
+
+Need = tuple[AnalysedText, Sequence[Range]]  # a text, and the words that the models must read
+
+
+class _Known(NamedTuple):
+    """An analysed text without its Doc, which a memo must not keep alive."""
+
+    words: Words
+    offsets: np.ndarray
+    tree: Tree
+    unparsed: frozenset[int]
+    state: tuple[bytes, bytes]  # of the Doc's tokens and of its tree, for which this holds
 
 
 class Analyzer:
@@ -53,143 +64,118 @@ class Analyzer:
             self.parser_name = f"{parser}:{preset.parser}"
         self.multilingual = preset.multilingual
         self._reads_parses = preset.multilingual and parser == "bundled"
-        self._known = DocMemo()  # readings, since a text would keep its Doc alive
+        self._known = DocMemo()
+        self._parses = DocMemo()  # for Words whose tree is ours: each parsed segment's brackets
 
     @property
     def encoders(self) -> list[Encoder]:
         return [own for own in dict.fromkeys([self.encoder, self.parser.encoder]) if own]
 
-    def __call__(self, texts: Sequence[Doc | Span]) -> list[AnalysedText]:
+    def outline(self, texts: Sequence[Doc | Span]) -> list[AnalysedText]:
+        """Words, blocks and sentences, and the tree as far as there is one. No model runs."""
         docs = [text if isinstance(text, Doc) else text.doc for text in texts]
-        wait = is_deferring() and all(encoder.encodes_parts for encoder in self.encoders)
-        return [
-            text_of(doc, extent_of(text), reading, self._read)
-            for doc, text, reading in zip(docs, texts, self._analyse(docs, wait), strict=True)
-        ]
-
-    def _analyse(self, docs: Sequence[Doc], wait: bool) -> list[Reading]:
         with _LOCK:
             new = [doc for doc in dict.fromkeys(docs) if not self._is_current(doc)]
             for doc in new:
                 check_length(doc)
             for doc in new:
-                self._known[doc] = self._begin(doc)
-            readings = [self._known[doc] for doc in docs]
-            if not wait:
-                self._read(
-                    [Request(d, r, r.all_segments) for d, r in zip(docs, readings, strict=True)]
-                )
-            return readings
+                self._begin(doc)
+            known = [self._known[doc] for doc in docs]
+        return [
+            AnalysedText(doc, own.words, own.tree, own.offsets, extent_of(text), own.unparsed)
+            for doc, text, own in zip(docs, texts, known, strict=True)
+        ]
+
+    def read(self, needs: Sequence[Need]) -> list[AnalysedText]:
+        """The texts with vectors and trees for these words, made in one batch."""
+        if os.getpid() != _IMPORTED_IN:
+            torch.set_num_threads(1)  # OpenMP's thread pool hangs in a forked process
+        requests = [(t.doc, t.words, t.words.segments_in(ranges)) for t, ranges in needs]
+        with _LOCK:
+            vectors = self.encoder(requests)
+            self._parse(requests)
+            texts = [self._with_parses(text) if text.unparsed else text for text, _ in needs]
+        return [
+            replace(text, vectors={**text.vectors, **own})
+            for text, own in zip(texts, vectors, strict=True)
+        ]
 
     def _is_current(self, doc: Doc) -> bool:
         # Tokens first: once they have changed, the spans may no longer be readable.
         known = self._known.get(doc)
-        return bool(
-            known
-            and known.tokens == self._token_state(doc)
-            and known.spans == self._span_state(doc)
-        )
+        if known is None or known.state[0] != self._token_state(doc):
+            return False
+        return known.state[1] == self._span_state(doc)
 
     def _token_state(self, doc: Doc) -> bytes:
         parse = ["HEAD", "DEP"] if self._reads_parses else []
         return doc.to_array(["ORTH", "SENT_START", *parse]).tobytes()
 
-    def _span_state(self, doc: Doc) -> bytes | None:
-        if is_promised(doc, self.spans_key):
-            return _PROMISED
+    def _span_state(self, doc: Doc) -> bytes:
         if (group := doc.spans.get(self.spans_key)) is None:
-            return None
+            return b"none"
         return np.array([(s.start_char, s.end_char, s.label) for s in group], "u8").tobytes()
 
-    def _begin(self, doc: Doc) -> Reading:
-        """The words, and the tree if the Doc has one that holds."""
-        words, key = Words.of(doc, doc.lang_ if self.multilingual else "en"), self.spans_key
-        warn_if_not_english(words, self.multilingual)
+    def _parser_of(self, doc: Doc) -> str:
         parsed = self._reads_parses and doc.has_annotation("DEP")
-        parser = _DEPENDENCIES if parsed else self.parser_name
-        state = self._token_state(doc)
-        reading = Reading(words, token_offsets(doc), current_device(), state, parser)
-        group = None if is_promised(doc, key) else doc.spans.get(key)
-        if group is None or is_outdated(group, words, parser):
-            promise(doc, key, lambda own: self._analyse([own], wait=False))
+        return _DEPENDENCIES if parsed else self.parser_name
+
+    def _begin(self, doc: Doc) -> None:
+        words = Words.of(doc, doc.lang_ if self.multilingual else "en")
+        warn_if_not_english(words, self.multilingual)
+        group = doc.spans.get(self.spans_key)
+        if group is None or is_outdated(group, words, self._parser_of(doc)):
+            self._parses[words] = {}
+            tree, unparsed = self._tree(words, doc)
         else:
             keep_unary = self.keep_unary and not is_stamped(group)
-            reading.tree = tree_from_spans(doc, words, group, keep_unary=keep_unary)
-        reading.spans = self._span_state(doc)
-        return reading
+            tree, unparsed = tree_from_spans(doc, words, group, keep_unary=keep_unary), frozenset()
+        state = self._token_state(doc), self._span_state(doc)
+        self._known[doc] = _Known(words, token_offsets(doc), tree, unparsed, state)
 
-    def _read(self, requests: Sequence[Request]) -> None:
-        if os.getpid() != _IMPORTED_IN:
-            torch.set_num_threads(1)  # OpenMP's thread pool hangs in a forked process
-        with _LOCK:
-            todo = _still_missing(requests)
-            if not todo:
-                return
-            with on_device(todo[0].reading.device):
-                self._parse([request for request in todo if request.reading.tree is None])
-                for request, parts in zip(todo, _encode(self.encoder, todo), strict=True):
-                    request.reading.parts.update(zip(request.segments, parts, strict=True))
-                self._finish(
-                    [r for r in todo if len(r.reading.parts) == len(r.reading.all_segments)]
-                )
+    def _parse(self, requests: Sequence[Request]) -> None:
+        todo: dict[Words, tuple[Doc, set[int]]] = {}
+        for doc, words, numbers in requests:
+            if (parses := self._parses.get(words)) is not None:
+                missing = set(numbers).difference(parses)
+                todo.setdefault(words, (doc, set()))[1].update(missing)
+        left: list[Request] = []
+        for words, (doc, missing) in todo.items():
+            if self._parser_of(doc) != _DEPENDENCIES:
+                left += [(doc, words, sorted(missing))] * bool(missing)
+                continue
+            for n in missing:
+                tokens = words.tokens[slice(*words.segment_bounds[n : n + 2])].tolist()
+                self._parses[words][n] = phrases_of([doc[i] for i in tokens])
+        if places := [(words, n) for _, words, numbers in left for n in numbers]:
+            encoded = self.parser.encoder(left) if self.parser.encoder else []
+            segments = [words.segments[n] for words, n in places]
+            parsed = self.parser(segments, [own for each in encoded for own in each.values()])
+            for (words, n), brackets in zip(places, parsed, strict=True):
+                self._parses[words][n] = brackets
 
-    def _parse(self, requests: list[Request]) -> None:
-        for doc, reading, numbers in (r for r in requests if r.reading.parser == _DEPENDENCIES):
-            tokens, bounds = reading.words.tokens.tolist(), reading.words.segment_bounds
-            for n in numbers:
-                reading.brackets[n] = phrases_of(
-                    [doc[i] for i in tokens[bounds[n] : bounds[n + 1]]]
-                )
-        requests = [request for request in requests if request.reading.parser != _DEPENDENCIES]
-        places = [(reading, number) for _, reading, numbers in requests for number in numbers]
-        if not places:
-            return
-        encoded = _encode(self.parser.encoder, requests) if self.parser.encoder else []
-        segments = [reading.words.segments[number] for reading, number in places]
-        parsed = self.parser(segments, [vectors for own in encoded for vectors in own])
-        for (reading, number), brackets in zip(places, parsed, strict=True):
-            reading.brackets[number] = brackets
+    def _with_parses(self, text: AnalysedText) -> AnalysedText:
+        doc, words, known = text.doc, text.words, self._known[text.doc]
+        if known.words is not words or not self._is_current(doc):  # it has changed since
+            tree, unparsed = self._tree(words, None)
+        elif known.unparsed.isdisjoint(self._parses[words]):
+            tree, unparsed = known.tree, known.unparsed
+        else:
+            tree, unparsed = self._tree(words, doc)
+            state = known.state[0], self._span_state(doc)
+            self._known[doc] = known._replace(tree=tree, unparsed=unparsed, state=state)
+        return replace(text, tree=tree, unparsed=unparsed)
 
-    def _finish(self, requests: list[Request]) -> None:
-        if not requests:
-            return
-        docs, words = [r.doc for r in requests], [r.reading.words for r in requests]
-        for (doc, reading, _), vectors in zip(requests, self.encoder(docs, words), strict=True):
-            if reading.tree is None:
-                brackets = reading.brackets_of(reading.all_segments)
-                reading.tree = Tree.from_brackets(
-                    len(reading.words), with_roots(reading.words.segment_bounds, brackets)
-                )
-                if is_promised(doc, self.spans_key) and reading.tokens == self._token_state(doc):
-                    doc.spans[self.spans_key] = stamped_group(
-                        doc, self.spans_key, reading.words, reading.parser, brackets
-                    )
-                    reading.spans = self._span_state(doc)
-            reading.vectors, reading.parts = vectors, {}
-
-
-def _still_missing(requests: Sequence[Request]) -> list[Request]:
-    """One request for each reading that lacks something. One without words lacks its end."""
-    merged: dict[Reading, tuple[Doc, set[int]]] = {}
-    for doc, reading, segments in requests:
-        if reading.vectors is None:
-            merged.setdefault(reading, (doc, set()))[1].update(segments)
-    return [
-        Request(doc, reading, missing)
-        for reading, (doc, segments) in merged.items()
-        if (missing := sorted(n for n in segments if n not in reading.parts)) or not reading.words
-    ]
-
-
-def _encode(encoder: Encoder, requests: Sequence[Request]) -> list[list[torch.Tensor]]:
-    """The vectors of each segment that is asked for."""
-    whole = [r for r in requests if len(r.segments) == len(r.reading.all_segments)]
-    found: dict[Reading, list[torch.Tensor]] = {}
-    encoded = encoder([r.doc for r in whole], [r.reading.words for r in whole]) if whole else []
-    for (_, reading, _), vectors in zip(whole, encoded, strict=True):
-        sizes = np.diff(reading.words.segment_bounds).tolist()
-        found[reading] = list(vectors.split(sizes)) if sizes else []
-    if some := [r for r in requests if r.reading not in found]:
-        wanted = [(r.doc, [r.reading.words.segments[n] for n in r.segments]) for r in some]
-        found.update(zip((r.reading for r in some), encoder.parts(wanted), strict=True))
-    return [found[request.reading] for request in requests]
+    def _tree(self, words: Words, doc: Doc | None) -> tuple[Tree, frozenset[int]]:
+        """From the segments that were parsed so far, and which were not. `doc` gets it too."""
+        parses, bounds, key = self._parses[words], words.segment_bounds, self.spans_key
+        unparsed = frozenset(range(len(bounds) - 1)).difference(parses)
+        brackets = [
+            (start + shift, end + shift, label)
+            for n, shift in enumerate(bounds[:-1])
+            for start, end, label in parses.get(n, [(0, bounds[n + 1] - shift, "S")])
+        ]
+        if doc is not None:
+            parser = self._parser_of(doc)
+            doc.spans[key] = stamped_group(doc, key, words, parser, brackets, not unparsed)
+        return Tree.from_brackets(len(words), with_roots(bounds, brackets)), unparsed

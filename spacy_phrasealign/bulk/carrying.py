@@ -8,11 +8,11 @@ from spacy.tokens import Doc, Span
 
 from ..alignment import Alignment, PhrasePair
 from ..alignment.abbreviations import abbreviated
-from ..alignment.vocabs import vocab_for
-from ..labelled.docbin import doc_of
-from ..labelled.record import ENTITIES, Label, Record, split_at_spaces
-from ..pairfiles.reader import Row
+from ..formats.labelled.docbin import doc_of
+from ..formats.labelled.record import ENTITIES, Label, Record, split_at_spaces
+from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
+from ..text.vocabs import vocab_for
 from .work import Result, Task, checksum
 
 Fate = Literal["carried", "changed", "lost"]
@@ -76,12 +76,8 @@ class Carrying(Task):
             for label in source.labels
         ]
         record = _labelled(source, split_at_spaces(target), [])
-        return Result(
-            row.line,
-            Carried(row.number, source.text, record, lost).to_line(),
-            problem,
-            checksum(row),
-        )
+        carried = Carried(row.number, source.text, record, lost)
+        return Result(row.line, carried.to_line(), problem, checksum(row))
 
     def _texts(self, aligner: Aligner, row: Row) -> Iterator[str | Doc]:
         for record, language in zip(records_of(row), self.languages, strict=True):
@@ -95,10 +91,8 @@ class Carrying(Task):
 def carry(row: Row, alignment: Alignment, min_score: float) -> Carried:
     source, target = records_of(row)
     spans = [alignment.source.char_span(label.start, label.end) for label in source.labels]
-    labels, outcomes = (
-        [],
-        [_lost(name, "", "broken or rejected in the input") for name in source.broken],
-    )
+    labels: list[Label] = []
+    outcomes = [_lost(name, "", "broken or rejected in the input") for name in source.broken]
     pairs = _projected(alignment, source.labels, spans)
     for label, span, pair in zip(source.labels, spans, pairs, strict=True):
         if pair is None:
@@ -114,9 +108,8 @@ def carry(row: Row, alignment: Alignment, min_score: float) -> Carried:
         )
         labels += [label._replace(start=pair.target.start_char, end=pair.target.end_char)] * kept
     tokens = [(token.idx, token.idx + len(token)) for token in alignment.target]
-    record = _labelled(
-        source, target._replace(tokens=tokens), sorted(labels, key=lambda own: own[:2])
-    )
+    labels.sort(key=lambda own: own[:2])
+    record = _labelled(source, target._replace(tokens=tokens), labels)
     return Carried(row.number, source.text, record, outcomes)
 
 

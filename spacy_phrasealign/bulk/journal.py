@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import FormatError, OutputError
 from ..files import behind_links, put_in_place
-from ..pairfiles.reader import Row
+from ..formats.pairs.reader import Row
 from .outputs import Output
 from .work import Result, checksum
 
@@ -33,15 +33,9 @@ class Journal:
         self.path, self.output = path, output
         self.progress = _beside(path, ".progress")
         self.whole = _beside(behind_links(path), ".progress-whole")
-        self.state: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "settings": settings,
-            "rows": 0,
-            "bad_rows": 0,
-            "bytes": 0,
-            "checksum": 0,
-            "replaces": path.exists(),
-        }
+        self.state: dict[str, Any] = {"format_version": FORMAT_VERSION, "settings": settings}
+        self.state |= dict.fromkeys(("rows", "bad_rows", "bytes", "checksum"), 0)
+        self.state["replaces"] = path.exists()
 
     @property
     def appended(self) -> Path:

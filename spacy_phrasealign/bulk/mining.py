@@ -11,36 +11,19 @@ from tempfile import TemporaryDirectory
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
-from ..alignment.analysed import AnalysedText, same_language
+from ..formats.pairs.reader import Row
 from ..forms import is_punctuation, plain_form
-from ..pairfiles.reader import Row
 from ..render.table import table_bytes
+from ..text.analysed import AnalysedText, same_language
 from .outputs import Output
 
 FORMAT_VERSION = 1
+_PARQUET = f"FORMAT parquet, KV_METADATA {{format_version: '{FORMAT_VERSION}'}}"
 _MEMORY = "512MB"
+_SIDE_COLUMNS = [c for s in ("phrase", "paraphrase") for c in (s, f"{s}_label", f"example_{s}")]
 _EXAMPLE_WORDS = 60
 _NON_JOINER = "\u200c"  # invisible, but a part of Persian spelling
-
-# Texts are joined on at the end: DuckDB cannot spill an aggregate that holds them.
-_QUERY = """
-WITH found AS NOT MATERIALIZED (
-    SELECT * FROM read_json($spool, format = 'newline_delimited', hive_partitioning = false,
-        columns = {place: 'HUGEINT', phrase: 'TEXT', paraphrase: 'TEXT', phrase_label: 'TEXT',
-        paraphrase_label: 'TEXT', score: 'DECIMAL(9, 6)', example_row: 'BIGINT',
-        example_phrase: 'TEXT', example_paraphrase: 'TEXT'})
-), by_label AS (
-    SELECT phrase, paraphrase, count(*) AS n, sum(score) AS total, min(place) AS first
-    FROM found GROUP BY phrase, paraphrase, phrase_label, paraphrase_label
-), counted AS (
-    SELECT sum(n)::BIGINT AS count, round(sum(total) / sum(n), 3) AS mean_score,
-        arg_max(first, (n::HUGEINT << 80) - first) AS place
-    FROM by_label GROUP BY phrase, paraphrase HAVING sum(n) >= $min_count
-)
-SELECT phrase, paraphrase, phrase_label, paraphrase_label, count, mean_score, example_row,
-    example_phrase, example_paraphrase
-FROM counted JOIN found USING (place) ORDER BY count DESC, phrase, paraphrase
-"""
+_QUERY = (Path(__file__).parent / "mining.sql").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -73,11 +56,8 @@ class ParaphraseTable(Output):
             try:
                 with duckdb.connect(config=settings) as db:
                     if self.delimiter is None:
-                        options = (
-                            f"FORMAT parquet, KV_METADATA {{format_version: '{FORMAT_VERSION}'}}"
-                        )
                         db.execute(
-                            f"COPY ({_QUERY}) TO $to ({options})", values | {"to": str(output)}
+                            f"COPY ({_QUERY}) TO $to ({_PARQUET})", values | {"to": str(output)}
                         )
                         return
                     db.execute(_QUERY, values)
@@ -104,14 +84,7 @@ class ParaphraseTable(Output):
                 "place": (row.number << 20) + number,
                 "score": round(pair.score, 6),
                 "example_row": row.number,
-                **dict(zip(("phrase", "phrase_label", "example_phrase"), first, strict=True)),
-                **dict(
-                    zip(
-                        ("paraphrase", "paraphrase_label", "example_paraphrase"),
-                        second,
-                        strict=True,
-                    )
-                ),
+                **dict(zip(_SIDE_COLUMNS, (*first, *second), strict=True)),
             }
 
     def _wanted(self, pair: PhrasePair, alignment: Alignment) -> bool:

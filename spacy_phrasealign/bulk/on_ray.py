@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import PhraseAlignError
-from ..pairfiles.reader import Row
+from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
 from ..render.plain import one_line
 from .work import Result, Task, row_batches

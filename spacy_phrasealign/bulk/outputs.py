@@ -10,7 +10,7 @@ from typing import Any
 from spacy.tokens import DocBin, Span
 
 from ..alignment import Alignment, Verdict
-from ..pairfiles.reader import Row
+from ..formats.pairs.reader import Row
 from ..pipeline.extensions import annotate_docs
 from ..render.html import page_start, section
 from ..render.table import table_bytes
@@ -45,15 +45,15 @@ def _identity(row: Row) -> dict:
     return {"row": row.number, "id": key and columns.pop(key), "columns": columns}
 
 
+def _place(span: Span | None) -> Any:
+    return span and {"text": span.text, "start_char": span.start_char, "end_char": span.end_char}
+
+
 def record(alignment: Alignment) -> dict[str, Any]:
     """The alignment as plain data, with its edits."""
     edits = [
         {"op": edit.op, "relation": edit.relation, "moved": edit.moved}
-        | {
-            name: span
-            and {"text": span.text, "start_char": span.start_char, "end_char": span.end_char}
-            for name, span in (("source", edit.source), ("target", edit.target))
-        }
+        | {"source": _place(edit.source), "target": _place(edit.target)}
         for edit in alignment.edits()
     ]
     return alignment.to_json() | {"edits": edits}
@@ -111,13 +111,7 @@ def _with_verdict(rows: list[list[Any]], verdict: Verdict) -> list[list[Any]]:
     changes: dict[int, list[Any]] = {}
     at = {tuple(cells[-4:]): number for number, cells in enumerate(rows)}
     for change in verdict.changes:
-        relation = (
-            "related"
-            if change.source and change.target
-            else "dropped"
-            if change.source
-            else "added"
-        )
+        relation = "added" if not change.source else "related" if change.target else "dropped"
         cells = _cells(change.source, change.target, None, relation)
         number = at.pop(tuple(cells[-4:]), len(rows))
         rows += [cells] if number == len(rows) else []

@@ -12,12 +12,12 @@ import spacy
 from ..alignment import Alignment
 from ..errors import OutputError
 from ..files import replacing
-from ..labelled.conll import conll_bytes, document_start
-from ..labelled.docbin import write_docbin
-from ..labelled.jsonl import jsonl_bytes
-from ..labelled.pairing import FORMATS, LabelledPairs
-from ..labelled.record import Record
-from ..pairfiles.reader import Row
+from ..formats.labelled.conll import conll_bytes, document_start
+from ..formats.labelled.docbin import write_docbin
+from ..formats.labelled.jsonl import jsonl_bytes
+from ..formats.labelled.pairing import FORMATS, LabelledPairs
+from ..formats.labelled.record import Record
+from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
 from ..render.table import table_bytes, table_page
 from .carrying import Carried, Carrying, carry
@@ -74,10 +74,9 @@ class Projected(Output):
                 "Write .jsonl or .spacy."
             )
         if format == "spacy" and pairs.loose_overlap:
+            remedy = "so all go to doc.spans['sc'], and none to doc.ents"
             logger.warning(
-                "%s, line %d: labels overlap, so all go to doc.spans['sc'], and none to doc.ents.",
-                pairs.name,
-                pairs.loose_overlap,
+                "%s, line %d: labels overlap, %s.", pairs.name, pairs.loose_overlap, remedy
             )
         for own in filter(None, (path, report)):
             if not own.parent.is_dir():
@@ -113,21 +112,13 @@ class Projected(Output):
         with spool.open("rb") as lines:
             for row, source, record, outcomes in map(Carried.from_line, lines):
                 tally.spans.update((own.name, own.fate) for own in outcomes)
-                doubts += [
-                    [row, record.line, record.id, own.name, own.fate, round(own.score, 3)]
-                    + [
-                        own.source,
-                        own.target,
-                        own.reason,
-                        _around(source, own.source),
-                        _around(record.text, own.target),
-                    ]
-                    for own in outcomes
-                    if self.report and (own.fate != "carried" or own.score < _DOUBTFUL)
-                ]
-                kept = not self.only_complete or all(
-                    [record.text.strip(), *(o.kept for o in outcomes)]
-                )
+                for own in outcomes if self.report else ():
+                    if own.fate != "carried" or own.score < _DOUBTFUL:
+                        label = row, record.line, record.id, own.name, own.fate, round(own.score, 3)
+                        around = _around(source, own.source), _around(record.text, own.target)
+                        doubts.append([*label, own.source, own.target, own.reason, *around])
+                complete = bool(record.text.strip()) and all(own.kept for own in outcomes)
+                kept = complete or not self.only_complete
                 tally.written, tally.left_out = tally.written + kept, tally.left_out + (not kept)
                 yield record, kept
 

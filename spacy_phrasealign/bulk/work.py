@@ -8,13 +8,13 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from ..alignment import Alignment
-from ..alignment.vocabs import vocab_for
-from ..analysis.limits import check_characters
 from ..corpora.pharaoh import split_tokens
 from ..errors import FormatError, MissingParseError
-from ..pairfiles.reader import Row
+from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
-from ..pipeline.languages import in_own_pipelines, text_in
+from ..pipeline.batches import in_own_pipelines, text_in
+from ..text.limits import check_characters
+from ..text.vocabs import vocab_for
 from .outputs import Output
 
 _BATCH_ROWS = 128

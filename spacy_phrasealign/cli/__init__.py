@@ -12,10 +12,9 @@ import typer
 from ..errors import PhraseAlignError
 from ..render.plain import one_line
 from .batch_run import CommandWithRay
-from .convert import convert
 from .diff import diff
-from .evaluate import evaluate
 from .file import file
+from .gold import convert, evaluate
 from .mine import mine
 from .options import with_option_groups
 from .project import project

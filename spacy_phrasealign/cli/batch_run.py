@@ -14,8 +14,8 @@ import typer
 from typer.core import TyperCommand
 
 from ..errors import OutputError, PhraseAlignError
-from ..pairfiles.layout import Hints
-from ..pairfiles.reader import PairFile, Row
+from ..formats.pairs.layout import Hints
+from ..formats.pairs.reader import PairFile, Row
 from ..render.plain import one_line
 from .choice import Choice
 from .options import Checking, check_output

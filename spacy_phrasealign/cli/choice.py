@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from ..text.blocks import Block
 from .options import Checking
 
 if TYPE_CHECKING:
@@ -63,21 +64,25 @@ class Choice:
     def settings(self) -> str:
         return f"{self}{f' languages={self.languages}' * any(self.languages)}{' int8' * self.int8}"
 
-    def align(self, texts: Sequence[str], checking: Checking) -> "Alignment":
-        from ..pipeline.languages import text_in
+    def align(
+        self, texts: Sequence[str], checking: Checking, blocks: Sequence[Sequence[Block]] = ((), ())
+    ) -> "Alignment":
+        """`blocks`: each text's, where its reader knew them."""
+        from ..pipeline.batches import structured, text_in
 
         aligner = self.load(checking.checker)
-        pair = (text_in(own, t, aligner.nlp) for own, t in zip(self.languages, texts, strict=True))
+        sides = zip(self.languages, texts, blocks, strict=True)
+        pair = (structured(aligner, text_in(code, t, aligner.nlp), own) for code, t, own in sides)
         return aligner.align(*pair, threshold=self.threshold, annotate=False, check=checking.check)
 
     def load(self, checker: str | None = None) -> "Aligner":
         """The pipeline's aligner. A pipeline that has none of that kind gets one."""
         import spacy
 
-        from ..analysis.limits import MAX_CHARACTERS
         from ..devices import use_gpu
-        from ..encoding.checker import Checker
+        from ..networks.encoding.checker import Checker
         from ..pipeline.base import Aligner
+        from ..text.limits import MAX_CHARACTERS
 
         config = self._config()
         use_gpu(self.gpu_id)

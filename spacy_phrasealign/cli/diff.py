@@ -15,6 +15,7 @@ from .options import Checking, Encoding, Force, Html, check_output
 
 if TYPE_CHECKING:
     from ..alignment import Alignment
+    from ..formats.documents.elements import Document
 
 
 def diff(
@@ -47,8 +48,9 @@ def diff(
     """Show what was reworded, moved, added and dropped between two versions of a document."""
     with _trouble_exits_with_2(exit_code):
         check_output(html, force, old, new)
-        texts = _read(old, new, encoding, raw)
-        alignment = choice.align(texts, checking)
+        first, second = _read(old, new, encoding, raw)
+        texts = first.text, second.text
+        alignment = choice.align(texts, checking, (first.blocks, second.blocks))
         if html is not None:
             from ..render.html import write_page
 
@@ -77,18 +79,18 @@ def _trouble_exits_with_2(wanted: bool) -> Iterator[None]:
         raise typer.Exit(2) from error
 
 
-def _read(old: Path, new: Path, encoding: str | None, raw: bool) -> tuple[str, str]:
-    from ..documents.reader import read_versions
+def _read(old: Path, new: Path, encoding: str | None, raw: bool) -> tuple["Document", "Document"]:
+    from ..formats.documents.reader import read_versions
 
     first, second = read_versions([old, new], encoding, raw)
     for note in dict.fromkeys(first.notes + second.notes):
         typer.echo(one_line(f"Note: {note}"), err=True)
-    return first.text, second.text
+    return first, second
 
 
 def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:
     from ..bulk.outputs import JsonLines
-    from ..pairfiles.reader import Row
+    from ..formats.pairs.reader import Row
 
     typer.echo(JsonLines().encode(Row(1, 1, *texts, {}), alignment), nl=False)
 
@@ -111,8 +113,7 @@ def _print_changes(alignment: "Alignment", context: int | None) -> None:
 
 def _print_count(alignment: "Alignment") -> bool:
     """Says whether the texts differ: in meaning, if that was checked."""
-    from ..render.marks import count_line, marks_of, tally
-    from ..render.verdict import headline
+    from ..render.marks import count_line, headline, marks_of, tally
 
     marks, verdict = marks_of(alignment), alignment.verdict
     typer.echo(count_line(marks) + (f" {headline(verdict)}" if verdict else ""), err=True)

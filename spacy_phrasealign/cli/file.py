@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ..pairfiles.reader import PairFile
+from ..formats.pairs.reader import PairFile
 from .batch_run import Pairs, Reading, Running, Targets, run_file
 from .choice import Choice
 from .options import Checking, Html
@@ -13,11 +13,8 @@ from .options import Checking, Html
 if TYPE_CHECKING:
     from ..bulk.outputs import Output
 
-_BY_SUFFIX = {f".{kind}": kind for kind in ("jsonl", "tsv", "csv", "pharaoh", "html")} | {
-    ".ndjson": "jsonl",
-    ".align": "pharaoh",
-    ".spacy": "docbin",
-}
+_BY_SUFFIX = {f".{kind}": kind for kind in ("jsonl", "tsv", "csv", "pharaoh", "html")}
+_BY_SUFFIX |= {".ndjson": "jsonl", ".align": "pharaoh", ".spacy": "docbin"}
 
 
 def file(
@@ -62,13 +59,5 @@ def file(
             "html": Page(Path(source.file.name).name),
         }[kind]
 
-    run_file(
-        (pairs, targets),
-        path,
-        make_output,
-        choice,
-        reading,
-        running,
-        checking,
-        keep_empty=kind == "pharaoh",
-    )
+    paths, keep_empty = (pairs, targets), kind == "pharaoh"
+    run_file(paths, path, make_output, choice, reading, running, checking, keep_empty)

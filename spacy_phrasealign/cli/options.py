@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,16 +11,8 @@ import typer
 
 from ..errors import OutputError
 
-Format = Annotated[
-    str | None,
-    typer.Option(help="pharaoh, multimwa, jacana, ists, enju or docbin. Default: by suffix."),
-]
-Links = Annotated[
-    Path | None, typer.Option(help="Gold links in a file of their own (pharaoh, jacana).")
-]
-OneBased = Annotated[
-    bool, typer.Option("--one-based", help="The gold links count tokens from 1, not from 0.")
-]
+_meaning = partial(typer.Option, rich_help_panel="Meaning")
+
 Force = Annotated[bool, typer.Option("--force", help="Overwrite the output.")]
 Html = Annotated[Path | None, typer.Option(help="Write a self-contained page to this file.")]
 Encoding = Annotated[
@@ -30,16 +22,8 @@ Encoding = Annotated[
 
 @dataclass(frozen=True)
 class Checking:
-    check: Annotated[
-        bool,
-        typer.Option(
-            "--check", help="Also judge whether the meaning changed.", rich_help_panel="Meaning"
-        ),
-    ] = False
-    checker: Annotated[
-        str | None,
-        typer.Option(help="An NLI cross-encoder, by name or folder.", rich_help_panel="Meaning"),
-    ] = None
+    check: Annotated[bool, _meaning("--check", help="Also judge if the meaning changed.")] = False
+    checker: Annotated[str | None, _meaning(help="An NLI cross-encoder, by name or folder.")] = None
 
     def __post_init__(self) -> None:
         if self.checker is not None and not self.check:

@@ -51,7 +51,7 @@ def project(
         return
     from ..bulk.carrying import Carrying
     from ..bulk.projecting import Projected
-    from ..labelled.pairing import LabelledPairs
+    from ..formats.labelled.pairing import LabelledPairs
 
     pairs = LabelledPairs(labelled, targets, encoding)
     writer = Projected.to(output, pairs, min_score, only_complete, report)
@@ -69,18 +69,12 @@ def project(
 def _summary(tally: "Tally", output: Path, checked: bool) -> list[str]:
     counts = {name: [tally.spans[name, fate] for fate in _FATES] for name, _ in sorted(tally.spans)}
     totals = [sum(own[n] for own in counts.values()) for n in range(len(_FATES))]
-    rows = [
-        ("label", _FATES),
-        *((one_line(n), own) for n, own in counts.items()),
-        ("total", totals),
-    ]
+    labels = [(one_line(name), own) for name, own in counts.items()]
+    rows = [("label", _FATES), *labels, ("total", totals)]
     width = max(len(name) for name, _ in rows)
     lines = [name.ljust(width) + "".join(f"{cell:>9}" for cell in cells) for name, cells in rows]
     if totals[1]:
-        lines.append(
-            "Changed labels were left out."
-            if checked
-            else "Changed labels were kept. --check leaves them out."
-        )
+        fate = "left out." if checked else "kept. --check leaves them out."
+        lines.append(f"Changed labels were {fate}")
     left_out = f", and left out {tally.left_out:,} that lost a label" if tally.left_out else ""
     return [*lines, one_line(f"Wrote {tally.written:,} text(s) to {output}{left_out}.")]

@@ -1,1 +1,1 @@
-"""One reader for each corpus format."""
+"""Readers of labelled pairs, and the metrics that score an aligner on them."""

@@ -6,10 +6,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ..errors import FormatError
-from ..tree import Bracket
-from .files import read_text
+from ..files import read_text
+from ..text.tree import Bracket
 from .gold import NULL, GoldPair, GoldPhrases, GoldText
-from .treebank import unescape
+from .pharaoh import unescape
 
 _ANNOTATORS = ("pa1", "pa2", "pa3")
 

@@ -72,12 +72,10 @@ def read_predictions(path: Path, pairs: Sequence[GoldPair], first: int = 0) -> l
             raise FormatError(f"{path} has {len(lines)} pairs, and the gold {len(pairs)}.")
     else:
         lines = read_link_lines(path, len(pairs))
-    found = [
-        list(
-            parse_links(line, len(p.source.words), len(p.target.words), f"{path}, pair {n}", first)
-        )
-        for n, (line, p) in enumerate(zip(lines, pairs, strict=True), 1)
-    ]
+    found = []
+    for number, (line, pair) in enumerate(zip(lines, pairs, strict=True), 1):
+        sizes = len(pair.source.words), len(pair.target.words)
+        found.append(list(parse_links(line, *sizes, f"{path}, pair {number}", first)))
     if not first:
         _warn_if_from_one(found, path, "--one-based-predictions")
     return found

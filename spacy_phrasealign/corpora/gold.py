@@ -10,10 +10,10 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..alignment.rows import Link
-from ..alignment.vocabs import vocab_for
 from ..errors import FormatError
-from ..tree import Bracket
+from ..text.ranges import Link
+from ..text.tree import Bracket
+from ..text.vocabs import vocab_for
 
 SEPARATOR = "␞␞␞"
 FORMAT_VERSION = 1
@@ -143,3 +143,8 @@ def split_texts(doc: Doc, spans_key: str = "phrases") -> tuple[GoldText, GoldTex
 
 def _group(name: str, side: int) -> str:
     return f"gold_{name}_{('source', 'target')[side]}"
+
+
+def in_languages(pair: GoldPair, source: str, target: str) -> GoldPair:
+    texts = replace(pair.source, lang=source), replace(pair.target, lang=target)
+    return replace(pair, source=texts[0], target=texts[1], corpus=f"{source}-{target}")

@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 
 from ..errors import FormatError
-from ..tree import Bracket
-from .files import read_lines, read_text
+from ..files import read_lines, read_text
+from ..text.tree import Bracket
 from .gold import GoldPair, GoldPhrases, GoldText
 from .pharaoh import split_tokens
 

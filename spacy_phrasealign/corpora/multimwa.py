@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import FormatError
-from .files import read_lines
+from ..files import read_lines
 from .gold import GoldPair
 from .pharaoh import USUAL, Style, linked_pair
 

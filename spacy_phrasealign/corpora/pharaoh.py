@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import FormatError
-from .files import read_lines
+from ..files import read_lines
 from .gold import GoldPair, GoldText, Link
-from .treebank import unescape
 
 _LINK = re.compile(r"([0-9]+)([-?p=~])([0-9]+)")
 _LABELS = {"-": "sure", "?": "possible", "p": "possible", "=": "paraphrase", "~": "related"}
+_ESCAPES = {
+    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
+    "\\/": "/", "\\*": "*",
+}  # fmt: skip
 
 
 class Style(NamedTuple):
@@ -89,3 +92,9 @@ def read_link_lines(path: Path, n_pairs: int) -> list[str]:
             "each pair, in order, with an empty line for a pair that has none."
         )
     return lines[:n_pairs]
+
+
+def unescape(word: str) -> str:
+    for escaped, char in _ESCAPES.items():
+        word = word.replace(escaped, char).replace(escaped.lower(), char)
+    return word

@@ -8,35 +8,11 @@ from pathlib import Path
 from Stemmer import Stemmer
 
 from .english_values import find_values
-from .lexicon import Kinship, Lexicon, Membership
+from .lexicon import WORDS, Kinship, Lexicon, Membership
 from .values import Value
 from .wordnet import kinship
 
-# Negations, quantifiers and particles such as "up" are left out: they carry content.
-_FUNCTION_WORDS = frozenset(
-    """a an the this that these those of to in on at by for with from as into onto upon about
-    and or but so than then there here which who whom whose what when where while whether if
-    be am is are was were been being have has had having do does did will would shall
-    's 're 've 'd 'll 'm i me my we us our you your he him his she her it its they them their
-    also""".split()
-)
-_NEGATIONS = frozenset("no not n't never none neither nor nobody nothing without cannot".split())
-_AFFIRMATIVES = _FUNCTION_WORDS | frozenset(
-    """can could may might must should need yes all both either some any every always ever
-    anybody anyone anything somebody someone something everybody everyone everything""".split()
-)
-_ARTICLES = frozenset("a an the".split())
-_FILLERS = _ARTICLES | frozenset(
-    """that which who of 's to do does did be am is are was were been being 're 'm have has had 've
-    it there and""".split()
-)
-_TITLES = frozenset(
-    """mr mrs ms miss mister dr doctor prof professor sir dame lord lady madam president governor
-    gov senator sen rep congressman congresswoman mayor minister chancellor secretary premier
-    ambassador commissioner chairman chairwoman chair ceo director chief judge justice general gen
-    colonel col captain capt sergeant sgt officer coach king queen prince princess pope bishop
-    archbishop reverend rev""".split()
-)
+_LISTS = {name: frozenset(words.split()) for name, words in WORDS["english"].items()}
 _DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
 _LONGEST_MEMBER = 4
 
@@ -52,30 +28,17 @@ _NUMBER_WORDS = {
     for word, value in zip(words.split(), values, strict=True)
 }
 _NUMERAL = re.compile(r"([0-9][0-9,]{0,30}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
-_IRREGULAR = {
-    form: forms.split()[0]
-    for forms in """be am is are was were been being 're 'm, have has had having 've, do does did
-    done, will would 'll wo, can could ca, not n't, a an, go goes went gone, say said, make made,
-    take took taken, come came, see saw seen, get got gotten, give gave given, find found, think
-    thought, tell told, become became, leave left, feel felt, bring brought, begin began begun,
-    keep kept, hold held, write wrote written, stand stood, hear heard, mean meant, meet met, run
-    ran, pay paid, sit sat, speak spoke spoken, lead led, grow grew grown, lose lost, fall fell
-    fallen, send sent, build built, draw drew drawn, break broke broken, spend spent, rise rose
-    risen, drive drove driven, buy bought, choose chose chosen, sell sold, win won, know knew
-    known, catch caught, seek sought, fight fought, throw threw thrown, eat ate eaten, fly flew
-    flown, shoot shot, strike struck, die dying, man men, woman women, child children, person
-    people, foot feet, life lives, good better best, bad worse worst, i me my, we us our, he him
-    his, she her, it its, they them their, you your, this these, that those""".split(",")
-    for form in forms.split()
-}
+_FORMS = [forms.split() for forms in WORDS["english"]["irregular"].split(",")]
+_IRREGULAR = {form: forms[0] for forms in _FORMS for form in forms}
 
 
 class English(Lexicon):
     code = "en"
-    function_words, negations, affirmatives = _FUNCTION_WORDS, _NEGATIONS, _AFFIRMATIVES
-    articles, fillers = _ARTICLES, _FILLERS
+    function_words, negations = _LISTS["function_words"], _LISTS["negations"]
+    affirmatives = function_words | _LISTS["affirmatives"]
+    articles, titles = _LISTS["articles"], _LISTS["titles"]
+    fillers = articles | _LISTS["fillers"]
     coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
-    titles = _TITLES
     role_markers = frozenset("by of 's from to with for".split())
 
     def lemma(self, word: str) -> str:
@@ -110,7 +73,7 @@ class English(Lexicon):
         return match is not None and (match[1] or match[2]) in (other, other.removesuffix("ful"))
 
     def values(self, text: str) -> list[Value]:
-        return find_values(text, _FUNCTION_WORDS)
+        return find_values(text, self.function_words)
 
 
 ENGLISH = English()

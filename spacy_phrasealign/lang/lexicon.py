@@ -1,11 +1,15 @@
 """The interface of a language, and the answers for one of which nothing is known."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from ..forms import is_punctuation
 from .values import Value
+
+WORDS = tomllib.loads((Path(__file__).parent / "words.toml").read_text("utf-8"))
 
 
 class Kinship(NamedTuple):

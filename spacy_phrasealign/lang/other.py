@@ -3,48 +3,16 @@
 from functools import cached_property
 from typing import Any
 
-from .lexicon import Lexicon
+from .lexicon import WORDS, Lexicon
 from .other_values import ValueReader
 from .values import Value
-
-# They only name the kind of a change that was found.
-_NEGATIONS = {
-    "ar": "لا لم لن ليس",
-    "cs": "ne nikdy",
-    "da": "ikke aldrig ingen",
-    "de": "nicht nie niemals nichts kein keine keinem keinen keiner keines",
-    "es": "no nunca jamás nada ningún ninguna",
-    "fr": "ne n' pas jamais aucun aucune",
-    "he": "לא אין",
-    "hi": "नहीं",
-    "hu": "nem soha sem nincs",
-    "it": "non mai nessun nessuna",
-    "ja": "ない なかっ ず ん",
-    "nl": "niet nooit geen",
-    "pl": "nie nigdy",
-    "pt": "não nunca nenhum nenhuma",
-    "ro": "nu niciodată",
-    "ru": "не нет никогда",
-    "sv": "inte aldrig ingen",
-    "uk": "не ні ніколи",
-    "zh": "不 没 没有 未",
-}
-# With the prepositions that hold one. Those of one or two letters need no list.
-_ARTICLES = {
-    "de": "der die das den dem des ein eine einem einen einer eines vom zum zur",
-    "es": "los las del una",
-    "fr": "les des une aux",
-    "it": "gli una uno del dei della dello delle degli dell' alla all' nel nella nell'",
-    "nl": "het een van",
-    "pt": "uma dos das",
-}
 
 
 class OtherLanguage(Lexicon):
     def __init__(self, code: str):
         self.code = code
-        self.articles = frozenset(_ARTICLES.get(code, "").split())
-        self.negations = frozenset(_NEGATIONS.get(code, "").split())
+        self.articles = frozenset(WORDS["articles"].get(code, "").split())
+        self.negations = frozenset(WORDS["negations"].get(code, "").split())
 
     @cached_property
     def function_words(self) -> frozenset[str]:  # type: ignore[override]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import torch
 from torch.nn.functional import softplus
 
-from ..alignment.analysed import AnalysedText
 from ..alignment.draft import Draft
-from ..alignment.rows import Ranges
 from ..corpora.gold import GoldPair
+from ..text.analysed import AnalysedText
+from ..text.ranges import Ranges
 from .case import Case
 
 
@@ -49,7 +49,9 @@ def lesson_of(texts: tuple[AnalysedText, AnalysedText], gold: GoldPair) -> Lesso
     places = [(place, label) for place, label in places if label in ("paraphrase", "related")]
     if not places:
         return None
-    case = Case.of(Draft(texts, reversed=False, links=dict.fromkeys(gold.links, 1.0)))
+    left, right = (tuple(range(len(text.sentences))) for text in texts)
+    links = dict.fromkeys(gold.links, 1.0)
+    case = Case.of(Draft(texts, reversed=False, links=links, groups=[(left, right)]))
     return Lesson(case, [b for at, label in places for b in bag_at(case, at, label == "related")])
 
 

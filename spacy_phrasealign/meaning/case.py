@@ -1,11 +1,15 @@
 """A pair of texts as it lies before the networks, and the differences that their scores make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..alignment import Alignment
 from ..alignment.draft import Draft
-from ..alignment.rows import Difference, Kind, Ranges
+from ..alignment.index import AlignmentIndex
+from ..alignment.relation import Relations
+from ..alignment.rows import Chances, Difference, Kind, LinkRow, PairRow
+from ..text.ranges import Ranges
 from .evidence import features
 from .kinds import kind_of, mirrored
 from .matches import Matching, is_silent
@@ -80,3 +84,15 @@ class Case:
         if not all(map(is_silent, old.words + new.words)):
             ranges = self.draft.reorder(old.sentences[0], new.sentences[0])
             yield Difference(ranges, self.kind("dropped" if old.words else "added"), 1.0)
+
+
+def with_differences(
+    draft: Draft, differences: Sequence[Difference], chances: Chances | None = None
+) -> Alignment:
+    relations = Relations(AlignmentIndex(draft.texts, [], []), differences)
+    pairs = [PairRow(*row, relations.of(row[0])) for row in draft.pairs]
+    links = [
+        LinkRow((i, j), score, relations.of(((i, i + 1), (j, j + 1))) == "related")
+        for (i, j), score in draft.links.items()
+    ]
+    return Alignment(draft.parts(pairs, links)._replace(differences=differences, chances=chances))

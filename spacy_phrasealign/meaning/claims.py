@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..encoding.checker import Ask, Claim
+from ..networks.encoding.checker import Ask, Claim
 from .matches import Matching
 from .suspects import Suspect
 

@@ -8,7 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ..lang.lexicon import Kinship, Lexicon
-from .matches import Matching, Words, is_silent
+from .matches import Matching, is_silent
 from .suspects import Suspect
 
 CLASSES = ("modality", "quantifier", "opposite", "different")
@@ -40,7 +40,7 @@ N_FEATURES = 115
 
 
 def lexical(matching: Matching, suspect: Suspect) -> Lexical:
-    old, new = _words(matching, ([], []) if suspect.form == "swap" else suspect.words)
+    old, new = matching.spelt(([], []) if suspect.form == "swap" else suspect.words)
     return _compared(old, new, matching.lexicon)
 
 
@@ -84,12 +84,6 @@ def is_name(matching: Matching, side: int, words: Iterable[int]) -> bool:
     return True
 
 
-def _words(matching: Matching, words: Words) -> tuple[tuple[str, ...], ...]:
-    return tuple(
-        tuple(side.words[n] for n in own) for side, own in zip(matching.sides, words, strict=True)
-    )
-
-
 def _near(one: Suspect, other: Suspect) -> bool:
     return any(
         a and b and a[0] <= b[-1] + 2 and b[0] <= a[-1] + 2
@@ -127,17 +121,11 @@ def _compared(old: tuple[str, ...], new: tuple[str, ...], lexicon: Lexicon) -> L
         *_spelling(letters, content),
         len(lemmas[0] & lemmas[1]) / max(1, len(lemmas[0] | lemmas[1])),
     )  # fmt: skip
-    return Lexical(
-        Kinship(*map(any, zip(*kin, strict=True))),
-        (
-            any(b in lexicon.contrasts(a) for a, b in couples),
-            any(b in lexicon.synonyms(a) for a, b in couples),
-        ),
-        tuple(classes),
-        any(lexicon.denies(a, b) or lexicon.denies(b, a) for a, b in (*couples, letters)),
-        sum(denials) % 2 == 1,
-        shape,
-    )
+    contrasts = any(b in lexicon.contrasts(a) for a, b in couples)
+    listed = contrasts, any(b in lexicon.synonyms(a) for a, b in couples)
+    affix = any(lexicon.denies(a, b) or lexicon.denies(b, a) for a, b in (*couples, letters))
+    kinship = Kinship(*map(any, zip(*kin, strict=True)))
+    return Lexical(kinship, listed, tuple(classes), affix, sum(denials) % 2 == 1, shape)
 
 
 def _spelling(letters: list[str], content: list[list[str]]) -> tuple[float, ...]:

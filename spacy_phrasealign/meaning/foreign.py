@@ -10,11 +10,10 @@ from torch.nn.functional import cosine_similarity
 
 from ..alignment import Alignment
 from ..alignment.rows import Chances, Difference, Kind
-from ..encoding.checker import CONTRADICTED, ENTAILED, Ask
-from .case import Case
+from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Ask
+from .case import Case, with_differences
 from .claims import both_ways, edit_claim, passage_claim
 from .matches import Matching
-from .relate import with_differences
 from .suspects import Suspect, conflicts, gap_suspect
 
 _MAX_EDITS = 4

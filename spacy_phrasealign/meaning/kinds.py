@@ -6,12 +6,8 @@ from .matches import Matching
 from .suspects import Suspect
 
 _MAX_SMALL_WORDS = 3
-_MIRRORED: dict[Kind, Kind] = {
-    "added": "dropped",
-    "dropped": "added",
-    "broader": "narrower",
-    "narrower": "broader",
-}
+_OPPOSITES: dict[Kind, Kind] = {"added": "dropped", "broader": "narrower"}
+_MIRRORED = _OPPOSITES | {second: first for first, second in _OPPOSITES.items()}
 
 
 def mirrored(kind: Kind) -> Kind:
@@ -29,9 +25,7 @@ def kind_of(matching: Matching, suspect: Suspect) -> Kind:
 
 def _of_small_words(matching: Matching, suspect: Suspect) -> Kind | None:
     found, lexicon = lexical(matching, suspect), matching.lexicon
-    sides = [
-        [s.words[n] for n in own] for s, own in zip(matching.sides, suspect.words, strict=True)
-    ]
+    sides = matching.spelt(suspect.words)
     # A word that is only inflected otherwise, as in "may lower" and "lowers", is not the change.
     shared = set.intersection(*(set(map(lexicon.lemma, own)) for own in sides))
     small = all(

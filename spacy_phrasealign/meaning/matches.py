@@ -4,11 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ..alignment.analysed import same_language
-from ..alignment.rows import Kind, Link
+from ..alignment.rows import Kind
 from ..forms import is_punctuation
 from ..lang.values import Comparison, Value, compare, compare_translated
-from ..words import without_hyphens
+from ..text.analysed import same_language
+from ..text.ranges import Link
+from ..text.spelling import without_hyphens
 from .passages import Passage, Wording
 
 Words = tuple[list[int], list[int]]  # sorted, on each side
@@ -36,6 +37,9 @@ class Matching:
         if same_language([side.text for side in self.sides]):
             self._prefer_same_words()
         self._match_linked()
+
+    def spelt(self, words: Words) -> list[tuple[str, ...]]:
+        return [tuple(self.sides[side].words[n] for n in words[side]) for side in (0, 1)]
 
     def slot(self, side: int, words: Sequence[int]) -> tuple[set[Link], set[Link]]:
         """The links of the nearest linked word before these words, and of the one after them."""
@@ -74,13 +78,8 @@ class Matching:
         if not all(found):
             return
         owners = [{w: n for n, words in enumerate(own) for w in words} for own in covers]
-        linked = sorted(
-            {
-                (owners[0][i], owners[1][j])
-                for i, j in self.links
-                if i in owners[0] and j in owners[1]
-            }
-        )
+        valued = [(i, j) for i, j in self.links if i in owners[0] and j in owners[1]]
+        linked = sorted({(owners[0][i], owners[1][j]) for i, j in valued})
         judge = compare if same_language([side.text for side in self.sides]) else compare_translated
         free = [set(range(len(own))) for own in found]
 
@@ -106,21 +105,20 @@ class Matching:
         settle(linked + [pair for pair in left_over() if in_one_slot(*pair)], lambda _: True)
 
     def _add_values(self, outcome: Comparison) -> None:
-        old, new = (
-            [
-                word
-                for word in _overlapped(side, (start, end))
-                # What else an equal value's token holds, as "3a" does, is yet to be compared.
-                if outcome.kind or len(side.written[word].rstrip(".")) <= end - side.starts[word]
-                if word not in settled
-            ]
-            for side, (start, end), settled in zip(
-                self.sides, outcome.characters, self._settled, strict=True
-            )
-        )
+        old, new = (self._words_of(outcome, side) for side in (0, 1))
         if old and new:
             self._add((old, new), outcome.kind or "same")
             self.links = {(i, j) for i, j in self.links if i not in old and j not in new}
+
+    def _words_of(self, outcome: Comparison, side: int) -> list[int]:
+        """What else an equal value's token holds, as "3a" does, is yet to be compared."""
+        own, (start, end) = self.sides[side], outcome.characters[side]
+        free = (n for n in _overlapped(own, (start, end)) if n not in self._settled[side])
+        return [
+            n
+            for n in free
+            if outcome.kind or len(own.written[n].rstrip(".")) <= end - own.starts[n]
+        ]
 
     def _add(self, words: Words, state: Literal["same", "other"] | Kind) -> None:
         self.matches.append(Match(words, state))

@@ -1,6 +1,6 @@
 """The relation head with its weights and its judge: where the meaning differs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -11,15 +11,14 @@ from torch.nn.functional import embedding_bag
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..devices import current_device
-from ..encoding.encoder import Encoder
-from ..models.relation import COUPLES, Judge, RelationHead
+from ..networks.encoding.encoder import Encoder
+from ..networks.scoring.relation import COUPLES, Judge, RelationHead
 from ..weights import FOLDER, dump_weights, load_weights, read_weights
 from ..weights.presets import PRESETS
 from .bags import Lesson, bag_loss
-from .case import Case, Item
+from .case import Case, Item, with_differences
 from .evidence import N_FEATURES
 from .matches import Words
-from .relate import with_differences
 from .suspects import Suspect
 
 KIND = "relation"
@@ -44,22 +43,10 @@ class RelationModel:
         self._judge: Judge | None = None
         self._trained_on: dict[str, Any] = {}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_info" in state:  # pickled by a release whose heads had no judge
-            info = state.pop("_info")
-            state |= {"is_fallback": True, "_judge": None, "_trained_on": info.get("encoder", {})}
-            if state["_network"] is not None:
-                state["_network"].sizes = info["network"]
-        vars(self).update(state)
-
     @property
     def network(self) -> RelationHead:
         if self._network is None:
-            fitting = (
-                p
-                for p in PRESETS.values()
-                if self._is_own(p.encoder["expected"], p.encoder["layers"])
-            )
+            fitting = (p for p in PRESETS.values() if self._is_own(p.encoder))
             name = next(fitting, PRESETS["default"]).relation
             self.load(read_weights(FOLDER / (_FALLBACK + name if self.is_fallback else name)))
         assert self._network is not None
@@ -87,7 +74,7 @@ class RelationModel:
         parts = [torch.zeros(0, device=device)]
         for start in range(0, len(items), _ITEMS_AT_ONCE):
             batch, network = items[start : start + _ITEMS_AT_ONCE], self.network
-            readable = self._is_own(self._trained_on["fingerprint"], self._trained_on["layers"])
+            readable = self._is_own(self._trained_on)
             inputs = (tensor.to(device) for tensor in plain_inputs(batch))
             parts.append(network(*inputs, pooled_vectors(batch) if readable else None, dropout))
         return torch.cat(parts)
@@ -114,9 +101,13 @@ class RelationModel:
         self._network, self._trained_on = network, info["encoder"]
         self._judge = _judge_of(info["judge"], judged) if judged else None
 
-    def _is_own(self, fingerprint: str, layers: Sequence[int]) -> bool:
-        own = self.encoder.description
-        return (own["fingerprint"], own["layers"]) == (fingerprint, list(layers))
+    def _is_own(self, encoder: Mapping[str, Any]) -> bool:
+        """For a preset's encoder, or the one that a head was trained on."""
+        own, fingerprint = (
+            self.encoder.description,
+            encoder.get("expected") or encoder["fingerprint"],
+        )
+        return (own["fingerprint"], own["layers"]) == (fingerprint, list(encoder["layers"]))
 
 
 def _judge_of(sizes: dict[str, int], tensors: dict[str, torch.Tensor]) -> Judge:

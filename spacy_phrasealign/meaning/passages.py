@@ -6,11 +6,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from ..alignment.analysed import AnalysedText, same_language
 from ..alignment.draft import Draft
-from ..alignment.index import AlignmentIndex
-from ..alignment.rows import Link, LinkRow, Range
-from ..alignment.sentences import sentence_groups
+from ..text.analysed import AnalysedText
+from ..text.ranges import Link, Range
 
 if TYPE_CHECKING:
     import torch
@@ -25,19 +23,15 @@ class Wording:
 
     @cached_property
     def _word_ranges(self) -> list[Range]:
-        return [self.text.words.word_range(*sentence) for sentence in self.sentences]
-
-    @cached_property
-    def _rows(self) -> dict[int, int]:
-        """Each word's row of vectors. A list item's number has none: items get renumbered."""
-        every = (position for own in self._word_ranges for position in range(*own))
-        numbering = self.text.words.numbering
-        return {position: row for row, position in enumerate(every) if position not in numbering}
+        """Without the numbers of items, since items get renumbered."""
+        words = self.text.words
+        ranges = (words.word_range(*sentence) for sentence in self.sentences)
+        return [(min(words.markers.get(start, start), end), end) for start, end in ranges]
 
     @cached_property
     def _positions(self) -> list[int]:
         """Among the text's words."""
-        return list(self._rows)
+        return [position for own in self._word_ranges for position in range(*own)]
 
     @cached_property
     def tokens(self) -> list[int]:
@@ -70,8 +64,7 @@ class Wording:
     @property
     def vectors(self) -> "torch.Tensor":
         """(words, layers, width)."""
-        vectors = self.text.vectors_of(self._word_ranges)
-        return vectors if len(vectors) == len(self._rows) else vectors[list(self._rows.values())]
+        return self.text.vectors_of(self._word_ranges)
 
     def broken_terms(self) -> Iterator[list[int]]:
         """The parts of each word that is hyphenated at a line's end."""
@@ -116,42 +109,23 @@ def changed_passages(draft: Draft) -> Iterator[Passage]:
     partners: dict[int, list[int]] = {}
     for i, j in links:
         partners.setdefault(i, []).append(j)
-    for group in _groups(texts, list(links)):
-        old, new = map(Wording, texts, group)
-        if old.written != new.written or not same_language(texts):
-            numbers = {token: number for number, token in enumerate(new.tokens)}
-            inside = {
-                (number, numbers[j]): links[i, j]
-                for number, i in enumerate(old.tokens)
-                for j in partners.get(i, ())
-                if j in numbers
-            }
-            yield Passage((old, new), inside)
+    for group in filter(draft.is_reworded, draft.groups):
+        old, new = map(Wording, texts, draft.reorder(*draft.sentences_of(group)))
+        numbers = {token: number for number, token in enumerate(new.tokens)}
+        linked = ((n, i, j) for n, i in enumerate(old.tokens) for j in partners.get(i, ()))
+        inside = {(n, numbers[j]): links[i, j] for n, i, j in linked if j in numbers}
+        yield Passage((old, new), inside)
+    for sentences in _alone(draft):
+        old, new = map(Wording, texts, draft.reorder(*sentences))
+        yield Passage((old, new), {})
 
 
-def _groups(texts: Sequence[AnalysedText], links: list[Link]) -> Iterator[Sequence[list[Range]]]:
-    """Sentences that correspond, those left over in the same place, and the rest one by one."""
-    sentences = [text.sentences for text in texts]
-    if list(map(len, sentences)) == [1, 1]:
-        yield sentences
-        return
-    rows = [LinkRow(link, 1.0, False) for link in links]
-    groups = sentence_groups(AlignmentIndex((texts[0], texts[1]), [], rows))
-    yield from groups
-    left_over: dict[int | None, tuple[list[Range], list[Range]]] = {}
-    for side in (0, 1):
-        numbers = {own: number for number, group in enumerate(groups) for own in group[side]}
-        after = None
-        for sentence in sentences[side]:
-            after = numbers.get(sentence, after)
-            if sentence not in numbers:
-                left_over.setdefault(after, ([], []))[side].append(sentence)
-    for after, (old, new) in left_over.items():
-        if len(old) == len(new) == 1:
-            yield old, new
-            continue
-        ends = [
-            t.extent[0] if after is None else groups[after][n][-1][1] for n, t in enumerate(texts)
-        ]
-        yield from (([sentence], [(ends[1], ends[1])]) for sentence in old)
-        yield from (([(ends[0], ends[0])], [sentence]) for sentence in new)
+def _alone(draft: Draft) -> Iterator[list[list[Range]]]:
+    """Each sentence in no group, with the empty place where the other text would have it."""
+    for side, other in enumerate(draft.texts[::-1]):
+        ends = {n: other.sentences[own[1 - side][-1]][1] for own in draft.groups for n in own[side]}
+        place = other.extent[0]
+        for number, sentence in enumerate(draft.texts[side].sentences):
+            place = ends.get(number, place)
+            if number not in ends:
+                yield [[sentence], [(place, place)]][:: -1 if side else 1]

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Literal
 
-from ..alignment.rows import Kind, Range
+from ..alignment.rows import Kind
+from ..text.ranges import Range
 from .matches import Match, Matching, Words, is_silent
 
 # Small words beside a replacement act with it, as in "not allowed" or "more expensive".
@@ -64,12 +65,8 @@ def find_suspects(matching: Matching) -> list[Suspect]:
 def _says_something(matching: Matching, suspect: Suspect) -> bool:
     lexicon = matching.lexicon
     old, new = (
-        [
-            w
-            for w in map(side.words.__getitem__, own)
-            if w not in lexicon.articles and not is_silent(w)
-        ]
-        for side, own in zip(matching.sides, suspect.words, strict=True)
+        [word for word in own if word not in lexicon.articles and not is_silent(word)]
+        for own in matching.spelt(suspect.words)
     )
     return old != new and (bool(old and new) or not lexicon.fillers.issuperset(old + new))
 
@@ -113,7 +110,7 @@ def _joined(matching: Matching, replaced: list[Words]) -> list[Words]:
 def _are_particles(matching: Matching, words: Words) -> bool:
     """Prepositions and the like, which mean little alone. A modal verb stands for itself."""
     lexicon = matching.lexicon
-    both = [side.words[n] for side, own in zip(matching.sides, words, strict=True) for n in own]
+    both = [word for own in matching.spelt(words) for word in own]
     return (
         all(_is_small(matching, side, words[side]) for side in (0, 1))
         and not lexicon.articles.issuperset(both)

@@ -4,7 +4,8 @@ from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.index import AlignmentIndex
 from ..alignment.relation import Relations
-from ..alignment.rows import Link, LinkRow, PairRow
+from ..alignment.rows import LinkRow, PairRow
+from ..text.ranges import Link
 
 
 def relate_v1(draft: Draft) -> Alignment:
@@ -16,9 +17,7 @@ def relate_v1(draft: Draft) -> Alignment:
     doubted = [r for r, doubt in draft.pair_doubts if doubt > 0.5 and not index.same_words(r)]
     relations = Relations(index, None, doubted)
     pairs = [PairRow(*row, relations.of(row[0], paired=True)) for row in draft.pairs]
-    return Alignment(
-        draft.texts, pairs, links, draft.arcs, draft.optimal, None, None, draft.faint_links
-    )
+    return Alignment(draft.parts(pairs, links))
 
 
 def _differs(draft: Draft, link: Link) -> bool:

@@ -8,14 +8,13 @@ import torch
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.rows import Chances
-from ..encoding.checker import Ask, Checker
-from ..models.relation import Judge
-from .case import Case, Item
+from ..networks.encoding.checker import Ask, Checker
+from ..networks.scoring.relation import Judge
+from .case import Case, Item, with_differences
 from .claims import both_ways, edit_claim, passage_claim
 from .foreign import check_foreign
 from .matches import Matching
 from .model import RelationModel, by_case, plain_inputs
-from .relate import with_differences
 from .support import SentenceClaim, sentence_claims, support_inputs
 
 _SURE = 8.0  # as a logit

@@ -16,57 +16,42 @@ def make_pooled_cosine(
     pooling: str = "mean",
 ) -> Model:
     """The cosine of phrase vectors pooled from the last of `layers`. It needs no training."""
-    from ..encoding.encoder import Encoder
-    from ..phrase.model import PooledModel
+    from ..aligners.phrase.model import PooledModel
+    from ..networks.encoding.encoder import Encoder
 
     return PooledModel(Encoder(encoder, layers), _pooling(pooling))
 
 
-@registry.architectures("spacy-phrasealign.LinkPhraseScorer.v1")
-def make_link_phrase_scorer(
-    encoder: str,
-    layers: list[int],
-    hidden: int,
-    link_channels: int,
-    link_depth: int,
-    phrase_channels: int,
-    phrase_depth: int,
-) -> Model:
-    """The default preset's scorer, untrained, and without a relation head."""
-    from ..phrase.model import ScorerModel
+def _link_architecture(name: str, neutral: bool) -> Callable[..., Model]:
+    @registry.architectures(f"spacy-phrasealign.{name}.v1")
+    def make(
+        encoder: str,
+        layers: list[int],
+        hidden: int,
+        link_channels: int,
+        link_depth: int,
+        phrase_channels: int,
+        phrase_depth: int,
+    ) -> Model:
+        """A preset's scorer, untrained. Only the multilingual one has a relation head."""
+        from ..aligners.phrase.model import NeutralModel, ScorerModel
+        from ..meaning.model import RelationModel
+        from ..networks.encoding.encoder import Encoder
 
-    sizes = hidden, link_channels, link_depth, phrase_channels, phrase_depth
-    return _untrained(ScorerModel, encoder, layers, *sizes)
+        if link_channels % 2 or phrase_channels % 2:
+            raise ValueError("link_channels and phrase_channels must be even: half for each text.")
+        settings = {"layers": len(layers), "hidden": hidden}
+        settings |= {"link_channels": link_channels, "link_depth": link_depth}
+        settings |= {"phrase_channels": phrase_channels, "phrase_depth": phrase_depth}
+        model = (NeutralModel if neutral else ScorerModel)(Encoder(encoder, layers), settings)
+        model.relation = RelationModel(model.encoder, is_trainable=False) if neutral else None
+        return model
 
-
-@registry.architectures("spacy-phrasealign.NeutralScorer.v1")
-def make_neutral_scorer(
-    encoder: str,
-    layers: list[int],
-    hidden: int,
-    link_channels: int,
-    link_depth: int,
-    phrase_channels: int,
-    phrase_depth: int,
-) -> Model:
-    """The multilingual preset's scorer, untrained."""
-    from ..meaning.model import RelationModel
-    from ..phrase.model import NeutralModel
-
-    sizes = hidden, link_channels, link_depth, phrase_channels, phrase_depth
-    model = _untrained(NeutralModel, encoder, layers, *sizes)
-    model.relation = RelationModel(model.encoder, is_trainable=False)
-    return model
+    return make
 
 
-def _untrained(kind: type, encoder: str, layers: list[int], *sizes: int) -> Any:
-    from ..encoding.encoder import Encoder
-
-    names = "hidden", "link_channels", "link_depth", "phrase_channels", "phrase_depth"
-    settings = {"layers": len(layers), **dict(zip(names, sizes, strict=True))}
-    if settings["link_channels"] % 2 or settings["phrase_channels"] % 2:
-        raise ValueError("link_channels and phrase_channels must be even: one half for each text.")
-    return kind(Encoder(encoder, layers), settings)
+make_link_phrase_scorer = _link_architecture("LinkPhraseScorer", neutral=False)
+make_neutral_scorer = _link_architecture("NeutralScorer", neutral=True)
 
 
 @registry.architectures("spacy-phrasealign.LinkPhraseScorer.v2")
@@ -80,7 +65,7 @@ def make_link_phrase_scorer_v2(
     phrase_depth: int,
     train_relation: bool = True,
 ) -> Model:
-    """That scorer with a relation head, which starts from the bundled one."""
+    """The default scorer with a relation head, which starts from the bundled one."""
     from ..meaning.model import RelationModel
 
     model: Any = make_link_phrase_scorer(
@@ -93,8 +78,8 @@ def make_link_phrase_scorer_v2(
 @registry.architectures("spacy-phrasealign.StaticVectors.v1")
 def make_static_vectors(pooling: str = "mean") -> Model:
     """Pooled cosines of the vectors in the pipeline's vocab: Table 4's fastText baseline."""
-    from ..encoding.static import StaticEncoder
-    from ..phrase.model import PooledModel
+    from ..aligners.phrase.model import PooledModel
+    from ..networks.encoding.static import StaticEncoder
 
     return PooledModel(StaticEncoder(), _pooling(pooling))
 
@@ -102,7 +87,7 @@ def make_static_vectors(pooling: str = "mean") -> Model:
 @registry.architectures("spacy-phrasealign.EditPerceptron.v1")
 def make_edit_perceptron(features: str = "neural", margin: float = 0.0) -> Model:
     """The joint aligner's model, untrained. `features` is "classic" or "neural"."""
-    from ..joint.model import EditModel
+    from ..aligners.joint.model import EditModel
 
     return EditModel(features, margin)
 
@@ -116,9 +101,9 @@ def _triplet_architecture(name: str, context: str) -> Callable[..., Model]:
         pooling: str = "mean",
         margin: float = 1.0,
     ) -> Model:
-        from ..encoding.encoder import Encoder
-        from ..encoding.pairs import PairEncoder
-        from ..phrase.model import TripletModel
+        from ..aligners.phrase.model import TripletModel
+        from ..networks.encoding.encoder import Encoder
+        from ..networks.encoding.pairs import PairEncoder
 
         if context == "cls" and not joint:
             raise ValueError("[CLS] stands for the pair only if both texts share it: set joint.")

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,15 +18,15 @@ from spacy.training import Example, validate_examples
 from spacy_transformers import Transformer
 from thinc.api import Optimizer
 
+from ..aligners.phrase.model import ScorerModel
 from ..alignment import Alignment
-from ..alignment.analysed import AnalysedText
-from ..analysis.analyzer import Analyzer
+from ..analysis.analyzer import Analyzer, Need
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
-from ..encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..errors import FormatError
 from ..memo import DocMemo
-from ..phrase.model import ScorerModel
+from ..networks.encoding.checker import MULTILINGUAL_CHECKER, Checker
+from ..text.analysed import AnalysedText
 from . import storage
 from .batches import Text, guarded, pairs_as_docs
 from .examples import gold_texts, of_pairs
@@ -52,9 +53,10 @@ class Aligner(TrainablePipe):
         name: str,
         model: Any,
         analyzer: Analyzer,
-        scorer: Callable | None,
-        threshold: float | None,
-        checker: str | None,
+        *,
+        scorer: Callable | None = None,
+        threshold: float | None = None,
+        checker: str | None = None,
         int8: bool = False,
     ):
         super().__init__(nlp.vocab, model, name)
@@ -134,12 +136,19 @@ class Aligner(TrainablePipe):
         for batch in util.minibatch(stream, batch_size):
             yield from (doc for doc in guarded(self, self._process, batch) if doc is not None)
 
+    def preprocess(self, texts: Iterable[tuple[str | Doc, int]]) -> Iterator[tuple[Doc, int]]:
+        """Run texts with their numbers through the pipeline, but for the aligners at its end.
+
+        Those would encode all of a text. A later pipe may read the tree, so before one they run.
+        """
+        key = self.analyzer.spans_key
+        last = takewhile(lambda own: isinstance(own[1], Aligner), reversed(self.nlp.pipeline))
+        idle = [name for name, pipe in last if pipe.analyzer.spans_key == key]  # type: ignore[attr-defined]
+        return self.nlp.pipe(texts, as_tuples=True, disable=idle)
+
     def prepare(self, texts: Sequence[Doc | Span]) -> list[AnalysedText]:
         """Encode and parse the texts' Docs, where that has not been done."""
-        self._find_transformers()
-        with on_device(self.device):
-            self._scorer.load_bundled()
-            return self.analyzer(texts)
+        return self._read([(text, [(0, len(text.words))]) for text in self.analyzer.outline(texts)])
 
     def update(
         self,
@@ -169,7 +178,7 @@ class Aligner(TrainablePipe):
             eg for eg in of_pairs(examples) if self._needs_reference or key in eg.reference.spans
         ]
         for batch in util.minibatch(given, 256):
-            found = self._run(gold_texts(batch, key)[1], self._stages(self.threshold))
+            found = self._run(gold_texts(batch, key)[1], self.stages(self.threshold))
             for example, alignment in zip(batch, found, strict=True):
                 set_prediction(example.predicted, alignment)
         return dict(self.scorer(examples, **kwargs)) if self.scorer else {}
@@ -201,7 +210,13 @@ class Aligner(TrainablePipe):
             warnings.warn(f"There is no {self._device}: the aligner uses the CPU.", stacklevel=2)
             self._device = torch.device("cpu")
 
-    def _stages(self, threshold: float | None) -> Stages:
+    def _read(self, needs: Sequence[Need]) -> list[AnalysedText]:
+        self._find_transformers()
+        with on_device(self.device):
+            self._scorer.load_bundled()
+            return self.analyzer.read(needs)
+
+    def stages(self, threshold: float | None) -> Stages:
         raise NotImplementedError
 
     def _learn(self, examples: list[Example], drop: float, sgd: Optimizer | None) -> float:
@@ -223,11 +238,11 @@ class Aligner(TrainablePipe):
     def _align_batch(
         self, pairs: Sequence[Any], threshold: float | None, check: bool = False
     ) -> list[Alignment]:
-        stages = self._stages(self.threshold if threshold is None else threshold)
+        stages = self.stages(self.threshold if threshold is None else threshold)
         if check:
-            stages = stages._replace(relate=partial(self._scorer.check, self.checker))
+            stages = stages._replace(judge=partial(self._scorer.check, self.checker), checks=True)
         elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
-        docs = pairs_as_docs(self.nlp, pairs)
+        docs = pairs_as_docs(pairs, self.preprocess)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):
             warnings.warn(
                 "This aligner has run in another pipeline, but strings go through its first. If "

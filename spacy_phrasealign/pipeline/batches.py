@@ -1,20 +1,30 @@
-"""A batch as users give it: turned into Docs, and guarded against its worst item."""
+"""Texts as users give them, in any language: turned into Docs, and guarded in a batch."""
 
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, Span
+from spacy.util import minibatch
 
-from ..alignment.zones import lasting_doc
-from ..analysis.deferred import deferred
-from ..analysis.limits import check_characters
 from ..errors import ModelError
+from ..text.blocks import BLOCKS_KEY, Block
+from ..text.limits import MAX_CHARACTERS, check_characters
+from ..text.vocabs import lasting_doc
 
+_BATCH_DOCS = 256
+# Sudachi refuses more than 48 KB at once.
+_JAPANESE_PIECE = r"(?s).{1,10000}\Z|.{1,9999}[。\n]|.{10000}"
+_LATIN_WORD = r"[A-Za-z0-9](?:[A-Za-z0-9]|(?<=\d)[.,](?=\d))+"
 Text = Doc | Span | str
 
 
-def pairs_as_docs(nlp: Language, pairs: Sequence[Any]) -> list[Doc | Span]:
+def pairs_as_docs(
+    pairs: Sequence[Any], preprocess: Callable[[list], Iterator[tuple[Doc, int]]]
+) -> list[Doc | Span]:
     """Each source and target in turn. Strings go through the pipeline, as their Docs would."""
     for pair in pairs:
         if isinstance(pair, Text) or not hasattr(pair, "__len__") or len(pair) != 2:
@@ -26,12 +36,20 @@ def pairs_as_docs(nlp: Language, pairs: Sequence[Any]) -> list[Doc | Span]:
         if isinstance(text, str):
             check_characters(text)
     strings = [(text, i) for i, text in enumerate(texts) if isinstance(text, str)]
-    with deferred():
-        docs = {i: lasting_doc(d) for d, i in nlp.pipe(strings, as_tuples=True)} if strings else {}
+    docs = {i: lasting_doc(doc) for doc, i in preprocess(strings)} if strings else {}
     for text, i in strings:
         if i not in docs:
             raise ValueError(f"An error handler dropped the text {text[:40]!r}.")
     return [docs.get(i, text) for i, text in enumerate(texts)]
+
+
+def structured(aligner: Any, text: str | Doc, blocks: Sequence[Block]) -> str | Doc:
+    """The text, with the blocks that its reader knew. A string goes through the pipeline."""
+    if not blocks:
+        return text
+    doc = aligner.nlp.make_doc(text) if isinstance(text, str) else text
+    doc.user_data[BLOCKS_KEY] = tuple(blocks)
+    return next(aligner.preprocess([(doc, 0)]))[0] if isinstance(text, str) else doc
 
 
 def guarded(pipe: Any, work: Callable[[list[Any]], list[Any]], batch: list[Any]) -> Iterator[Any]:
@@ -51,3 +69,50 @@ def _docs_in(item: Any) -> list[Doc]:
     if isinstance(item, tuple | list):
         return [doc for part in item for doc in _docs_in(part)]
     return [item] if isinstance(item, Doc) else [item.doc] if isinstance(item, Span) else []
+
+
+@cache
+def _blank_pipeline(language: str) -> Language:
+    try:
+        nlp = spacy.blank(language)
+    except ImportError as error:
+        raise ModelError(
+            f"spaCy's tokenizer for {language!r} needs a package. Install it, or split the words "
+            f"with spaces yourself and give --tokenized. spaCy says: {error}"
+        ) from error
+    nlp.max_length = MAX_CHARACTERS
+    return nlp
+
+
+def text_in(language: str | None, text: str, nlp: Language) -> str | Doc:
+    """What to give `nlp`'s aligner for it. Another language gets its tokenizer alone."""
+    if language is None or language == nlp.lang:
+        return text
+    check_characters(text)
+    blank = _blank_pipeline(language)
+    if language == "zh":
+        return _with_latin_words_whole(blank.make_doc(text))
+    if language != "ja" or not text:
+        return blank.make_doc(text)
+    pieces = re.findall(_JAPANESE_PIECE, text)
+    return Doc.from_docs(list(map(blank.make_doc, pieces)), ensure_whitespace=False)
+
+
+def _with_latin_words_whole(doc: Doc) -> Doc:
+    """spaCy's Chinese tokenizer splits "Google" and "1,500" into characters too."""
+    with doc.retokenize() as retokenizer:
+        for match in re.finditer(_LATIN_WORD, doc.text):
+            if span := doc.char_span(*match.span()):
+                retokenizer.merge(span)
+    return doc
+
+
+def in_own_pipelines(nlp: Language, texts: Iterable[str | Doc]) -> Iterator[Doc]:
+    """Run strings and Docs of its language through `nlp`, and leave other Docs as they are."""
+
+    def is_foreign(text: str | Doc) -> bool:
+        return isinstance(text, Doc) and text.lang_ != nlp.lang
+
+    for batch in minibatch(texts, _BATCH_DOCS):
+        own = nlp.pipe((text for text in batch if not is_foreign(text)), batch_size=_BATCH_DOCS)
+        yield from (text if is_foreign(text) else next(own) for text in batch)

@@ -7,12 +7,13 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..analysis.limits import check_training_length
-from ..comparing.blocks import Part, block_of, canonical_order
+from ..aligners.blocks import Part, block_of
+from ..corpora.counts import Counts, count_pair
 from ..corpora.gold import GoldPair, split_texts
-from ..evaluation.counts import Counts, count_pair
-from ..evaluation.metrics import compute_metrics
-from ..models.types import Block
+from ..corpora.metrics import compute_metrics
+from ..networks.scoring.types import Block
+from ..text.analysed import canonical_order
+from ..text.limits import check_training_length
 from .extensions import get_prediction
 
 _HEADLINES = ("word_f", "phrase_f", "chunk_f", "alif", "relation_accuracy")

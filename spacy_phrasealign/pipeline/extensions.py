@@ -63,7 +63,7 @@ def _doc_alignment(doc: Doc) -> Alignment | None:
     if not isinstance(held, Mapping) or held[held["sides"][0]] != doc.text:
         return None
     own = [doc if side in held["sides"] else None for side in SIDES]
-    alignment = Alignment(*from_plain(held, doc.vocab, own))
+    alignment = Alignment(from_plain(held, doc.vocab, own))
     doc.user_data[_KEY] = _Held(alignment, tuple(held["sides"]))
     return alignment
 

@@ -10,18 +10,18 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Optimizer
 
-from ..alignment.analysed import AnalysedText, word_links
+from ..aligners.blocks import Found, Part, Taken
+from ..aligners.joint.decode import decode_edits
+from ..aligners.joint.model import EditModel
+from ..aligners.joint.problems import Edits, EditTask, Search, check_parsed
+from ..aligners.phrase.model import ScorerModel
 from ..analysis.analyzer import Analyzer
-from ..comparing.blocks import Found, Part, Taken
 from ..corpora.gold import GoldPair
-from ..encoding.encoder import Encoder
 from ..errors import FormatError
-from ..joint.decode import decode_edits
-from ..joint.model import EditModel
-from ..joint.problems import Edits, EditTask, Search, check_parsed
 from ..meaning.model import RelationModel
-from ..models.types import Block, Scores
-from ..phrase.model import ScorerModel
+from ..networks.encoding.encoder import Encoder
+from ..networks.scoring.types import Block, Scores
+from ..text.analysed import AnalysedText, word_links
 from ..weights import FOLDER
 from ..weights.presets import PRESETS
 from .base import Aligner
@@ -48,12 +48,9 @@ class JointAligner(Aligner):
         candidates: int | None = 3,
         time_limit: float = 5.0,
         parser: str = "bundled",
-        threshold: float | None = None,
         spans_key: str = "phrases",
         model: Any = None,
-        scorer: Callable | None = None,
-        checker: str | None = None,
-        int8: bool = False,
+        **shared: Any,
     ):
         if model is not None and not isinstance(model, EditModel):
             raise TypeError(
@@ -62,7 +59,7 @@ class JointAligner(Aligner):
         bundled = FOLDER / ("joint.safetensors" if arcs else "joint-phrases.safetensors")
         model = model or EditModel("neural", _MARGIN, bundled)
         analyzer = Analyzer(Encoder(**_PRESET.encoder), _PRESET, parser, spans_key)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker, int8)
+        super().__init__(nlp, name, model, analyzer, **shared)
         self.needs_parse = arcs
         self.search = Search(max_length, candidates, time_limit)
         relation = RelationModel(analyzer.encoder)
@@ -115,20 +112,22 @@ class JointAligner(Aligner):
         (scores,) = self._link_scores([block], self._training_linker)
         task = EditTask.of(block, scores, self.search, self.needs_parse)
         links = np.zeros(task.shape, bool)
-        for link in word_links(source, target, gold.links):
+        for link in word_links((source, target), gold.links):
             links[link] = True
         return task, task.nearest(links)
 
-    def _stages(self, threshold: float | None) -> Stages:
+    def stages(self, threshold: float | None) -> Stages:
         def decode(block: Block[Part], scores: Scores | None, taken: Taken) -> Found:
             task = EditTask.of(block, scores, self.search, self.needs_parse)
             return decode_edits(block, scores, taken, task, self.model.average, threshold)
 
-        def analyse(texts: Sequence[Doc | Span]) -> Sequence[AnalysedText]:
-            return self._parsed(self.prepare(texts))
+        def outline(texts: Sequence[Doc | Span]) -> Sequence[AnalysedText]:
+            return self._parsed(self.analyzer.outline(texts))
 
         relate = self.linker.relate
-        return Stages(analyse, self._link_scores, decode, relate, True, arcs=self.needs_parse)
+        return Stages(
+            outline, self._read, self._link_scores, decode, relate, True, arcs=self.needs_parse
+        )
 
     @property
     def _scorer(self) -> ScorerModel:

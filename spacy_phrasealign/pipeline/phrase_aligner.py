@@ -1,33 +1,31 @@
 """The `phrase_aligner` component."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Optimizer
 
-from ..alignment.draft import Draft
+from ..aligners.blocks import Found, Part, Taken
+from ..aligners.decoding.decoders import Decoder
+from ..aligners.phrase.decode import decode_trees
+from ..aligners.phrase.model import NeutralModel, PooledModel, ScorerModel, Thresholds, TripletModel
+from ..aligners.phrase.targets import targets_of
 from ..analysis.analyzer import Analyzer
-from ..comparing.blocks import Found, Part, Taken
 from ..corpora.gold import GoldPair
-from ..decoding.decoders import Decoder
-from ..encoding.encoder import Encoder
 from ..errors import ModelError
 from ..meaning.bags import Lesson, lesson_of
 from ..meaning.model import RelationModel
-from ..models.types import Block, Scores, Targets
-from ..phrase.decode import decode_trees
-from ..phrase.model import NeutralModel, PooledModel, ScorerModel, Thresholds, TripletModel
-from ..phrase.targets import targets_of
+from ..networks.encoding.encoder import Encoder
+from ..networks.scoring.types import Block, Scores, Targets
 from ..weights import FOLDER
 from ..weights.presets import get_preset
 from .base import Aligner
 from .examples import training_items
-from .stages import Stages, drafts_of
+from .stages import Stages
 from .storage import Parts, Stored
 
 _SAMPLE_PAIRS = 500
@@ -45,14 +43,11 @@ class PhraseAligner(Aligner):
         *,
         preset: str = "default",
         parser: str = "bundled",
-        threshold: float | None = None,
         spans_key: str = "phrases",
         unary_chains: bool = False,
         model: Any = None,
         decoder: Decoder | None = None,
-        scorer: Callable | None = None,
-        checker: str | None = None,
-        int8: bool = False,
+        **shared: Any,
     ):
         bundle = get_preset(preset)
         if model is None:
@@ -69,7 +64,7 @@ class PhraseAligner(Aligner):
                 f"The model must be one of spacy-phrasealign's architectures; got {model!r}."
             )
         analyzer = Analyzer(model.encoder, bundle, parser, spans_key, unary_chains)
-        super().__init__(nlp, name, model, analyzer, scorer, threshold, checker, int8)
+        super().__init__(nlp, name, model, analyzer, **shared)
         self.decoder = decoder or model.decoder
 
     @property
@@ -92,10 +87,6 @@ class PhraseAligner(Aligner):
         if self.is_trainable and self.model.weights is None and get_examples is not None:
             sample = self._training_blocks(list(islice(get_examples(), _SAMPLE_PAIRS)))[0]
         self.model.initialize(X=sample)
-
-    def drafts(self, texts: Sequence[Doc | Span]) -> list[Draft]:
-        """What is found in the first text and the second, and so on, before it is related."""
-        return drafts_of(texts, self._stages(self.threshold))
 
     def _learn(self, examples: list[Example], drop: float, sgd: Optimizer | None) -> float:
         if not self.is_trainable:
@@ -123,14 +114,16 @@ class PhraseAligner(Aligner):
         lesson = lesson_of(texts, gold) if head and head.is_trainable else None
         return block, targets_of(block, gold), lesson
 
-    def _stages(self, threshold: float | None) -> Stages:
+    def stages(self, threshold: float | None) -> Stages:
         def decode(block: Block, scores: Scores, taken: Taken) -> Found:
             limits = (
                 self.model.thresholds if threshold is None else Thresholds(threshold, threshold)
             )
             return decode_trees(block, scores, taken, self.decoder, limits, threshold is None)
 
-        return Stages(self.prepare, self.model.predict, decode, self.model.relate)
+        return Stages(
+            self.analyzer.outline, self._read, self.model.predict, decode, self.model.relate
+        )
 
     @property
     def _scorer(self) -> ScorerModel:

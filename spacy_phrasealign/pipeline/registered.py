@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.util import registry
 from thinc.api import Model, Optimizer
 
-from ..decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
+from ..aligners.decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
 
 _SHARED = {
     "parser": "bundled",
@@ -118,6 +118,6 @@ def make_alignment_scorer() -> Callable:
 
 @registry.optimizers("spacy-phrasealign.Muon.v1")
 def make_muon(learn_rate: Any, L2: float = 0.0) -> Optimizer:
-    from ..models.muon import Muon
+    from ..networks.scoring.muon import Muon
 
     return Muon(learn_rate, L2=L2, beta2=0.98, grad_clip=0.0, use_averages=False)

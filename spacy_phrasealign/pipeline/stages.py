@@ -1,70 +1,98 @@
-"""A pair's whole way: analyse, group, score, decode, relate."""
+"""A pair's whole way: outline, set aside, read, propose, score, decode, match, judge."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 from spacy.util import minibatch
 
+from ..aligners.assembly import Assembly
+from ..aligners.blocks import Found, Taken, block_of
+from ..aligners.copies import pairs_of_copies
 from ..alignment import Alignment
-from ..alignment.analysed import AnalysedText
 from ..alignment.draft import Draft
-from ..analysis.deferred import deferred, read_together
-from ..comparing.assembly import Assembly
-from ..comparing.blocks import Found, Taken, block_of
-from ..comparing.copies import pairs_of_copies
-from ..comparing.groups import group
-from ..comparing.unchanged import divide
-from ..models.types import Block
+from ..alignment.rows import PairRow
+from ..analysis.analyzer import Need
+from ..networks.scoring.types import Block
+from ..sentences.proposals import propose
+from ..sentences.unchanged import divide
+from ..text.analysed import AnalysedText, Texts, canonical_order
+from ..text.ranges import Ranges
 
 _BLOCKS_AT_ONCE = 128
 
+Read = Callable[[Sequence[Need]], list[AnalysedText]]
+
 
 class Stages(NamedTuple):
-    """What an aligner brings. `solves`: its answers are `optimal` or not. `arcs`: it pairs arcs."""
+    """What an aligner brings.
 
-    analyse: Callable[[Sequence[Doc | Span]], Sequence[AnalysedText]]
+    solves: its answers are `optimal` or not. arcs: it pairs arcs. checks: it gives a verdict.
+    """
+
+    outline: Callable[[Sequence[Doc | Span]], Sequence[AnalysedText]]
+    read: Read
     score: Callable[[list[Block]], Sequence[Any]]
     decode: Callable[[Block, Any, Taken], Found]
-    relate: Callable[[Sequence[Draft]], list[Alignment]]
+    judge: Callable[[Sequence[Draft]], list[Alignment]]
     solves: bool = False
     arcs: bool = False
+    checks: bool = False
 
 
 def run_stages(docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
     """Align the first text with the second, the third with the fourth, and so on."""
-    pairs = _assemble(docs, stages)
-    alignments = stages.relate([pair.draft for pair in pairs])
+    pairs = assemble(docs, stages)
+    for pair in pairs:
+        pair.finish(stages.arcs, stages.checks)
+    drafts = [pair.draft for pair in pairs]
+    # A long sentence is judged whole, though some of its windows may have been set aside.
+    needs = [need for draft in drafts for need in _to_judge(draft)]
+    for draft, texts in zip(drafts, _in_twos(stages.read(needs)), strict=True):
+        draft.texts = texts
+    alignments = stages.judge(drafts)
     for pair, alignment in zip(pairs, alignments, strict=True):
-        if pair.copies:
-            alignment.add_pairs_later(partial(pairs_of_copies, alignment, pair.copies))
+        if pair.copies or any(text.unparsed for text in pair.texts):
+            alignment.parse_rest = partial(_parse_rest, stages.read, pair.copies)
     return alignments
 
 
-def drafts_of(docs: Sequence[Doc | Span], stages: Stages) -> list[Draft]:
-    return [pair.draft for pair in _assemble(docs, stages)]
-
-
-def _assemble(docs: Sequence[Doc | Span], stages: Stages) -> list[Assembly]:
-    with deferred():
-        texts = stages.analyse(docs)
-    divisions = list(map(divide, texts[::2], texts[1::2]))
+def assemble(docs: Sequence[Doc | Span], stages: Stages) -> list[Assembly]:
+    """All that the scorer finds, before it is decided which sentences correspond."""
+    outlined = _in_twos(stages.outline(docs))
+    orders = [canonical_order(*pair) for pair in outlined]
+    ordered = [text for pair, order in zip(outlined, orders, strict=True) for text in pair[order]]
+    divisions = list(map(divide, _in_twos(ordered)))
     changed = (division.changed(side) for division in divisions for side in (0, 1))
-    texts = read_together(list(zip(texts, changed, strict=True)))
-    pairs = [
-        Assembly(source, target, division, stages.solves, stages.arcs)
-        for source, target, division in zip(texts[::2], texts[1::2], divisions, strict=True)
-    ]
+    texts = _in_twos(stages.read(list(zip(ordered, changed, strict=True))))
+    pairs = [Assembly(*own, stages.solves) for own in zip(texts, orders, divisions, strict=True)]
     blocks = (
         (pair, block_of(pair.texts, own))
         for pair in pairs
-        for own in group(pair.texts[0], pair.texts[1], pair.division)
+        for own in propose(pair.texts, pair.division)
     )
     for batch in minibatch(blocks, _BLOCKS_AT_ONCE):
         scored = stages.score([block for _, block in batch])
         for (pair, block), scores in zip(batch, scored, strict=True):
             pair.add(block, stages.decode(block, scores, pair.taken(block)))
-    for pair in pairs:
-        pair.finish()
     return pairs
+
+
+def _to_judge(draft: Draft) -> Iterator[Need]:
+    groups = list(map(draft.sentences_of, filter(draft.is_reworded, draft.groups)))
+    for side, text in enumerate(draft.texts):
+        yield text, [text.words.word_range(*own) for group in groups for own in group[side]]
+
+
+def _parse_rest(
+    read: Read, copies: Sequence[Ranges], alignment: Alignment
+) -> tuple[Texts, list[PairRow]]:
+    source, target = read(
+        [(text, [(0, len(text.words))] if text.unparsed else []) for text in alignment.texts]
+    )
+    return (source, target), list(pairs_of_copies(alignment, (source, target), copies))
+
+
+def _in_twos(texts: Sequence[AnalysedText]) -> list[Texts]:
+    return list(zip(texts[::2], texts[1::2], strict=True))

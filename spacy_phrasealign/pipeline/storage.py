@@ -1,5 +1,6 @@
 """The files of a saved component. docs/formats.md describes them."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -7,12 +8,12 @@ from typing import Any, NamedTuple
 
 import srsly
 
+from ..aligners.phrase.model import ScorerModel
 from ..analysis.analyzer import Analyzer
-from ..encoding.checker import Checker
 from ..errors import DamagedModelError, FormatError, PhraseAlignError
 from ..files import replacing
-from ..parsing.benepar_models import BeneparParser
-from ..phrase.model import ScorerModel
+from ..networks.encoding.checker import Checker
+from ..networks.parsing.benepar_models import BeneparParser
 from ..weights import checksum, damaged
 
 FORMAT_VERSION = 2
@@ -92,19 +93,31 @@ def load(parts: Parts, read: Read, where: str, exclude: Iterable[str]) -> None:
     """where: what stands before a file's name in an error."""
     identities, checksums = _read_cfg(read("cfg"), where)
     left_out = set(exclude)
-    for name, part in parts.items():
-        # A config that now asks for another parser or preset does not get the stored one.
-        if identities.get(name, part.identity) != part.identity or _stem(name) in left_out:
-            continue
-        if part.drop and identities and name not in identities:
+    for name in (own for own in {**parts, **identities} if _stem(own) not in left_out):
+        part, data = parts.get(name), read(name)
+        if part is None or identities.get(name, part.identity) != part.identity:
+            asked = "has no use for it" if part is None else f"asks for {part.identity!r}"
+            if data:
+                _warn(
+                    f"{where}{name} is not loaded. It is {identities[name]!r}; the config {asked}."
+                )
+        elif part.drop and identities and name not in identities:
             part.drop()
-        elif (data := read(name)) is not None:
+        elif data is not None:
             with _blaming(where + name):
                 if name in checksums and checksums[name] != checksum(data):
                     raise ValueError("its checksum does not match")
                 part.load(data)
-        elif name.startswith("model") and "model" not in left_out:
-            raise FormatError(f"The saved aligner lacks {name}. Save the pipeline again.")
+        elif (name.startswith("model") and "model" not in left_out) or (
+            name in checksums and name != _CHECKER
+        ):
+            raise FormatError(f"{where}{name} is missing. Copy or save the pipeline again.")
+        elif name in checksums or (name != _CHECKER and not checksums):  # it may have been excluded
+            _warn(f"{where}{name} is missing, so {part.identity!r} takes its place.")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=5)
 
 
 def _read_cfg(data: bytes | None, where: str) -> tuple[dict[str, str], dict[str, str]]:

@@ -5,7 +5,7 @@ function addColumns(view, section) {
   card.classList.toggle("numbered", view.lines.some((own) => own.length > 1));
   const names = element("div", "row names", card);
   for (const name of view.names) element("div", "side", names, name);
-  view.parsedRows = [];
+  view.markedRows = [];
   const rows = [];
   let reached = 0;
   for (const [number, sides] of view.rows) {
@@ -18,10 +18,9 @@ function addColumns(view, section) {
     const cells = [0, 1].map(() => element("div", "side", row));
     cells.forEach((cell, side) => inLanguage(cell, view, side));
     const drawn = { cells, lines, group };
-    if (group.parsed) {
-      view.parsedRows.push(drawn);
-      addTreesButton(view, row, group);
-    } else drawRow(view, drawn, [[], []]);
+    if (group.parsed || group.changed) view.markedRows.push(drawn);
+    else drawRow(view, drawn, [[], []]);
+    if (group.parsed) addTreesButton(view, row, group);
     rows.push(row);
   }
   foldUnchanged(rows, "sentences");
@@ -65,6 +64,6 @@ function drawLevel(view, level) {
   phrases.sort((a, b) => a.ranges[0][0] - b.ranges[0][0]).forEach((pair, n) => (pair.hue = hues[n % hues.length]));
   const units = owners([...view.marks, ...phrases.filter((pair) => pair.look !== "kept")]);
   view.badged = new Set();
-  for (const row of view.parsedRows) drawRow(view, row, units);
+  for (const row of view.markedRows) drawRow(view, row, units);
   for (const item of view.items) item.nodes = item.nodes.filter((node) => node.isConnected);
 }

@@ -5,14 +5,13 @@ Where a line breaks, and how a table is padded, are no differences.
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ..alignment.analysed import AnalysedText
-from ..alignment.rows import Range, Ranges
+from ..text.analysed import AnalysedText
+from ..text.layout import LINE_BREAK
+from ..text.ranges import Range, Ranges
 
-_BREAK = re.compile(r"[\n\r\f\v\u2028\u2029]")
 _HYPHENS = re.compile("[-‐\xad]")
 
 
@@ -28,13 +27,7 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
         return (old, new)[side][start - shift : end - shift]
 
     words = _word_by_word(texts, kept)
-    chars = [
-        [
-            (text.offsets[a][0], text.offsets[b - 1][1])
-            for text, (a, b) in zip(texts, w, strict=True)
-        ]
-        for w in words
-    ]
+    chars = [list(map(_characters, texts, ranges)) for ranges in words]
     differs = [
         _differs_in_form(texts, ranges, [between(side, *own[side]) for side in (0, 1)])
         for ranges, own in zip(words, chars, strict=True)
@@ -42,12 +35,16 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
     for n, (first, second) in enumerate(pairwise(chars)):
         gaps = [between(side, first[side][1], second[side][0]) for side in (0, 1)]
         in_table = "|" in (between(1, *first[1])[-1], between(1, *second[1])[0])
-        if gaps[0] != gaps[1] and not in_table and not _BREAK.search("".join(gaps)):
+        if gaps[0] != gaps[1] and not in_table and not LINE_BREAK.search("".join(gaps)):
             differs[n] = differs[n + 1] = True
     cuts = [0, *(n for n in range(1, len(words)) if differs[n] != differs[n - 1]), len(words)]
     for start, end in pairwise(cuts):
         source, target = ((words[start][side][0], words[end - 1][side][1]) for side in (0, 1))
         yield (source, target), differs[start]
+
+
+def _characters(text: AnalysedText, tokens: Range) -> Range:
+    return text.offsets[tokens[0]][0], text.offsets[tokens[1] - 1][1]
 
 
 def _word_by_word(texts: Sequence[AnalysedText], kept: Ranges) -> list[Ranges]:
@@ -76,7 +73,7 @@ def _differs_in_form(
     if written[0] == written[1]:
         return False
     forms = [unicodedata.normalize("NFC", own).replace("\xad", "") for own in written]
-    if _BREAK.search("".join(forms)):
+    if LINE_BREAK.search("".join(forms)):
         forms = [re.sub(r"\s", "", _HYPHENS.sub("", form)) for form in forms]
     # A capital that is there only because the word now starts a sentence, or used to.
     opens = [_opens_sentence(text, own[0]) for text, own in zip(texts, ranges, strict=True)]
@@ -88,5 +85,5 @@ def _differs_in_form(
 
 
 def _opens_sentence(text: AnalysedText, token: int) -> bool:
-    start = text.sentences[bisect_right(text.sentences, token, key=lambda own: own[0]) - 1][0]
+    start = text.sentences[text.sentence_at(token)][0]
     return not any(text.folded[before][0].isalpha() for before in text.words_in((start, token)))

@@ -1,4 +1,4 @@
-"""What a reader is shown of the edits. The terminal, the page and the count all start here."""
+"""What a reader is shown of the edits and the verdict, in the terminal and on the page."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -10,8 +10,9 @@ from typing import Literal, NamedTuple
 from spacy.tokens import Span
 
 from ..alignment import Alignment, Edit
-from ..alignment.analysed import AnalysedText
-from ..alignment.rows import Range
+from ..alignment.rows import Verdict
+from ..text.analysed import AnalysedText
+from ..text.ranges import Range
 from .form import split_by_form
 
 Look = Literal["kept", "changed", "reworded", "form", "added", "dropped"]
@@ -159,3 +160,13 @@ def _with_moves_numbered(marks: list[Mark]) -> Iterator[Mark]:
 def _split_by_form(texts: Sequence[AnalysedText], mark: Mark) -> Iterator[Mark]:
     for ranges, differs in split_by_form(texts, (mark.on(0), mark.on(1))):
         yield Mark("form" if differs else "kept", ranges, mark.move)
+
+
+def headline(verdict: Verdict) -> str:
+    if verdict.changes:
+        return f"The meaning changed in {counted(len(verdict.changes), 'place')}."
+    return "No change of meaning was found."
+
+
+def chances(verdict: Verdict) -> str:
+    return f"same meaning {verdict.same_meaning:.2f}, supported {verdict.supported:.2f}"

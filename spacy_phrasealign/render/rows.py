@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 
 from ..alignment import Alignment
-from ..alignment.rows import Range
+from ..text.ranges import Range, groups_of
 from .marks import Mark, ranges_of
 
 
@@ -49,27 +50,22 @@ def _line_numbers(lines: Sequence[Range], tokens: Range) -> range:
 
 
 def _groups(alignment: Alignment, lines: Sequence[Sequence[Range]]) -> list[Group]:
-    """Lines are joined by the links between them, where their sentences correspond."""
-    import networkx as nx
-
-    graph = nx.Graph()
-    graph.add_nodes_from((side, n) for side in (0, 1) for n in range(len(lines[side])))
-    if len(lines[0]) == len(lines[1]) == 1:
-        graph.add_edge((0, 0), (1, 0))
-    owners: list[dict[int, int]] = [{}, {}]
-    for number, sides in enumerate(alignment.sentences):
-        for owner, spans in zip(owners, sides, strict=True):
-            owner.update((token, number) for span in spans for token in range(span.start, span.end))
-    line_at = [{t: n for n, line in enumerate(own) for t in range(*line)} for own in lines]
-    graph.add_edges_from(
-        ((0, line_at[0][i]), (1, line_at[1][j]))
-        for i, j in alignment.links
-        if owners[0].get(i, -1) == owners[1].get(j)
+    """The lines of the sentences that correspond, and then each other line."""
+    source, target = (
+        [_line_numbers(own, sentence) for sentence in text.sentences]
+        for text, own in zip(alignment.texts, lines, strict=True)
     )
-    return [
-        Group([sorted(n for own, n in part if own == side) for side in (0, 1)])
-        for part in nx.connected_components(graph)
-    ]
+    joined = groups_of(
+        couple
+        for left, right in alignment.groups
+        for a, b in product(left, right)
+        for couple in product(source[a], target[b])
+    )
+    groups = [Group([list(left), list(right)]) for left, right in joined]
+    for side in (0, 1):
+        alone = set(range(len(lines[side]))).difference(*(own[side] for own in joined))
+        groups += [Group([[], [n]] if side else [[n], []]) for n in sorted(alone)]
+    return groups
 
 
 def _flag(

@@ -6,21 +6,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
 
 from .plain import spelt_out
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
-
-
-_PAGE = """<!doctype html><meta charset="utf-8"><title>TITLE</title>
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<style>
-:root { color-scheme: light dark; font: 14px/1.4 system-ui, sans-serif; }
-table { border-collapse: collapse; }
-td, th { padding: 4px 10px; border-bottom: 1px solid #8884; text-align: start; }
-th { position: sticky; top: 0; background: Canvas; }
-</style><h1>TITLE</h1><table>"""
+_PAGE = Path(__file__).with_name("table.html")
 
 
 def _written(cell: object) -> str:
@@ -39,7 +31,9 @@ def table_page(title: str, rows: Sequence[Sequence[object]]) -> bytes:
         for number, row in enumerate(rows)
         for tag in ["td" if number else "th"]
     ]
-    return "\n".join([_PAGE.replace("TITLE", escape(title)), *lines, "</table>"]).encode()
+    return "\n".join(
+        [_PAGE.read_text("utf-8").replace("TITLE", escape(title)), *lines, "</table>"]
+    ).encode()
 
 
 def table_bytes(rows: Iterable[Sequence[object]], delimiter: str, first: bool = False) -> bytes:

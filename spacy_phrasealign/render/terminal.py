@@ -11,8 +11,8 @@ from rich.text import Text
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
+from .marks import chances, headline
 from .plain import one_line
-from .verdict import chances, headline
 
 _STYLES = {"identical": "", "paraphrase": "green", "related": "yellow"}
 _MAX_INDENT = 10
@@ -30,14 +30,10 @@ def pairs_table(alignment: Alignment, *, within_identical: bool = False) -> Tabl
             around.pop()
         if within_identical or not any(outer.relation == "identical" for outer in around):
             depth = min(len(around), _MAX_INDENT)
+            cells = [Text(one_line(span.text)) for span in (pair.source, pair.target)]
+            indented = (Padding(cell, (0, 0, 0, depth)) for cell in cells)
             table.add_row(
-                f"{pair.score:.2f}",
-                pair.relation,
-                *(
-                    Padding(Text(one_line(s.text)), (0, 0, 0, depth))
-                    for s in (pair.source, pair.target)
-                ),
-                style=_STYLES[pair.relation],
+                f"{pair.score:.2f}", pair.relation, *indented, style=_STYLES[pair.relation]
             )
         around.append(pair)
     return table
@@ -86,9 +82,6 @@ def verdict_lines(alignment: Alignment, numbered: bool = False) -> list[Text]:
         side = max(spans)
         line = bisect_right(breaks[side], spans[side].start_char) + 1
         where = f"  ({'' if side else 'old '}line {line})" if numbered else ""
-        lines.append(
-            Text.assemble(
-                f"{change.score:.2f}  ", (f"{change.kind:12}", "bold"), what, (where, "dim")
-            )
-        )
+        kind = f"{change.kind:12}", "bold"
+        lines.append(Text.assemble(f"{change.score:.2f}  ", kind, what, (where, "dim")))
     return [*lines, Text()]

@@ -10,13 +10,13 @@ from typing import Any
 from unicodedata import bidirectional
 
 from ..alignment import Alignment
-from ..alignment.analysed import AnalysedText
-from ..alignment.rows import PairRow, Range
-from .marks import Mark, count_line, marks_of, ranges_of, redline
-from .outline import blocks_of, lines_of
+from ..alignment.rows import PairRow
+from ..text.analysed import AnalysedText, Texts
+from ..text.ranges import Range
+from .marks import Mark, chances, count_line, headline, marks_of, ranges_of, redline
 from .plain import spelt_out
 from .rows import Group, rows_of
-from .verdict import chances, headline
+from .shapes import lines_of, shapes_of
 
 # The most words that a phrase has at the levels above the edits. The last is for clauses.
 _LEVEL_WORDS = (4, 9, 40)
@@ -25,15 +25,17 @@ _SHORT_WORDS = 100
 
 
 def view_data(alignment: Alignment) -> dict[str, Any]:
-    texts, marks = alignment.texts, marks_of(alignment)
-    blocks = list(map(blocks_of, texts))
+    short = len(alignment.texts[0].folded) <= _SHORT_WORDS
+    texts, marks = alignment.whole.texts if short else alignment.texts, marks_of(alignment)
+    blocks = list(map(shapes_of, texts))
     lines = list(map(lines_of, texts, blocks))
     rows = rows_of(alignment, marks, lines)
     groups = list(dict.fromkeys(group for group, _ in rows))
     numbers: dict[Group | Mark, int] = {group: n for n, group in enumerate(groups)}
     numbers |= {mark: n for n, mark in enumerate(marks)}
-    short = len(texts[0].folded) <= _SHORT_WORDS
-    opened = [group for group in groups if group.changed or short]
+    opened = dict.fromkeys(
+        g for g in groups if short or (g.changed and _is_parsed(g, texts, lines))
+    )
     shown = [[lines[side][n] for group in opened for n in group.lines[side]] for side in (0, 1)]
     trees = [
         [node for line in own for node in text.nodes_in(line)]
@@ -49,26 +51,37 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
         "languages": [_language(text) for text in texts],
         "blocks": blocks,
         "lines": lines,
-        "groups": [vars(group) | {"parsed": group.changed or short} for group in groups],
+        "groups": [vars(group) | {"parsed": group in opened} for group in groups],
         "rows": [(numbers[group], sides) for group, sides in rows],
         "marks": [vars(mark) | {"score": _score(alignment, mark)} for mark in marks],
         "redline": [(numbers[piece.mark], piece.left) for piece in redline(marks)],
         "count": count_line(marks),
         "verdict": _verdict(alignment),
-        "pairs": [
-            {
-                "ranges": pair.ranges,
-                "labels": pair.labels,
-                "score": round(pair.score, 2),
-                "look": {"identical": "kept", "related": "changed"}.get(pair.relation, "reworded"),
-            }
-            for pair in pairs
-        ],
+        "pairs": list(map(_pair, pairs)),
         "levels": [list(_level(pairs, words)) for words in _LEVEL_WORDS],
         "links": [link for link in alignment.links if link[0] in tokens],
         "trees": trees,
         "arcs": [(old.i, new.i) for old, new in alignment.arcs if old.i in tokens],
         "parses": [_parse(alignment, side, own) for side, own in enumerate(shown)],
+    }
+
+
+def _is_parsed(group: Group, texts: Texts, lines: Sequence[Sequence[Range]]) -> bool:
+    """What was only moved, renumbered or dropped may not be."""
+    return all(
+        text.unparsed.isdisjoint(text.words.segments_in([text.words.word_range(*own[number])]))
+        for text, own, numbers in zip(texts, lines, group.lines, strict=True)
+        for number in numbers
+    )
+
+
+def _pair(pair: PairRow) -> dict[str, Any]:
+    look = {"identical": "kept", "related": "changed"}.get(pair.relation, "reworded")
+    return {
+        "ranges": pair.ranges,
+        "labels": pair.labels,
+        "score": round(pair.score, 2),
+        "look": look,
     }
 
 

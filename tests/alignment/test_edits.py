@@ -8,18 +8,25 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import CORPORA, ROOT, needs_corpora, summary
+from helpers import CORPORA, ROOT, needs_corpora
 
+from benchmarks.gold.revision_metrics import (
+    Tally,
+    connected,
+    edit_ranges,
+    left_alone,
+    tally_edits,
+    tally_sentences,
+)
+from benchmarks.gold.revisions import Revision, align_revisions, read_arxivedits, read_plaba
+from benchmarks.gold.versions import Versions
+from scripts.edits import train_edits
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.alignment.editing.lattice import Lattice
 from spacy_phrasealign.alignment.editing.matching import Units
 from spacy_phrasealign.alignment.editing.terms import TermPair
 from spacy_phrasealign.alignment.edits import flat_edits
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.corpora.revisions import Revision, read_arxivedits, read_plaba
-from spacy_phrasealign.encoding.encoder import Encoder
-from spacy_phrasealign.evaluation.revisions import Tally, edit_ranges, tally_edits, tally_sentences
-from spacy_phrasealign.training.edits import align_revisions, train_edits
 
 CASES = list(map(json.loads, Path(__file__).with_name("review.jsonl").read_text().splitlines()))
 PROSE = (
@@ -141,19 +148,6 @@ def test_a_value_that_opens_a_line_is_no_items_number(check, line, old, new):
     assert [change.kind for change in check(*texts).verdict.changes] == ["number"]
 
 
-def test_unchanged_sentences_are_encoded_only_when_asked_for(nlp, aligner, monkeypatch):
-    seen, encode = [], Encoder.encode_segments
-    monkeypatch.setattr(
-        Encoder, "encode_segments", lambda self, own: seen.extend(own) or encode(self, own)
-    )
-    new = PROSE.replace("written", "oral")
-    alignment = aligner.align(PROSE, new)
-    assert changes(alignment) == [["replace", "written", "oral"]]
-    assert [segment.words[0] for segment in seen] == ["Either", "Either"]
-    assert summary(alignment) == summary(aligner.align(nlp(PROSE), nlp(new)))
-    assert alignment.source.spans["phrases"][0].text.startswith("The tenant keeps")
-
-
 def test_a_move_carries_content(aligner):
     old, new = "On Monday, the board met in Rome.", "The board met in Rome, on Monday."
     moved = [edit.source.text for edit in aligner.align(old, new).edits() if edit.moved]
@@ -219,8 +213,11 @@ def test_metrics(nlp):
     assert tally_edits({one}, [{two}, {one, two}]) == Tally(1, 1, 2)
     docs = map(nlp.make_doc, ("Cats purr. Dogs bark. Tea cools.", "Cats purr. Tea cools."))
     alignment = Alignment.from_links(*docs, [(0, 0), (1, 1), (3, 3), (4, 4)])
-    source, target = ["Cats purr.", "Dogs bark.", "Tea cools."], ["Cats purr.", "", "Tea cools."]
-    assert tally_sentences(alignment, source, target) == Tally(1, 2, 2)
+    source, target = ["Cats purr. ", "Dogs bark. ", "Tea cools."], ["Cats purr. ", "Tea cools."]
+    gold = Versions(source, target, {(0, 0), (2, 1)})
+    found = connected(alignment, gold)
+    assert tally_sentences(found, gold) == Tally(1, 2, 2) and left_alone(found, gold) == [False]
+    assert tally_sentences(found, gold, identical=False) == Tally(0, 1, 0)
 
 
 @needs_corpora

@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 
 from spacy_phrasealign.bulk.outputs import JsonLines
 from spacy_phrasealign.bulk.work import Task
-from spacy_phrasealign.pairfiles.reader import Row
+from spacy_phrasealign.formats.pairs.reader import Row
 
 PAIRS = (
     "We bought 5 cars .\tWe purchased 7 cars .\nThey fixed the roof .\tThey repaired the roof .\n"

@@ -16,7 +16,7 @@ from spacy_phrasealign.bulk.on_ray import pool_size
 from spacy_phrasealign.bulk.outputs import JsonLines
 from spacy_phrasealign.bulk.work import Task
 from spacy_phrasealign.errors import ModelError, PhraseAlignError
-from spacy_phrasealign.pairfiles.reader import Row
+from spacy_phrasealign.formats.pairs.reader import Row
 
 PAIRS = """We bought a car.\tWe purchased a car.
 They bought the house.\tThey purchased a house.

@@ -175,7 +175,7 @@ def test_a_run_that_was_cut_off_resumes_with_the_whole_count(run, files, tmp_pat
 def test_a_ray_worker_does_the_same(aligner, files, tmp_path):
     pyarrow = pytest.importorskip("pyarrow")
     from spacy_phrasealign.bulk import carrying, on_ray, projecting
-    from spacy_phrasealign.labelled.pairing import LabelledPairs
+    from spacy_phrasealign.formats.labelled.pairing import LabelledPairs
 
     pairs = LabelledPairs(*files)
     task = carrying.Carrying(projecting.Projected.to(tmp_path / "o.jsonl", pairs, 0, False, None))

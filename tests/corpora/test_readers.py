@@ -4,9 +4,9 @@ import json
 import pytest
 from helpers import CORPORA, needs_corpora
 
+from scripts.penn import read_treebank
 from spacy_phrasealign.corpora.formats import read_pairs, read_predictions, write_docbin
 from spacy_phrasealign.corpora.gold import GoldPhrases
-from spacy_phrasealign.corpora.treebank import read_treebank
 from spacy_phrasealign.errors import FormatError
 
 LINKS = {(0, 0): "sure", (1, 1): "sure", (2, 1): "possible"}

@@ -5,11 +5,10 @@ import pytest
 from helpers import random_tree
 from scipy.optimize import linear_sum_assignment
 
-from spacy_phrasealign.decoding.assignment import best_assignment
-from spacy_phrasealign.decoding.cted import CompiledMapping
-from spacy_phrasealign.decoding.decoders import ThresholdDecoder, TreeDecoder
-from spacy_phrasealign.decoding.reference import FlowMapping
-from spacy_phrasealign.tree import Tree
+from spacy_phrasealign.aligners.decoding.cted import CompiledMapping, best_assignment
+from spacy_phrasealign.aligners.decoding.decoders import ThresholdDecoder, TreeDecoder
+from spacy_phrasealign.aligners.decoding.reference import FlowMapping
+from spacy_phrasealign.text.tree import Tree
 
 
 def above(tree, node):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from spacy_phrasealign.decoding import ilp
-from spacy_phrasealign.decoding.ilp import NONE, Problem, best_candidates, solve
-from spacy_phrasealign.joint.edit_features import all_edits
+from spacy_phrasealign.aligners.decoding import ilp
+from spacy_phrasealign.aligners.decoding.ilp import NONE, Problem, best_candidates, solve
+from spacy_phrasealign.aligners.joint.edit_features import all_edits
 
 
 def random_problem(seed, most_words=4):

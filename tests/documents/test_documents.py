@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from spacy_phrasealign.documents import reader
-from spacy_phrasealign.documents.reader import read_versions
 from spacy_phrasealign.errors import FormatError, LimitError
+from spacy_phrasealign.formats.documents import reader
+from spacy_phrasealign.formats.documents.reader import read_versions
 
 FILES = Path(__file__).parent / "files"
 

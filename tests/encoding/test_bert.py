@@ -7,11 +7,11 @@ import pytest
 import torch
 from helpers import MINILM, SOURCE, TARGET, pipeline
 
-from spacy_phrasealign.encoding import transformer
-from spacy_phrasealign.encoding.encoder import Encoder
-from spacy_phrasealign.encoding.low_rank import LowRankChange
 from spacy_phrasealign.errors import ModelError
-from spacy_phrasealign.words import Segment
+from spacy_phrasealign.networks.encoding import transformer
+from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.networks.encoding.low_rank import LowRankChange
+from spacy_phrasealign.text.words import Segment
 
 SEGMENTS = [
     Segment(tuple(t.split()), (True,) * len(t.split())) for t in (SOURCE, "Go.", "No.", "a " * 600)
@@ -54,7 +54,7 @@ def test_int8_is_close_and_is_not_taken_for_the_exact_vectors():
     docs = nlp(SOURCE), nlp(TARGET)
     first, second = exact.align(*docs), rounded.align(*docs)
     assert len(set(first.links) ^ set(second.links)) <= 1
-    vectors = [alignment.texts[0].vectors.float() for alignment in (first, second)]
+    vectors = [alignment.texts[0].vectors[0].float() for alignment in (first, second)]
     assert 0 < (vectors[0] - vectors[1]).std() < 0.1 * vectors[0].std()
 
 

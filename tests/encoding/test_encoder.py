@@ -11,14 +11,14 @@ from huggingface_hub.utils import are_progress_bars_disabled
 from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel
 from transformers.models.bert.modeling_bert import BertEmbeddings
 
-from spacy_phrasealign.encoding import transformer
-from spacy_phrasealign.encoding.bert import Bert
-from spacy_phrasealign.encoding.encoder import Encoder
-from spacy_phrasealign.encoding.pairs import PairEncoder
-from spacy_phrasealign.encoding.pieces import piece_windows
 from spacy_phrasealign.errors import ModelError
+from spacy_phrasealign.networks.encoding import transformer
+from spacy_phrasealign.networks.encoding.bert import Bert
+from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.networks.encoding.pairs import PairEncoder
+from spacy_phrasealign.networks.encoding.pieces import piece_windows
+from spacy_phrasealign.text.words import Segment, Words
 from spacy_phrasealign.weights.presets import PRESETS
-from spacy_phrasealign.words import Segment, Words
 
 
 @pytest.fixture
@@ -53,7 +53,9 @@ def after_transformer(name, initialize_first=True):
 def test_vectors_are_the_means_of_the_full_models_pieces(aligner, nlp):
     doc = nlp("The antivirus works.")
     encoder = aligner.analyzer.encoder
-    (vectors,) = encoder([doc], [Words.of(doc)])
+    words = Words.of(doc)
+    (parts,) = encoder([(doc, words, range(len(words.segments)))])
+    vectors = torch.cat(list(parts.values()))
     inputs = AutoTokenizer.from_pretrained(BERT)(doc.text, return_tensors="pt")
     with torch.no_grad():
         hidden = AutoModel.from_pretrained(BERT)(**inputs, output_hidden_states=True).hidden_states

@@ -2,14 +2,14 @@ import pytest
 import spacy
 from helpers import CORPORA, needs_corpora
 
+from scripts.brackets import bracket_counts
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.alignment.rows import LinkRow, PairRow
+from spacy_phrasealign.alignment.rows import LinkRow, PairRow, Parts
+from spacy_phrasealign.corpora.counts import count_pair
 from spacy_phrasealign.corpora.formats import read_pairs, read_predictions
 from spacy_phrasealign.corpora.gold import GoldPair, GoldPhrases, GoldText
+from spacy_phrasealign.corpora.metrics import compute_metrics, report
 from spacy_phrasealign.corpora.pharaoh import linked_pair
-from spacy_phrasealign.evaluation.brackets import bracket_counts
-from spacy_phrasealign.evaluation.counts import count_pair
-from spacy_phrasealign.evaluation.metrics import compute_metrics, report
 
 vocab = spacy.blank("en").vocab
 
@@ -17,7 +17,9 @@ vocab = spacy.blank("en").vocab
 def counted(gold, links=(), pairs=(), score=1.0):
     texts = Alignment.from_links(gold.source.to_doc(vocab), gold.target.to_doc(vocab), []).texts
     rows = [PairRow((s, t), ("", ""), score, True, relation) for s, t, relation in pairs]
-    return count_pair(Alignment(texts, rows, [LinkRow(link, score, False) for link in links]), gold)
+    return count_pair(
+        Alignment(Parts(texts, rows, [LinkRow(link, score, False) for link in links])), gold
+    )
 
 
 def test_word_f1_is_of_the_means_over_pairs():

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from helpers import CORPORA, needs_corpora
 
+from scripts import agreement, significance
+from spacy_phrasealign.corpora import phrases
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import NULL, GoldPair, GoldText
 from spacy_phrasealign.errors import FormatError
-from spacy_phrasealign.evaluation import phrases, significance
 
 A, B, BOTH = (0, 1), (1, 2), (0, 2)
 GOLD = GoldPair(GoldText(["a", "b"]), GoldText(["x", "y"]))
@@ -42,8 +43,8 @@ def test_violations():
     words = list("abc")
     gold = GoldPair(GoldText(words, tree=[(0, 2, "X")]), GoldText(words, tree=[(1, 3, "X")]))
     leaves = [((i, i + 1), (i, i + 1)) for i in range(3)]
-    assert phrases.violation_counts(leaves, gold).tolist() == [0, 3, 1, 1]
-    assert phrases.violation_counts([leaves[0], ((0, 2), (1, 3))], gold).tolist() == [1, 1, 0, 0]
+    assert agreement.violation_counts(leaves, gold).tolist() == [0, 3, 1, 1]
+    assert agreement.violation_counts([leaves[0], ((0, 2), (1, 3))], gold).tolist() == [1, 1, 0, 0]
 
 
 def test_enju_keeps_trees_and_annotators(tmp_path):
@@ -53,8 +54,8 @@ def test_enju_keeps_trees_and_annotators(tmp_path):
     (pair,) = read_pairs(tmp_path)
     assert pair.source.tree == [(0, 2, "S"), (0, 2, "NP"), (0, 1, "DP"), (1, 2, "NX")]
     assert phrases.annotations(pair)[2] == {(BOTH, BOTH), (A, A), (B, NULL), (NULL, B)}
-    assert phrases.agreed_pairs(pair) == [(A, A), (BOTH, BOTH), (B, B)]
-    human = phrases.human_agreement([pair])
+    assert agreement.agreed_pairs(pair) == [(A, A), (BOTH, BOTH), (B, B)]
+    human = agreement.human_agreement([pair])
     assert (human["alir"], human["alip"]) == pytest.approx(((2 + 2 / 3) / 3, 2.5 / 3))
     write_docbin([pair], tmp_path / "a.spacy")
     assert read_pairs(tmp_path / "a.spacy") == [pair]
@@ -67,7 +68,7 @@ def test_enju_keeps_trees_and_annotators(tmp_path):
 @pytest.mark.parametrize("folder", ["ESPADA", "SPADE/dev", "SPADE/test"])
 def test_the_real_samples(folder):
     pairs = read_pairs(CORPORA / "spade-samples" / folder)
-    assert 0.6 < phrases.human_agreement(pairs)["alif"] <= 1
+    assert 0.6 < agreement.human_agreement(pairs)["alif"] <= 1
 
 
 def test_significance():

@@ -4,10 +4,10 @@ import random
 import pytest
 
 from spacy_phrasealign.errors import FormatError
-from spacy_phrasealign.labelled.conll import conll_bytes, read_conll
-from spacy_phrasealign.labelled.jsonl import jsonl_bytes, read_jsonl
-from spacy_phrasealign.labelled.pairing import LabelledPairs
-from spacy_phrasealign.labelled.record import Label, Record, spaced
+from spacy_phrasealign.formats.labelled.conll import conll_bytes, read_conll
+from spacy_phrasealign.formats.labelled.jsonl import jsonl_bytes, read_jsonl
+from spacy_phrasealign.formats.labelled.pairing import LabelledPairs
+from spacy_phrasealign.formats.labelled.record import Label, Record, spaced
 
 WORDS = "Ann Lee Tom saw # Rome".split()
 NAMED = [("Ann Lee", "PER"), ("Tom", "PER"), ("Rome", "LOC")]

@@ -11,8 +11,8 @@ from helpers import pipeline
 from spacy.tokens import DocBin
 
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.encoding.checker import Checker
 from spacy_phrasealign.errors import FormatError, ModelError
+from spacy_phrasealign.networks.encoding.checker import Checker
 
 LABELS = "entailment", "neutral", "contradiction"
 CLAIMS = [("a cat sat", "a dog ran"), ("it is 5", "it is [SEP] \ud800")]

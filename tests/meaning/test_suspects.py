@@ -7,11 +7,12 @@ import pytest
 import spacy
 import torch
 
-from spacy_phrasealign.alignment.analysed import AnalysedText
 from spacy_phrasealign.alignment.draft import Draft
+from spacy_phrasealign.alignment.linked import linked_groups
 from spacy_phrasealign.meaning.bags import Bag, bag_loss
 from spacy_phrasealign.meaning.case import Case
 from spacy_phrasealign.meaning.evidence import FORMS, N_FEATURES
+from spacy_phrasealign.text.analysed import AnalysedText
 
 NLP = spacy.blank("en")
 
@@ -26,7 +27,8 @@ def case(source, target, *linked):
             links[i, match[0]] = 1.0
             free.remove(match)
     links |= {(old.index(a), new.index(b)): 0.9 for a, b in map(str.split, linked)}
-    return Case.of(Draft(texts, False, links=links))
+    groups = linked_groups(texts, links) or [((0,), (0,))]
+    return Case.of(Draft(texts, False, links=links, groups=groups))
 
 
 def suspects(*args):

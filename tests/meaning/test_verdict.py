@@ -6,7 +6,8 @@ import pytest
 import srsly
 from helpers import SOURCE, TARGET, pipeline
 
-from spacy_phrasealign.evaluation.meaning import is_placed, says_the_same
+from benchmarks.gold.meaning_metrics import is_placed, says_the_same
+from scripts.drafts import drafts_of
 from spacy_phrasealign.meaning.case import Case
 from spacy_phrasealign.meaning.kinds import mirrored
 from spacy_phrasealign.weights import FOLDER, load_weights, read_weights
@@ -114,7 +115,9 @@ def test_a_bundled_head_has_its_own_judge(name):
 
 
 def test_a_currencys_country_is_judged(aligner):
-    (draft,) = aligner.drafts(list(aligner.nlp.pipe(["Pay 9 dollars.", "Pay 9 Canadian dollars."])))
+    (draft,) = drafts_of(
+        aligner, list(aligner.nlp.pipe(["Pay 9 dollars.", "Pay 9 Canadian dollars."]))
+    )
     (item,) = Case.of(draft).items
     assert "Canadian" in item.matching.sides[not draft.reversed].string(
         *item.suspect.extents[not draft.reversed]

@@ -3,9 +3,9 @@ import pytest
 import torch
 from helpers import random_tree
 
-from spacy_phrasealign.models.default import LinkPhraseScorer
-from spacy_phrasealign.models.pooled import pool_phrases
-from spacy_phrasealign.models.types import Block, Side
+from spacy_phrasealign.networks.scoring.default import LinkPhraseScorer
+from spacy_phrasealign.networks.scoring.pooled import pool_phrases
+from spacy_phrasealign.networks.scoring.types import Block, Side
 
 
 def random_side(rng):

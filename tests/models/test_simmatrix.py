@@ -3,9 +3,9 @@ import pytest
 import torch
 from helpers import random_tree
 
-from spacy_phrasealign.encoding.pairs import frozen_word_states
-from spacy_phrasealign.models.simmatrix import TripletScorer, sample_triplets
-from spacy_phrasealign.models.types import Block, Side
+from spacy_phrasealign.networks.encoding.pairs import frozen_word_states
+from spacy_phrasealign.networks.scoring.simmatrix import TripletScorer, sample_triplets
+from spacy_phrasealign.networks.scoring.types import Block, Side
 
 
 @torch.no_grad()

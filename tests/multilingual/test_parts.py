@@ -13,18 +13,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from scripts.disguises import disguised
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.corpora.pharaoh import linked_pair
 from spacy_phrasealign.errors import ModelError, NotEnglishWarning
 from spacy_phrasealign.lang import ENGLISH, lexicon_of
 from spacy_phrasealign.lang.values import compare_translated
-from spacy_phrasealign.models.disguises import disguised
-from spacy_phrasealign.models.neutral import NeutralScorer
-from spacy_phrasealign.models.types import Block, Side, Targets
-from spacy_phrasealign.parsing.dependencies import phrases_of
-from spacy_phrasealign.pipeline.languages import text_in
-from spacy_phrasealign.tree import Tree, find_crossing
-from spacy_phrasealign.words import Words
+from spacy_phrasealign.networks.parsing.dependencies import phrases_of
+from spacy_phrasealign.networks.scoring.neutral import NeutralScorer
+from spacy_phrasealign.networks.scoring.types import Block, Side, Targets
+from spacy_phrasealign.pipeline.batches import text_in
+from spacy_phrasealign.text.tree import Tree, find_crossing
+from spacy_phrasealign.text.words import Words
 
 
 def side(words, vectors):

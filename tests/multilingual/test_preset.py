@@ -9,10 +9,10 @@ from spacy.tokens import Doc, DocBin, Span
 from typer.testing import CliRunner
 
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.alignment.vocabs import vocab_for
 from spacy_phrasealign.cli import app
 from spacy_phrasealign.cli.choice import Choice
 from spacy_phrasealign.errors import ModelError, NotEnglishWarning
+from spacy_phrasealign.text.vocabs import vocab_for
 
 ENGLISH = "en: The European Parliament approved the new budget yesterday."
 GERMAN = "de: Gestern hat das Europäische Parlament den neuen Haushalt gebilligt."

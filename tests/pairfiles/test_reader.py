@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from spacy_phrasealign import files
 from spacy_phrasealign.errors import FormatError, LimitError
-from spacy_phrasealign.pairfiles import lines, reader, records
-from spacy_phrasealign.pairfiles.layout import Hints
-from spacy_phrasealign.pairfiles.reader import PairFile
+from spacy_phrasealign.formats.pairs import lines, reader, records
+from spacy_phrasealign.formats.pairs.layout import Hints
+from spacy_phrasealign.formats.pairs.reader import PairFile
 
 PAIRS = [
     ("We bought a car, at last.", "We finally purchased a car."),

@@ -13,9 +13,9 @@ from helpers import BERT, SOURCE, TARGET, pipeline
 from huggingface_hub import hf_hub_download
 
 from spacy_phrasealign.errors import FormatError, ModelError
-from spacy_phrasealign.parsing.benepar_models import BeneparParser
-from spacy_phrasealign.tree import find_crossing
-from spacy_phrasealign.words import Segment
+from spacy_phrasealign.networks.parsing.benepar_models import BeneparParser
+from spacy_phrasealign.text.tree import find_crossing
+from spacy_phrasealign.text.words import Segment
 
 SETTINGS = {
     "tag_vocab": {"NN": 0},

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 import torch
 from helpers import CORPORA, needs_corpora
-from spacy_phrasealign.parsing.benepar_parts.nkutil import HParams
-from spacy_phrasealign.parsing.benepar_parts.parse_chart import ChartParser
 
-from spacy_phrasealign.parsing.bundled import load_network
-from spacy_phrasealign.parsing.chunks import to_chunks
-from spacy_phrasealign.parsing.cky import best_brackets
-from spacy_phrasealign.training.parser import score_parser
-from spacy_phrasealign.training.treebanks import mctb_trees
-from spacy_phrasealign.tree import find_crossing
+from scripts.parser import score_parser
+from scripts.treebanks import mctb_trees
+from spacy_phrasealign.networks.parsing.benepar_parts.nkutil import HParams
+from spacy_phrasealign.networks.parsing.benepar_parts.parse_chart import ChartParser
+from spacy_phrasealign.networks.parsing.bundled import load_network
+from spacy_phrasealign.networks.parsing.chunks import to_chunks
+from spacy_phrasealign.networks.parsing.cky import best_brackets
+from spacy_phrasealign.text.tree import find_crossing
 from spacy_phrasealign.weights import FOLDER
 
 

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.analysis.limits import MAX_TOKENS
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.errors import LimitError, NotEnglishWarning
-from spacy_phrasealign.words import MAX_SEGMENT_WORDS
+from spacy_phrasealign.text.limits import MAX_TOKENS
+from spacy_phrasealign.text.words import MAX_SEGMENT_WORDS
 
 CASES = list(srsly.read_jsonl(Path(__file__).parent / "hard-text.jsonl"))
 WORDS = [

@@ -184,7 +184,7 @@ def test_four_threads_share_one_pipeline(nlp, aligner):
 def test_aligned_docs_are_freed_when_dropped(nlp, aligner):
     source, target = nlp.pipe([SOURCE, TARGET])
     aligner.align(source, target).edits()
-    watched = [weakref.ref(x) for x in (source, target, aligner.prepare([source])[0].vectors)]
+    watched = [weakref.ref(x) for x in (source, target, aligner.prepare([source])[0].vectors[0])]
     del target
     gc.collect()
     assert source[7:9]._.aligned_span.text == "vaccines against the virus"

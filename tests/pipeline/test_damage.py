@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import spacy
+import srsly
 import torch
 from helpers import ROOT
 
@@ -87,3 +88,32 @@ def test_an_earlier_components_checker_does_not_stay(small, tmp_path):
     (tmp_path / "checker.bin").write_bytes(b"another model")
     small.to_disk(tmp_path)
     assert not (tmp_path / "checker.bin").exists()
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "parser.bin", "encoder.bin"])
+def test_a_missing_file_is_named(small, tmp_path, name):
+    small.to_disk(tmp_path)
+    (tmp_path / name).unlink()
+    with pytest.raises(FormatError, match=f"{name} is missing"):
+        small.from_disk(tmp_path)
+
+
+def test_a_missing_file_of_version_1_gets_a_warning(small, tmp_path):
+    shutil.copytree(OLD / "phrase_aligner", tmp_path, dirs_exist_ok=True)
+    (tmp_path / "parser.bin").unlink()
+    with pytest.warns(UserWarning, match="parser.bin is missing"):
+        small.from_disk(tmp_path)
+
+
+def test_a_stored_part_that_the_config_does_not_ask_for_gets_a_warning(small, tmp_path, recwarn):
+    with pytest.warns(UserWarning, match="parser.bin is not loaded.*'tiny-parser'.*'bundled'"):
+        spacy.load(OLD, config={"components.phrase_aligner.parser": "bundled"})
+    small.to_disk(tmp_path)
+    cfg = srsly.read_json(tmp_path / "cfg")
+    cfg["parts"]["model_relation.safetensors"] = "relation"
+    srsly.write_json(tmp_path / "cfg", cfg)
+    (tmp_path / "model_relation.safetensors").write_bytes(b"a head")
+    with pytest.warns(UserWarning, match="model_relation.safetensors is not loaded"):
+        small.from_disk(tmp_path)
+    small.from_disk(tmp_path, exclude=["model_relation"])
+    assert not [warning for warning in recwarn if "not loaded" in str(warning.message)]

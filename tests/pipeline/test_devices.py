@@ -10,13 +10,13 @@ from helpers import SOURCE, TARGET, pipeline
 from torch._subclasses import FakeTensorMode
 
 from spacy_phrasealign import devices
-from spacy_phrasealign.comparing.blocks import block_of
+from spacy_phrasealign.aligners.blocks import block_of
 from spacy_phrasealign.devices import current_device, use_gpu
-from spacy_phrasealign.encoding import encoder
-from spacy_phrasealign.encoding.pairs import frozen_word_states
 from spacy_phrasealign.errors import ModelError
-from spacy_phrasealign.models.batch import BlockBatch
-from spacy_phrasealign.models.simmatrix import TripletScorer
+from spacy_phrasealign.networks.encoding import encoder
+from spacy_phrasealign.networks.encoding.pairs import frozen_word_states
+from spacy_phrasealign.networks.scoring.batch import BlockBatch
+from spacy_phrasealign.networks.scoring.simmatrix import TripletScorer
 from spacy_phrasealign.pipeline import base
 
 META = torch.device("meta")
@@ -62,7 +62,7 @@ def test_a_gpu_gives_what_the_cpu_does(preset, monkeypatch):
     try:
         aligner = pipeline(preset=preset)[1]
         found = aligner.align(SOURCE, TARGET)
-        assert aligner.prepare([found.source])[0].vectors.is_cuda
+        assert aligner.prepare([found.source])[0].vectors[0].is_cuda
     finally:
         spacy.require_cpu()
     assert found.links == expected.links
@@ -95,6 +95,7 @@ def test_another_thread_keeps_the_device(pretended_gpu, monkeypatch):
     monkeypatch.setattr(type(own.analyzer), "__call__", lambda *_: seen.append(current_device()))
     monkeypatch.setattr(base, "run_stages", lambda *_: [seen.append(current_device())])
     with ThreadPoolExecutor(1) as pool:
+        pool.submit(nlp, SOURCE).result()
         pool.submit(own.align, SOURCE, TARGET, annotate=False).result()
         assert pool.submit(current_device).result().type == "cpu"
     assert seen == [pretended_gpu] * 2

@@ -7,16 +7,16 @@ from helpers import CORPORA, ROOT, SOURCE, TARGET, needs_corpora, needs_sm, summ
 from spacy.cli.train import train
 from spacy.tokens import Doc
 
+from scripts.joint_data import parsed_splits
 from spacy_phrasealign import Alignment
+from spacy_phrasealign.aligners.joint.arc_features import category_of
+from spacy_phrasealign.aligners.joint.problems import EditTask, Search, arcs_among
 from spacy_phrasealign.corpora.formats import read_pairs, read_predictions, write_docbin
-from spacy_phrasealign.encoding import encoder
+from spacy_phrasealign.corpora.metrics import compute_metrics
 from spacy_phrasealign.errors import MissingParseError
-from spacy_phrasealign.evaluation.metrics import compute_metrics
-from spacy_phrasealign.joint.arc_features import category_of
-from spacy_phrasealign.joint.problems import EditTask, Search, arcs_among
+from spacy_phrasealign.networks.encoding import encoder
+from spacy_phrasealign.pipeline.gold import count_aligner, count_links
 from spacy_phrasealign.render.terminal import pairs_table
-from spacy_phrasealign.training.gold import count_aligner, count_links
-from spacy_phrasealign.training.joint_data import parsed_splits
 
 
 @pytest.fixture(scope="module")

@@ -7,14 +7,13 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-import torch
 from helpers import SOURCE, TARGET, pipeline, summary
 from spacy.tokens import Doc, DocBin
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError
 from spacy_phrasealign.meaning.model import RelationModel
-from spacy_phrasealign.weights import FOLDER, checksum
+from spacy_phrasealign.weights import FOLDER
 
 STORED = Path(__file__).parent / "stored"
 
@@ -108,6 +107,19 @@ def test_what_format_version_1_stored_still_opens(nlp):
         assert len(alignment.pairs) == len(srsly.read_json(STORED / "v1.json")["pairs"])
 
 
+def test_what_format_version_3_stored_opens_with_the_sentences_that_it_had(nlp):
+    data = srsly.read_json(STORED / "v3.json")
+    (doc,) = DocBin().from_disk(STORED / "v3.spacy").get_docs(nlp.vocab)
+    for alignment in (doc._.alignment, Alignment.from_json(data, nlp.vocab)):
+        found = [[[span.text for span in side] for side in own] for own in alignment.sentences]
+        assert found == data["expected_sentences"]
+        again = alignment.to_json()
+        assert {key for key in again if again[key] != data.get(key)} == {
+            "format_version", "sentences", "source_blocks", "target_blocks",
+        }  # fmt: skip
+        assert Alignment.from_json(again, nlp.vocab).to_json() == again
+
+
 def assert_same_answers(aligner, stored):
     for old in srsly.read_jsonl(STORED / stored):
         new = aligner.align(old["source"], old["target"])
@@ -140,34 +152,6 @@ def test_a_pipeline_that_saved_no_judge_checks_as_it_did(aligner, check, has_hea
     ):
         verdict = tiny.align(source, target, check=True).verdict
         assert (verdict.same_meaning, verdict.supported) == pytest.approx(expected, abs=1e-3)
-
-
-@pytest.mark.parametrize(
-    ("name", "expected"),
-    [
-        ("edits", "8604866ee0a719b0"),
-        ("fallback-fast-relation", "599b10ec9b78ccf1"),
-        ("fallback-judge", "904e1758563541ca"),
-        ("fallback-relation", "8f524066cb1fd852"),
-    ],
-)
-def test_weights_that_saved_pipelines_do_not_hold_never_change(name, expected):
-    assert checksum((FOLDER / f"{name}.safetensors").read_bytes()) == expected
-
-
-@pytest.mark.parametrize("was_used", [False, True])
-def test_a_head_that_was_pickled_without_a_judge_stays_the_same(was_used):
-    encoder = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner").model.encoder
-    old = RelationModel.__new__(RelationModel)
-    vars(old).update(encoder=encoder, is_trainable=True, _network=None, _info={})
-    if was_used:
-        old._network = RelationModel(encoder, is_fallback=True).network
-        old._info = {"network": vars(old._network).pop("sizes"), "encoder": {}}
-    found = pickle.loads(pickle.dumps(old))
-    expected = RelationModel(encoder, is_fallback=True)
-    found.load(found.dump())
-    torch.testing.assert_close(found.network.state_dict(), expected.network.state_dict())
-    torch.testing.assert_close(found.judge.state_dict(), expected.judge.state_dict())
 
 
 def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):

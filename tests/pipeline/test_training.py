@@ -9,13 +9,13 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
+from scripts.paper_data import derive_phrases
+from scripts.variants import LAYOUTS, Variants, joined
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
 from spacy_phrasealign.errors import FormatError, ModelError
+from spacy_phrasealign.pipeline.calibration import calibrate, platt_line, tune_thresholds
 from spacy_phrasealign.pipeline.registered import make_muon
-from spacy_phrasealign.training.calibration import calibrate, platt_line, tune_thresholds
-from spacy_phrasealign.training.paper_data import derive_phrases
-from spacy_phrasealign.training.variants import LAYOUTS, Variants, joined
 
 PAIRS = read_pairs(ROOT / "assets" / "sample-train.txt")
 SMALL = {

@@ -6,8 +6,8 @@ import pytest
 from helpers import ROOT, find
 
 from spacy_phrasealign import Alignment
-from spacy_phrasealign.alignment.rows import Chances, Difference
-from spacy_phrasealign.documents.reader import read_versions
+from spacy_phrasealign.alignment.rows import Chances, Difference, Parts
+from spacy_phrasealign.formats.documents.reader import read_versions
 from spacy_phrasealign.render.html import page, page_start, section
 
 FILES = ROOT / "tests" / "documents" / "files"
@@ -26,7 +26,8 @@ def checked(alignment, *changes):
         for kind, old, new in changes
     ]
     parts = alignment.texts, alignment.index.pairs, alignment.index.links
-    return Alignment(*parts, differences=differences, chances=Chances(0.1 if changes else 0.9, 0.9))
+    chances = Chances(0.1 if changes else 0.9, 0.9)
+    return Alignment(Parts(*parts, differences=differences, chances=chances))
 
 
 @pytest.fixture(scope="module")
@@ -206,3 +207,9 @@ def test_print_is_a_whole_redline_without_controls(show, contract, alignment):
     tab.locator(".old").evaluate_all("all => all.forEach(node => node.remove())")
     words = re.compile(r"\w+").findall
     assert words(tab.locator(".redline").inner_text()) == words(alignment.target.text)
+
+
+def test_a_paragraph_that_no_model_read_is_marked(show, aligner):
+    old = read_versions([FILES / "old.md"])[0].text
+    tab = show(page(aligner.align(old, old.replace(NOTICES, ""))))
+    assert tab.locator("main .unit.dropped").all_inner_texts() == [NOTICES]

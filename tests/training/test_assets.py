@@ -5,8 +5,8 @@ import srsly
 from helpers import CORPORA, ROOT, needs_corpora
 from weasel.util import load_project_config
 
+from scripts.assets import Asset, fetch_assets, listed_assets, verify_assets
 from spacy_phrasealign.errors import FormatError
-from spacy_phrasealign.training.assets import Asset, fetch_assets, listed_assets, verify_assets
 
 
 def test_missing_and_damaged_files_fail_until_they_are_fetched(tmp_path):
@@ -22,7 +22,7 @@ def test_missing_and_damaged_files_fail_until_they_are_fetched(tmp_path):
 
 
 @needs_corpora
-@pytest.mark.parametrize("listing", ["project.yml", "assets/treebanks.tsv"])
+@pytest.mark.parametrize("listing", ["project.yml", "assets/treebanks.tsv", "assets/revisions.tsv"])
 def test_the_listed_checksums_are_those_of_the_corpora(listing):
     assets = listed_assets(ROOT / listing)
     assert len(assets) > 30

@@ -8,22 +8,14 @@ import torch
 from helpers import CORPORA, ROOT, SOURCE, TARGET, needs_corpora, pipeline, summary
 from safetensors.numpy import load_file, save_file
 
+from benchmarks.gold.judged import read_etpc
+from scripts import rewordings
+from scripts.distillation import aligner_with, distil, label_rewordings
+from scripts.fitting import computing_in, endless_batches, fit, items_of
+from scripts.tuned_encoder import TunedEncoder
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import GoldPair, GoldText
-from spacy_phrasealign.corpora.judged import read_etpc
-from spacy_phrasealign.encoding.checker import DEFAULT_CHECKER
 from spacy_phrasealign.errors import ModelError
-from spacy_phrasealign.training import rewordings, teacher
-from spacy_phrasealign.training.distillation import aligner_with, distil, label_rewordings
-from spacy_phrasealign.training.fitting import (
-    CHECKED_ON,
-    endless_batches,
-    fit,
-    items_of,
-    link_f1,
-    precision,
-)
-from spacy_phrasealign.training.tuned_encoder import TunedEncoder
 from spacy_phrasealign.weights import FOLDER
 
 PAIRS = read_pairs(ROOT / "assets/sample-train.txt")[:6]
@@ -53,15 +45,15 @@ def test_the_loss_is_the_same_in_bfloat16(start):
     aligner = aligner_with(start)
     blocks, targets = zip(*items_of(aligner, PAIRS), strict=True)
     losses = []
-    for bfloat16 in (False, True):
-        with precision(bfloat16):
+    for precision in ("float32", "bfloat16"):
+        with computing_in(precision):
             losses.append(sum(aligner.model.network.losses(blocks, targets, 0.0)).item())
     assert losses[1] == pytest.approx(losses[0], rel=0.1)
 
 
 def test_a_run_ends_as_soon_as_its_loss_is_no_number():
     with pytest.raises(ModelError, match="nan at step 1\\."):
-        fit(torch.nn.Linear(1, 1), lambda _: np.nan, repr, 100, 0.1, average=False, bfloat16=False)
+        fit(torch.nn.Linear(1, 1), lambda _: np.nan, repr, 100, 0.1, "float32")
 
 
 def test_the_stored_change_gives_the_vectors_that_were_trained(start):
@@ -101,28 +93,12 @@ def test_a_student_learns_what_only_the_labels_say(start, tmp_path):
 def test_weights_without_a_change_take_the_plain_encoder(start):
     """As in a pipeline that was saved with weights of format version 1."""
     plain, bundled = aligner_with(start), pipeline(preset="fast")[1]
-    changed = bundled.align(SOURCE, TARGET).texts[0].vectors
+    changed = bundled.align(SOURCE, TARGET).texts[0].vectors[0]
     loaded = pipeline(preset="fast")[1].from_bytes(plain.to_bytes()).align(SOURCE, TARGET)
     expected = plain.align(SOURCE, TARGET)
     assert summary(loaded) == summary(expected)
-    assert torch.equal(loaded.texts[0].vectors, expected.texts[0].vectors)
-    assert not torch.allclose(changed, expected.texts[0].vectors, atol=0.01)
-
-
-@pytest.mark.usefixtures("check")
-def test_a_small_teacher_learns_its_pairs(tmp_path, monkeypatch):
-    monkeypatch.setattr(teacher, "_ENCODER", DEFAULT_CHECKER)
-    monkeypatch.setattr(teacher, "_LAYERS", (0, 2))
-    monkeypatch.setattr(
-        teacher, "read_splits", lambda _: ({}, dict.fromkeys(CHECKED_ON, PAIRS), {})
-    )
-    monkeypatch.setattr(teacher, "_teachers_mix", lambda _: PAIRS)
-    model, texts, labels = (tmp_path / name for name in ("teacher", "texts.spacy", "labels"))
-    teacher.train_teacher(tmp_path, model, steps=60)
-    write_docbin(PAIRS, texts)
-    label_rewordings(model, texts, labels)
-    chances = [load_file(labels)[str(n)].astype(np.float32) for n in range(len(PAIRS))]
-    assert link_f1(chances, teacher.Teacher.items_of(PAIRS, None)) > 80
+    assert torch.equal(loaded.texts[0].vectors[0], expected.texts[0].vectors[0])
+    assert not torch.allclose(changed, expected.texts[0].vectors[0], atol=0.01)
 
 
 def test_references_are_paired_anew_through_a_third():

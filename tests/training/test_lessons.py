@@ -4,15 +4,15 @@ from itertools import islice
 import pytest
 from helpers import CORPORA, needs_corpora, pipeline
 
-from spacy_phrasealign.corpora.judged import read_etpc, read_qags
-from spacy_phrasealign.encoding.checker import Checker
-from spacy_phrasealign.evaluation.meaning import area_under_curve, balanced_accuracy
+from benchmarks.gold.judged import read_etpc, read_qags
+from benchmarks.gold.meaning_metrics import area_under_curve, balanced_accuracy
+from scripts import meaning
+from scripts.answers import answers_for
+from scripts.rewrites import Rewriter, framed
+from scripts.wordnet import WordNet
 from spacy_phrasealign.lang import ENGLISH
 from spacy_phrasealign.meaning.model import dump_relation
-from spacy_phrasealign.training import meaning
-from spacy_phrasealign.training.answers import answers_for
-from spacy_phrasealign.training.rewrites import Rewriter, framed
-from spacy_phrasealign.training.wordnet import WordNet
+from spacy_phrasealign.networks.encoding.checker import Checker
 
 ADJECTIVES = """00000001 00 a 02 big 0 large 0 001 ! 00000002 a 0101 | of size; "we have a big cat"
 00000002 00 a 01 small 0 001 ! 00000001 a 0101 | of little size"""

@@ -3,10 +3,11 @@ import random
 import pytest
 from helpers import CORPORA, ROOT, needs_corpora
 
+from benchmarks.gold.splits import read_splits, unseen
+from scripts.mixture import training_mix
+from scripts.variants import negated, swapped, with_itself
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.gold import GoldText
-from spacy_phrasealign.training.mixture import read_splits, training_mix, unseen
-from spacy_phrasealign.training.variants import negated, swapped, with_itself
 
 PAIRS = read_pairs(ROOT / "assets" / "sample-train.txt")
 

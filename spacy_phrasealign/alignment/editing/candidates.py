@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ..rows import Range, Ranges
+from ...text.ranges import Range, Ranges
 from .matching import Units
 from .unit import Unit, hull
 

@@ -5,17 +5,16 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from ..rows import Range, Ranges
+from ...networks.symmetric import SidesScorer
+from ...text.ranges import Range, Ranges
 from .features import describe
 from .lattice import NOTHING, Lattice
 from .matching import Units
-from .model import EditScorer
-from .moves import moved_runs
 from .terms import TermPair, Terms
-from .unit import Unit, hull
+from .unit import Unit, hull, moved_runs
 
 
-def choose_units(units: Units, scorer: EditScorer) -> list[Unit]:
+def choose_units(units: Units, scorer: SidesScorer) -> list[Unit]:
     """First for what stayed in place, and then within each stretch that moved."""
     chosen = _best(Lattice.of_all(units), scorer)
     swallowed = {unit for own in chosen if not own.kept for unit in units.within(own.ranges)}
@@ -33,7 +32,7 @@ def choose_units(units: Units, scorer: EditScorer) -> list[Unit]:
     return [part for unit in ordered for part in _split_at_case(units.pair, unit)]
 
 
-def _best(lattice: Lattice, scorer: EditScorer) -> list[Unit]:
+def _best(lattice: Lattice, scorer: SidesScorer) -> list[Unit]:
     units, scores = lattice.units, np.zeros(len(lattice.edits))
     if contested := lattice.contested():
         scores[contested] = scorer(*describe(units, [lattice.edits[n] for n in contested]))
@@ -68,13 +67,10 @@ def _join_names(pair: TermPair, ordered: list[Unit]) -> list[Unit]:
 
 
 def _is_numbered_name(pair: TermPair, name: Unit, number: Unit) -> bool:
+    sides = zip(pair.sides, name.ranges, number.ranges, strict=True)
     return all(
-        end - start == 1
-        and terms.written(first)[:1].isupper()
-        and terms.written(start)[:1].isdigit()
-        for terms, (first, _), (start, end) in zip(
-            pair.sides, name.ranges, number.ranges, strict=True
-        )
+        end - start == 1 and own.written(first)[:1].isupper() and own.written(start)[:1].isdigit()
+        for own, (first, _), (start, end) in sides
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from ...forms import is_punctuation
-from ..rows import Range, Ranges
+from ...text.ranges import Range, Ranges
 from .matching import Units
 
 # What lies at a place: the sentence's edge, a free term, or a unit of some kind.

@@ -10,7 +10,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from ..rows import Range, Ranges
+from ...text.ranges import Range, Ranges
 from .candidates import replacements
 from .matching import Units
 from .unit import Unit, hull

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Indel
 
 from ...forms import is_punctuation
-from ..rows import Link, Ranges
-from .moves import mark_moves, moved_runs
+from ...text.ranges import Link, Ranges
 from .terms import TermPair
-from .unit import Unit, hull
+from .unit import Unit, hull, mark_moves, moved_runs
 
 # Links that are further apart than this do not make one rewording.
 _MAX_GAP = 2
@@ -38,11 +37,7 @@ class Units:
 
     def within(self, ranges: Ranges) -> list[Unit]:
         """The units that have a term in these ranges."""
-        found = (
-            owners.get(term)
-            for owners, terms in zip(self.owners, ranges, strict=True)
-            for term in range(*terms)
-        )
+        found = (self.owners[side].get(term) for side in (0, 1) for term in range(*ranges[side]))
         return list(filter(None, dict.fromkeys(found)))
 
     def claim(self, unit: Unit) -> None:
@@ -92,11 +87,8 @@ class Units:
 
     def _add_other_links(self) -> None:
         """Grow units from the surest link down. A link that would swallow others is left out."""
-        pending = [
-            link
-            for link in sorted(self.pair.links, key=lambda link: -self.pair.links[link])
-            if not self.within(_single(link))
-        ]
+        surest = sorted(self.pair.links, key=lambda link: -self.pair.links[link])
+        pending = [link for link in surest if not self.within(_single(link))]
         open_terms = [{link[side] for link in pending} for side in (0, 1)]
         while True:
             refused = [link for link in pending if not self._absorb(link, open_terms)]

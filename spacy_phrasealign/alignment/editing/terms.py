@@ -1,13 +1,60 @@
 """A pair of texts as edits see it: terms, and the links between them, in one fixed order."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
 from itertools import pairwise
+from math import log1p
 
-from ...words import same_spelling
-from ..analysed import AnalysedText, same_language
+from ...text.analysed import AnalysedText, canonical_order, same_language
+from ...text.ranges import Link, Range, Ranges
+from ...text.spelling import same_spelling
 from ..relation import Relations
-from ..rows import Link, Range, Ranges, Relation
-from .syntax import Syntax
+from ..rows import Relation
+
+_LABELS = ("N", "V", "P", "S")  # by their first letter
+
+
+class Syntax:
+    """`labels` are those of the sentence's nodes, by their terms."""
+
+    def __init__(self, sentence: Range, labels: Mapping[Range, str]):
+        self._labels = {sentence: "S", **labels}
+        self._nodes = sorted(self._labels, key=lambda node: node[1] - node[0])
+        self._phrases = [(start, end) for start, end in self._nodes if end - start > 1]
+
+    def label_across(self, place: int) -> str:
+        """Of the smallest phrase that holds the terms before and after a place."""
+        return self._labels[self._above(place - 1, place + 1)]
+
+    def of_range(self, start: int, end: int) -> list[float]:
+        phrases, above = self._phrases, self._above(start, end)
+        crossing = [(a, b) for a, b in phrases if a < start < b < end or start < a < end < b]
+        inner = sum(start < a < end or start < b < end for a, b in phrases)
+        return [
+            end - start > 1 and (start, end) in self._labels,
+            log1p(len(crossing)),
+            log1p(inner),
+            end - start > 1 and not inner,
+            (end - start) / (above[1] - above[0]) * (end - start > 1),
+            *(kind * (end - start > 1) for kind in self._kind(above)),
+        ]
+
+    def of_border(self, inner: int, step: int) -> list[float]:
+        """Of the place between a term and its neighbour before (-1) or after (1)."""
+        place = inner + (step > 0)
+        across = self._above(place - 1, place + 1)
+        return [
+            log1p(sum(start == place for start, _ in self._phrases)),
+            log1p(sum(end == place for _, end in self._phrases)),
+            *self._kind(self._above(inner, inner + 1)),
+            *self._kind(across),
+        ]
+
+    def _above(self, start: int, end: int) -> Range:
+        return next(((a, b) for a, b in self._nodes if a <= start and end <= b), self._nodes[-1])
+
+    def _kind(self, node: Range) -> list[float]:
+        return [self._labels[node][0] == letter for letter in _LABELS]
 
 
 class Terms:
@@ -55,20 +102,16 @@ class Terms:
 
 
 class TermPair:
-    """Side 0 is the text that sorts first, so that even ties mirror when the texts are swapped."""
+    """Its `sides` are in the canonical order."""
 
     def __init__(self, relations: Relations):
         index = relations.index
-        source, target = map(Terms, index.texts)
-        forward = sorted((link.tokens, link.score) for link in index.links)
-        backward = sorted((tokens[::-1], score) for tokens, score in forward)
-        swapped = (source.spellings, forward) > (target.spellings, backward)
-        self.order = slice(None, None, -1 if swapped else 1)
+        self.order = canonical_order(*index.texts)
         self.relations, self.one_language = relations, same_language(index.texts)
-        self.sides = (target, source) if swapped else (source, target)
+        self.sides = tuple(map(Terms, index.texts[self.order]))
         self.links: dict[Link, float] = {}
         self.partners: tuple[dict[int, list[int]], ...] = {}, {}
-        for (i, j), score in backward if swapped else forward:
+        for (i, j), score in sorted(([*row.tokens][self.order], row.score) for row in index.links):
             link = self.sides[0].at(i), self.sides[1].at(j)
             self.links[link] = max(score, self.links.get(link, 0.0))
         for i, j in self.links:

@@ -1,0 +1,1 @@
+"""The corpora behind the published figures: readers, splits and metrics."""

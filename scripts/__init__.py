@@ -1,0 +1,1 @@
+"""The recipes behind project.yml: preparing corpora, training, calibrating and exporting."""

@@ -1,0 +1,162 @@
+"""The paper's protocol: train each model with several seeds, tune lambda on dev, score on test."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+import srsly
+from spacy.cli.train import train
+from spacy.language import Language
+
+from spacy_phrasealign.aligners.blocks import block_of
+from spacy_phrasealign.aligners.decoding.decoders import Decoder, ThresholdDecoder, TreeDecoder
+from spacy_phrasealign.aligners.phrase.decode import preferences
+from spacy_phrasealign.aligners.phrase.model import Thresholds
+from spacy_phrasealign.corpora.formats import read_pairs
+from spacy_phrasealign.corpora.gold import GoldPair
+from spacy_phrasealign.corpora.phrases import Pair, alif, alif_counts, annotations, with_nulls
+from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
+from spacy_phrasealign.text.analysed import canonical_order
+
+from .agreement import violation_counts
+
+logger = logging.getLogger(__name__)
+
+DECODERS: dict[str, Decoder] = {
+    "threshold": ThresholdDecoder(),
+    "cted": TreeDecoder(postprocess=False),
+    "cted+post": TreeDecoder(),
+}
+COMPLETED = "cted+post+completion"  # the default preset's own decoder
+# With CTED, lambda is (1 + threshold) / 2; for thresholding it is the threshold itself.
+THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(20))
+_PATHS = {"train": "train", "dev": "valid"}
+MODEL = "components.phrase_aligner.model"
+_NAMES = {"pooling": "FineTunedPooling", "cls": "ClsContext", "simmatrix": "SimMatrix"}
+PAPER_MODELS = {n: {f"{MODEL}.@architectures": f"spacy-phrasealign.{_NAMES[n]}.v1"} for n in _NAMES}
+
+
+@dataclass
+class Experiment:
+    corpus: Path
+    output: Path
+    cache: Path | None = None
+    gpu_id: int = -1
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+
+    def run_trained(
+        self, name: str, config: Path, seeds: int, grid: Mapping[str, Sequence[Any]]
+    ) -> None:
+        """Choose among the grid's settings with the first seed, then train the other seeds."""
+        settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+        results = [self._trained(name, config, 0, setting) for setting in settings]
+        best = max(results, key=lambda result: max(_dev_alif(result, "cted+post")))
+        runs = [best, *(self._trained(name, config, s, best["setting"]) for s in range(1, seeds))]
+        srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs})
+
+    def run_untrained(self, name: str, config: Mapping[str, Any], base: str | None = None) -> None:
+        nlp = spacy.blank("en") if base is None else spacy.blank("en", vocab=spacy.load(base).vocab)
+        aligner = nlp.add_pipe("phrase_aligner", config=dict(config))
+        self.output.mkdir(parents=True, exist_ok=True)
+        srsly.write_json(
+            self.output / f"{name}.json", {"name": name, "runs": [self._score(aligner)]}
+        )
+
+    def _trained(self, name: str, config: Path, seed: int, setting: dict[str, Any]) -> Any:
+        """One run. Its scores are kept, so that an interrupted experiment goes on from there."""
+        overrides = {**self.overrides, **setting, "system.seed": seed}
+        overrides |= {f"paths.{k}": str(self.corpus / f"{v}.spacy") for k, v in _PATHS.items()}
+        overrides["paths.cache"] = self.cache and str(self.cache)
+        inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
+        key = _digest(*inputs, overrides)
+        folder = self.output / "runs" / f"{name}-seed{seed}-{key}"
+        if not (folder / "scores.json").exists():
+            train(config, folder, use_gpu=self.gpu_id, overrides=overrides)
+            aligner = spacy.load(folder / "model-best").get_pipe("phrase_aligner")
+            srsly.write_json(
+                folder / "scores.json",
+                self._score(aligner) | {"setting": setting, "folder": folder.name},
+            )
+            for model in ("model-last", "model-best") if seed else ("model-last",):
+                shutil.rmtree(folder / model)  # only the first seed is packaged
+        return srsly.read_json(folder / "scores.json")
+
+    def _score(self, aligner: Any) -> dict[str, Any]:
+        aligner.initialize(cache=self.cache)
+        dev, test = (
+            Scored(aligner, read_pairs(self.corpus / f"{s}.spacy")) for s in ("dev", "test")
+        )
+        result: dict[str, Any] = {}
+        own = {} if aligner.decoder in DECODERS.values() else {COMPLETED: aligner.decoder}
+        for name, decoder in (DECODERS | own).items():
+            curve = [alif(dev.counts(dev.decode(decoder, t)).sum(0)) for t in THRESHOLDS]
+            threshold = THRESHOLDS[int(np.argmax([point["alif"] for point in curve]))]
+            found = test.decode(decoder, threshold)
+            counts = test.counts(found)
+            result[name] = {
+                "dev_curve": curve,
+                "threshold": threshold,
+                "test": alif(counts.sum(0)),
+                "test_counts": counts.tolist(),
+            }
+            if name == "cted+post":
+                violations = list(map(violation_counts, found, test.pairs))
+                result[name]["violations"] = np.sum(violations, 0).tolist()
+            logger.info("%s at %.2f: %s", name, threshold, result[name]["test"])
+        return result
+
+
+def tuned_pipeline(results: Path, name: str) -> Language:
+    """The first run of a trained system, with the threshold that was best on the dev pairs."""
+    stored: Any = srsly.read_json(results / f"{name}.json")
+    run = stored["runs"][0]
+    nlp = spacy.load(results / "runs" / run["folder"] / "model-best")
+    aligner: Any = nlp.get_pipe("phrase_aligner")
+    aligner.model.trained_thresholds = Thresholds(*[run["cted+post"]["threshold"]] * 2)
+    return nlp
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
+
+
+def _dev_alif(result: Mapping[str, Any], decoder: str) -> list[float]:
+    return [point["alif"] for point in result[decoder]["dev_curve"]]
+
+
+class Scored:
+    """Pairs that are scored once, to be decoded in many ways."""
+
+    def __init__(self, aligner: PhraseAligner, pairs: Sequence[GoldPair]):
+        self.pairs = pairs
+        self.references = [annotations(pair) for pair in pairs]
+        texts = [aligner.prepare(docs) for docs in gold_docs(aligner, pairs)]
+        self.nodes = [[[node[:2] for node in text.nodes] for text in pair] for pair in texts]
+        self.orders = [canonical_order(*pair) for pair in texts]
+        self.blocks = [block_of(p[order]) for p, order in zip(texts, self.orders, strict=True)]
+        self.scores = aligner.model.predict(self.blocks)
+
+    def decode(self, decoder: Decoder, threshold: float) -> list[list[Pair]]:
+        found = []
+        for (source, target), scores, (left, right), order in zip(
+            self.blocks, self.scores, self.nodes, self.orders, strict=True
+        ):
+            pairs = decoder(
+                source.tree, target.tree, preferences(scores, threshold), threshold
+            ).pairs
+            found.append([(left[u], right[v]) for u, v in pairs[:, order].tolist()])
+        return found
+
+    def counts(self, found: Sequence[Sequence[Pair]]) -> np.ndarray:
+        rows = zip(found, self.nodes, self.references, self.pairs, strict=True)
+        return np.array(
+            [alif_counts(with_nulls(own, *nodes), refs, gold) for own, nodes, refs, gold in rows]
+        )

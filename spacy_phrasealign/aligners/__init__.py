@@ -1,0 +1,1 @@
+"""The two aligners, their decoders, and the assembly that both use."""

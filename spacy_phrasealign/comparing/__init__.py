@@ -1,1 +1,0 @@
-"""What both aligners share: the order of a pair, its blocks, and their assembly."""

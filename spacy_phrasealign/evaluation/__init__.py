@@ -1,1 +1,0 @@
-"""Metrics: counts for each pair or sentence, aggregated later."""

@@ -1,0 +1,1 @@
+"""The files that users bring: documents, raw pairs and labelled texts."""

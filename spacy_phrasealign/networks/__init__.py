@@ -1,0 +1,1 @@
+"""The encoder, the parser and the scorers."""

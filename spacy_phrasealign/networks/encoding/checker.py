@@ -1,0 +1,192 @@
+"""An NLI cross-encoder: does one text entail another, contradict it, or neither?"""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import srsly
+import torch
+
+from ...devices import batch_scale, batches_by_size, current_device
+from ...errors import FormatError, ModelError, NotEnglishWarning
+from .cache import once_each
+from .transformer import LOCK, quiet_transformers
+
+DEFAULT_CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
+MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+_REVISIONS = {
+    DEFAULT_CHECKER: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    MULTILINGUAL_CHECKER: "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+}
+ENTAILED, NEUTRAL, CONTRADICTED = range(3)
+
+_BATCH_PIECES = 768
+_MAX_PIECES = 512
+# "Government" in three scripts. Multilingual vocabularies take 3 to 6 pieces, English ones 11 up.
+_PROBE, _MAX_PROBE_PIECES = "правительство الحكومة सरकार", 8
+
+Claim = tuple[str, str]  # a premise and a hypothesis
+Ask = Callable[[Sequence[Claim]], np.ndarray]
+
+
+class Checker:
+    """Nothing is loaded until it is first called. `cache` keeps its answers, for training."""
+
+    def __init__(self, name: str | None = None, cache: Path | None = None):
+        self.name, self.cache = name or DEFAULT_CHECKER, cache
+        self._stored = b""
+        self._loaded: tuple[Any, Any] | None = None
+
+    def __call__(self, claims: Sequence[Claim]) -> np.ndarray:
+        """(claims, 3): the chances of ENTAILED, NEUTRAL and CONTRADICTED."""
+        with LOCK:
+            rows = once_each(claims, self._run, self.cache, self.name)
+        return np.array([row.numpy() for row in rows], np.float32).reshape(-1, 3)
+
+    def warn_unless_multilingual(self) -> None:
+        tokenizer, _ = self.model()
+        pieces = tokenizer(_PROBE, add_special_tokens=False)["input_ids"]
+        if len(pieces) > _MAX_PROBE_PIECES or tokenizer.unk_token_id in pieces:
+            warnings.warn(
+                f"A text is not in English, and the checker {self.name!r} is not multilingual. "
+                "Unless it was trained on that language, its verdict means nothing: leave "
+                "`checker` (--checker) out.",
+                NotEnglishWarning,
+                stacklevel=2,
+            )
+
+    def remembering(self) -> "Ask":
+        """The same answers, with no claim run twice while the result is kept."""
+        known: dict[Claim, np.ndarray] = {}
+
+        def ask(claims: Sequence[Claim]) -> np.ndarray:
+            new = [claim for claim in claims if claim not in known]
+            known.update(zip(new, self(new), strict=True))
+            return np.array([known[claim] for claim in claims], np.float32).reshape(-1, 3)
+
+        return ask
+
+    def to_bytes(self) -> bytes:
+        """The model with its tokenizer, or nothing if it was never used."""
+        if self._loaded is None:
+            return self._stored
+        with LOCK, TemporaryDirectory() as folder, quiet_transformers():
+            for part in self._loaded:
+                part.save_pretrained(folder)
+            return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(folder).iterdir()})
+
+    def from_bytes(self, data: bytes) -> None:
+        self._stored, self._loaded = data, None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_stored": self.to_bytes(), "_loaded": None}
+
+    def model(self) -> tuple[Any, Any]:
+        if self._loaded is None:
+            self._loaded = _unpacked(self._stored) if self._stored else _pretrained(self.name)
+            self._stored = b""
+        tokenizer, module = self._loaded
+        return tokenizer, module.to(current_device())
+
+    @torch.no_grad()
+    def _run(self, claims: Sequence[Claim]) -> list[torch.Tensor]:
+        tokenizer, module = self.model()
+        limit = min(tokenizer.model_max_length, module.config.max_position_embeddings, _MAX_PIECES)
+        rows = [
+            (n, row) for n, claim in enumerate(claims) for row in _rows(tokenizer, claim, limit)
+        ]
+        sizes = [len(row["input_ids"]) for _, row in rows]
+        batches = list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(module.device)))
+        logits = []
+        for batch in batches:
+            inputs = tokenizer.pad([rows[i][1] for i in batch], return_tensors="pt", verbose=False)
+            logits.append(module(**inputs.to(module.device)).logits.float())
+        chances = torch.cat(logits).softmax(1).cpu() @ _label_shares(module.config, self.name)
+        order = [rows[i][0] for batch in batches for i in batch]
+        # Of a claim in parts, the least entailed one stands for all.
+        found = dict(sorted(zip(order, chances, strict=True), key=lambda x: -x[1][ENTAILED]))
+        return [found[number].clone() for number in range(len(claims))]
+
+
+def _rows(tokenizer: Any, claim: Claim, limit: int) -> list[Any]:
+    """A claim past the limit is cut into as many corresponding parts as it takes."""
+    # A lone surrogate is no text to a tokenizer, and a literal "[SEP]" is nothing but text.
+    texts = [text.encode("utf-8", "replace").decode() for text in claim]
+    row = tokenizer(*texts, split_special_tokens=True, verbose=False)
+    count = math.ceil(len(row["input_ids"]) / limit)
+    if count == 1:
+        return [row]
+    parts = (
+        [t[len(t) * n // count : len(t) * (n + 1) // count] or " " for n in range(count)]
+        for t in texts
+    )
+    return [row for part in zip(*parts, strict=True) for row in _rows(tokenizer, part, limit)]
+
+
+def _label_shares(config: Any, name: str) -> torch.Tensor:
+    """(its labels, 3). Models order their labels differently, and some have only two."""
+    labels = [str(config.id2label[number]).lower() for number in range(config.num_labels)]
+    starts = {"entail": [1.0, 0, 0], "neutral": [0, 1.0, 0], "contradict": [0, 0, 1.0]}
+    if sum(label.startswith("entail") for label in labels) != 1:
+        raise ModelError(
+            f"The checker {name!r} has the labels {labels}, and none is 'entailment'. Name an NLI "
+            "model, or put the labels' names into id2label in its config.json."
+        )
+    shares = [[s for start, s in starts.items() if label.startswith(start)] for label in labels]
+    return torch.tensor([found[0] if found else [0, 0.5, 0.5] for found in shares])
+
+
+def _from_pretrained(source: str, **options: Any) -> tuple[Any, Any]:
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    module = AutoModelForSequenceClassification.from_pretrained(
+        source, dtype=torch.float32, trust_remote_code=False, **options
+    )
+    for part in module.modules():
+        if hasattr(part, "pos_ebd_size"):
+            hook = partial(_keep_near_distances, part.pos_ebd_size)
+            part.register_forward_pre_hook(hook, with_kwargs=True)
+    return AutoTokenizer.from_pretrained(source, trust_remote_code=False, **options), module.eval()
+
+
+def _keep_near_distances(reach: int, attention: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+    """DeBERTa scores each piece against 512 distances, of which a sentence has far fewer."""
+    if (distances := kwargs.get("rel_embeddings")) is None:
+        return None
+    near = attention.pos_ebd_size = min(reach, args[0].shape[1])
+    return args, kwargs | {"rel_embeddings": distances[reach - near : reach + near]}
+
+
+def _pretrained(name: str) -> tuple[Any, Any]:
+    revision = _REVISIONS.get(name)
+    try:
+        try:
+            with quiet_transformers():  # a copy on this machine asks no server
+                return _from_pretrained(name, revision=revision, local_files_only=True)
+        except (OSError, ValueError):
+            return _from_pretrained(name, revision=revision)
+    except Exception as error:  # each of the loaders below raises its own kind
+        raise ModelError(
+            f"The checker {name!r} could not be loaded or downloaded. With a network connection, "
+            "check once; or set `checker` (--checker) to the folder of an NLI cross-encoder. "
+            f"The cause: {error}"
+        ) from error
+
+
+def _unpacked(data: bytes) -> tuple[Any, Any]:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, quiet_transformers():
+        try:
+            files: Any = srsly.msgpack_loads(data)
+            for name, content in files.items():
+                Path(folder, Path(name).name).write_bytes(content)
+            return _from_pretrained(folder, use_safetensors=True)
+        except Exception as error:
+            raise FormatError(
+                f"The saved checker.bin cannot be loaded ({error}). Delete it from the saved "
+                "pipeline, to have the checker downloaded again."
+            ) from error

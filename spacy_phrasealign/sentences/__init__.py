@@ -1,0 +1,1 @@
+"""The one place that decides which sentences of two texts correspond."""

@@ -1,0 +1,55 @@
+"""The decision: two sentences correspond if one is a version of the other.
+
+All else in this package only narrows down the couples that have to be weighed here.
+"""
+
+from collections.abc import Iterable, Mapping
+from itertools import compress
+from typing import NamedTuple
+
+from ..networks.symmetric import bundled_scorer
+from ..text.analysed import Texts
+from ..text.ranges import Group, Link, groups_of
+from .features import Comparison
+
+# Between two sentences that each have a partner, this many words' worth is a phrase that moved.
+_MIN_MOVED_WORDS = 1.5
+
+
+class Correspondence(NamedTuple):
+    """`joined`: the couples of sentences whose links hold. Any other link is chance."""
+
+    groups: list[Group]
+    joined: set[Link]
+
+
+def correspond(texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]) -> Correspondence:
+    """`links` are the scorer's, and `copied` those of unchanged text. Both join tokens."""
+    if all(len(text.sentences) == 1 for text in texts):  # the user has paired them
+        return Correspondence([((0,), (0,))], {(0, 0)})
+    versions = {sentences_of(texts, link) for link in copied}
+    if not links:
+        return Correspondence(groups_of(versions), set())
+    comparison = compare(texts, links, versions)
+    scores = bundled_scorer("sentences")(*comparison.features())
+    groups = groups_of([*versions, *compress(comparison.couples, scores > 0)])
+    left, right = ({n: group[0] for group in groups for n in group[side]} for side in (0, 1))
+
+    def stays(couple: Link) -> bool:
+        if couple[0] not in left or couple[1] not in right:
+            return False
+        moved = min(comparison.words_linked(side, couple) for side in (0, 1))
+        return left[couple[0]] is right[couple[1]] or moved >= _MIN_MOVED_WORDS
+
+    return Correspondence(groups, set(filter(stays, comparison.couples)))
+
+
+def compare(texts: Texts, links: Mapping[Link, float], copied: set[Link]) -> Comparison:
+    couples: dict[Link, dict[Link, float]] = {}
+    for link, score in sorted(links.items()):
+        couples.setdefault(sentences_of(texts, link), {})[link] = score
+    return Comparison(texts, couples, copied)
+
+
+def sentences_of(texts: Texts, link: Link) -> Link:
+    return texts[0].sentence_at(link[0]), texts[1].sentence_at(link[1])

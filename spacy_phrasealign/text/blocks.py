@@ -1,0 +1,31 @@
+"""The structure of a text, as data."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from .ranges import Range
+
+# A "rule" lies under a table's header or a heading, and a "fence" around code.
+Kind = Literal["paragraph", "heading", "item", "row", "code", "rule", "fence"]
+
+# Where in `user_data` a reader leaves the blocks of the Doc that it made.
+BLOCKS_KEY = "spacy_phrasealign.blocks"
+
+
+class Block(NamedTuple):
+    """A paragraph, or a line that stands alone. Offsets count characters.
+
+    level: a heading's rank or an item's depth, both from 1; or how far code is indented.
+    number: of an item or a heading, as it is written. An item without one has a bullet.
+    headings: those that it stands under, outermost first.
+    row, cells: a row's number in its table, from 0, and its cell in each column.
+    """
+
+    kind: Kind
+    start: int
+    end: int
+    level: int = 0
+    number: str = ""
+    headings: Sequence[str] = ()
+    row: int | None = None
+    cells: Sequence[Range] = ()

@@ -1,0 +1,29 @@
+"""Places in a text, in words or in tokens. An end is exclusive."""
+
+from collections.abc import Iterable
+
+Range = tuple[int, int]
+Ranges = tuple[Range, Range]  # in the source, and in the target
+Link = tuple[int, int]
+
+
+# Sentences that correspond, by their numbers in the source and in the target.
+Group = tuple[tuple[int, ...], tuple[int, ...]]
+
+
+def groups_of(couples: Iterable[Link]) -> list[Group]:
+    """What these couples of a source's and a target's items connect, in source order."""
+    partners: tuple[dict[int, list[int]], ...] = {}, {}
+    for couple in couples:
+        for side in (0, 1):
+            partners[side].setdefault(couple[side], []).append(couple[1 - side])
+    groups = []
+    for first in sorted(partners[0]):
+        members: tuple[list[int], ...] = [], []
+        reached = [(0, first)]
+        for side, item in reached:
+            if item in partners[side]:
+                members[side].append(item)
+                reached += [(1 - side, other) for other in partners[side].pop(item)]
+        groups += [(tuple(sorted(members[0])), tuple(sorted(members[1])))] if members[0] else []
+    return groups

@@ -1,1 +1,0 @@
-"""The steps behind project.yml: preparing corpora, training, calibrating and exporting."""

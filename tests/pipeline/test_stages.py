@@ -1,0 +1,75 @@
+"""No model runs but where the manual says so."""
+
+import pickle
+
+import pytest
+import spacy
+from helpers import summary
+from spacy.language import Language
+
+from spacy_phrasealign import Alignment
+from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.render.html import page
+
+OLD = " ".join(f"The clerk files report {n} in the green cabinet." for n in range(12))
+OLD += " Notice must be written."
+NEW = OLD.replace("written", "oral")
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    seen, encode = [], Encoder.encode_segments
+    monkeypatch.setattr(
+        Encoder, "encode_segments", lambda self, own: seen.extend(own) or encode(self, own)
+    )
+    return seen
+
+
+def test_only_what_changed_is_encoded_whatever_is_read(either, encoded):
+    alignment = either.align(OLD, NEW)
+    source = alignment.source
+    assert [edit.target.text for edit in alignment.edits() if edit.op != "keep"] == ["oral"]
+    assert source[0:2]._.aligned_span.text == "The clerk" and len(alignment.sentences) == 13
+    assert repr(alignment) and repr(source.spans) and page(alignment)
+    assert type(source.spans.data) is dict
+    assert [segment.words[0] for segment in encoded] == ["Notice", "Notice"]
+
+
+def test_reading_the_pairs_parses_the_rest_once(nlp, aligner, encoded):
+    alignment = aligner.align(OLD, NEW)
+    assert [span.label_ for span in alignment.source.spans["phrases"]][:3] == ["S"] * 3
+    found = summary(alignment)
+    assert alignment.to_json() and len(encoded) == 26
+    whole = aligner.align(nlp(OLD), nlp(NEW))
+    assert found == summary(whole)
+    assert list(map(str, alignment.source.spans["phrases"])) == list(
+        map(str, whole.source.spans["phrases"])
+    )
+
+
+@pytest.mark.parametrize("new", [NEW, "", "Notice must be oral."])
+def test_what_is_stored_has_every_tree(nlp, aligner, new):
+    expected = aligner.align(nlp(OLD), nlp(new)).to_json()
+    stored = pickle.loads(pickle.dumps(aligner.align(OLD, new)))
+    for alignment in (stored, Alignment.from_json(aligner.align(OLD, new).to_json(), nlp.vocab)):
+        assert alignment.to_json()["source_tree"] == expected["source_tree"]
+
+
+def test_the_rest_of_a_doc_that_has_changed_since_is_still_parsed(nlp, aligner):
+    alignment = aligner.align(OLD, NEW)
+    alignment.source.spans["phrases"] = [alignment.source[0:3]]
+    aligner.align(alignment.source, "The clerk files it.")
+    assert summary(alignment) == summary(aligner.align(OLD, NEW))
+    assert len(alignment.source.spans["phrases"]) == 1
+
+
+def test_a_later_pipe_sees_the_whole_tree_of_a_string():
+    @Language.component("count_noun_phrases")
+    def count(doc):
+        doc.user_data["count"] = sum(span.label_ == "NP" for span in doc.spans["phrases"])
+        return doc
+
+    nlp = spacy.blank("en")
+    aligner = nlp.add_pipe("phrase_aligner", config={"preset": "fast"})
+    nlp.add_pipe("count_noun_phrases")
+    assert aligner.align(OLD, NEW).source.user_data["count"] > 24
