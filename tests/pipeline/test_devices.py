@@ -92,7 +92,7 @@ def test_another_thread_keeps_the_device(pretended_gpu, monkeypatch):
     )
     nlp, own = pipeline()
     seen = []
-    monkeypatch.setattr(type(own.analyzer), "__call__", lambda *_: seen.append(current_device()))
+    monkeypatch.setattr(type(own.analyzer), "read", lambda *_: seen.append(current_device()))
     monkeypatch.setattr(base, "run_stages", lambda *_: [seen.append(current_device())])
     with ThreadPoolExecutor(1) as pool:
         pool.submit(nlp, SOURCE).result()

@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import subprocess
@@ -108,7 +109,7 @@ def test_what_format_version_1_stored_still_opens(nlp):
 
 
 def test_what_format_version_3_stored_opens_with_the_sentences_that_it_had(nlp):
-    data = srsly.read_json(STORED / "v3.json")
+    data = json.loads((STORED / "v3.json").read_text("utf-8"))  # srsly would round the scores
     (doc,) = DocBin().from_disk(STORED / "v3.spacy").get_docs(nlp.vocab)
     for alignment in (doc._.alignment, Alignment.from_json(data, nlp.vocab)):
         found = [[[span.text for span in side] for side in own] for own in alignment.sentences]

@@ -212,4 +212,4 @@ def test_print_is_a_whole_redline_without_controls(show, contract, alignment):
 def test_a_paragraph_that_no_model_read_is_marked(show, aligner):
     old = read_versions([FILES / "old.md"])[0].text
     tab = show(page(aligner.align(old, old.replace(NOTICES, ""))))
-    assert tab.locator("main .unit.dropped").all_inner_texts() == [NOTICES]
+    assert tab.locator("main .unit .dropped").all_inner_texts() == [NOTICES]
