@@ -32,10 +32,10 @@ from .symmetric import SidesNetwork, mean_of_several
 logger = logging.getLogger(__name__)
 
 _CLAUSES = Path(__file__).parent.parent / "assets" / "clauses"
-_WIDTH, _STEPS, _BATCH, _LEARN_RATE, _WEIGHT_DECAY = 24, 2500, 256, 1e-2, 0.1
+_WIDTH, _STEPS, _BATCH, _LEARN_RATE, _WEIGHT_DECAY = 64, 4000, 256, 1e-2, 0.1
 # People drew the line in the essays alone, and there are few of those.
 # A sentence that is rewritten beyond recognition, alone in its text, might as well be new.
-_WEIGHTS = {"essays": 4.0, "partly": 0.4, "translations": 2.0}
+_WEIGHTS = {"essays": 8.0, "partly": 0.4, "translations": 2.0}
 # Two sentences that are wrongly kept apart are still both shown. Wrongly joined, they hide a loss.
 _COUPLE_WEIGHT = torch.tensor(0.6)
 

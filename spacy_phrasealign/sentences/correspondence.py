@@ -32,14 +32,21 @@ def correspond(texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]
         return Correspondence(groups_of(versions), set())
     comparison = compare(texts, links, versions)
     scores = bundled_scorer("sentences")(*comparison.features())
-    groups = groups_of([*versions, *compress(comparison.couples, scores > 0)])
+    versions.update(compress(comparison.couples, scores > 0))
+    moved = {
+        couple
+        for couple in comparison.couples
+        if all(comparison.words_linked(side, couple) >= _MIN_MOVED_WORDS for side in (0, 1))
+    }
+    if any(len(text.sentences) == 1 for text in texts):  # the user has paired it with the other
+        return Correspondence(groups_of(versions | moved), set(comparison.couples))
+    groups = groups_of(versions)
     left, right = ({n: group[0] for group in groups for n in group[side]} for side in (0, 1))
 
     def stays(couple: Link) -> bool:
         if couple[0] not in left or couple[1] not in right:
             return False
-        moved = min(comparison.words_linked(side, couple) for side in (0, 1))
-        return left[couple[0]] is right[couple[1]] or moved >= _MIN_MOVED_WORDS
+        return left[couple[0]] is right[couple[1]] or couple in moved
 
     return Correspondence(groups, set(filter(stays, comparison.couples)))
 

@@ -132,3 +132,10 @@ def test_other_presets_decide_alike(preset):
     new = old.replace(CLAUSES[2], CLAUSES[3]).replace("replace worn", "change old")
     found = groups(pipeline(preset=preset)[1].align(old, new))
     assert [left for left, _ in found] == [[own] for own in CLAUSES[:2] + CLAUSES[4:]]
+
+
+def test_a_single_sentence_is_paired_with_the_whole_other_text(aligner):
+    old = "Mercer built the bridge in Perth. A flood swept most of it away in 1814."
+    alignment = aligner.align(old, "Mercer died in 1814.")
+    linked = {alignment.source[i].text for i, _ in alignment.links}
+    assert linked >= {"Mercer", "1814"}
