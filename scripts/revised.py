@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from benchmarks.gold.versions import Clause, Versions, of_slots, whole_sentences
+from spacy_phrasealign.lang import ENGLISH
 
 Slot = tuple[str, str, bool]
 
@@ -52,6 +53,19 @@ class Reviser:
             if self.moves.random() < 0.35:
                 found = _moved(found, found.target.index(new), self.moves)
         return found
+
+    def frame(self) -> Versions:
+        """A short clause keeps its opening and its small words, and says something else."""
+        rng = self.rng
+        text, *around = rng.sample(self.whole, rng.choice([2, 3, 6]))
+        words, opening = text.rstrip(".").split()[: rng.randint(7, 10)], rng.randint(2, 3)
+        own = [n for n in range(opening, len(words)) if ENGLISH.is_content(words[n].lower())]
+        changed = own if rng.random() < 0.7 else rng.sample(own, min(1, len(own)))
+        new = [rng.choice(self.words) if n in changed else w for n, w in enumerate(words)]
+        slots: list[Slot] = [(other + " ", other + " ", True) for other in around]
+        slot = " ".join(words) + ". ", " ".join(new) + ". ", len(changed) < 2
+        slots.insert(rng.randint(0, len(slots)), slot)
+        return of_slots(slots)
 
     def table(self) -> Versions:
         """Short lines of one pattern. A line is a version of another if one field changed."""

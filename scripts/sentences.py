@@ -19,6 +19,7 @@ from benchmarks.gold import versions
 from benchmarks.gold.judged import read_etpc
 from benchmarks.gold.parallel import NTREX_FILES
 from benchmarks.gold.revision_metrics import parts_of
+from benchmarks.gold.splits import read_splits
 from benchmarks.gold.versions import Versions
 from spacy_phrasealign.aligners.assembly import Assembly
 from spacy_phrasealign.files import read_lines
@@ -35,7 +36,7 @@ _CLAUSES = Path(__file__).parent.parent / "assets" / "clauses"
 _WIDTH, _STEPS, _BATCH, _LEARN_RATE, _WEIGHT_DECAY = 64, 4000, 256, 1e-2, 0.1
 # People drew the line in the essays alone, and there are few of those.
 # A sentence that is rewritten beyond recognition, alone in its text, might as well be new.
-_WEIGHTS = {"essays": 8.0, "partly": 0.4, "translations": 2.0}
+_WEIGHTS = {"essays": 8.0, "partly": 0.4, "translations": 2.0, "passages": 2.0}
 # Two sentences that are wrongly kept apart are still both shown. Wrongly joined, they hide a loss.
 _COUPLE_WEIGHT = torch.tensor(0.6)
 
@@ -66,7 +67,7 @@ def lessons_by_preset(corpora: Path) -> dict[str, list[Lesson]]:
     """One network serves all presets, so it sees the links of each."""
     rng, english = random.Random(0), list(_english(corpora))
     return {
-        "default": english,
+        "default": [*english, *_short_texts(corpora)],
         "fast": rng.sample(english, len(english) // 3),
         "pooled": rng.sample(english, len(english) // 6),
         "multilingual": [*_translations(corpora, rng), *rng.sample(english, len(english) // 20)],
@@ -94,6 +95,18 @@ def _english(corpora: Path) -> Iterator[Lesson]:
         reviser = Reviser(versions.read_clauses(path), news[:600] + splits[:300] + terms, seed)
         yield from (Lesson("contracts", reviser.excerpt()) for _ in range(600))
         yield from (Lesson("tables", reviser.table()) for _ in range(200))
+
+
+def _short_texts(corpora: Path) -> Iterator[Lesson]:
+    """Brief sentences have few words to go by: free rewordings, and others in the same frame."""
+    rng, pairs = random.Random(0), read_splits(corpora)[0]["edinburgh"]
+    texts = ((" ".join(pair.source.words), " ".join(pair.target.words)) for pair in pairs)
+    brief = [(old + "\n\n", new + "\n\n", True) for old, new in texts if len(old + new) < 260]
+    for size in (1, 2, 2, 3) * 90:
+        yield Lesson("passages", versions.of_slots(rng.sample(brief, size)))
+    for path in versions.contract_files(corpora, "train"):
+        reviser = Reviser(versions.read_clauses(path), [], 0)
+        yield from (Lesson("frames", reviser.frame()) for _ in range(100))
 
 
 def _translations(corpora: Path, rng: random.Random) -> Iterator[Lesson]:

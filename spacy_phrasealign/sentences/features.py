@@ -64,7 +64,7 @@ class Comparison:
                 key = side, couple[side]
                 best[key] = max(best.get(key, 0), self._overlap(side, couple))
         # In a text that was rewritten throughout, less is to be expected of any one sentence.
-        self.kept = (sum(best.values()) + 4) / (len(best) + 4)
+        self.kept = (sum(best.values()) + 4) / (len(best) + 4), fmean(best.values()), bool(copied)
 
     def features(self) -> tuple[np.ndarray, np.ndarray]:
         own = [[self._own(side, couple) for side in (0, 1)] for couple in self.couples]
@@ -127,7 +127,7 @@ class Comparison:
             Indel.normalized_similarity(" ".join(old.pattern), " ".join(new.pattern)),
             fmean(links.values()), fmean(map(self._is_same, links)),
             steps.count((1, 1)) / len(links), sum(down < 0 for _, down in steps) / len(links),
-            min(before, after), max(before, after), self.kept,
+            min(before, after), max(before, after), *self.kept,
             old.block.kind == new.block.kind, bool(old.block.cells and new.block.cells),
             len(in_both) / len(in_either), same_language(self.texts),
         ]  # fmt: skip

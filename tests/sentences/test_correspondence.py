@@ -32,11 +32,8 @@ def groups(alignment):
     return [[[span.text for span in side] for side in group] for group in alignment.sentences]
 
 
-@pytest.mark.parametrize(
-    "lost, gained, around",
-    [(*own, around) for own in [(2, 3), (1, 4), (6, 3), (5, 6), (0, 5)] for around in (6, 1)][:-1]
-    + [pytest.param(0, 5, 1, marks=pytest.mark.xfail(reason="half of their words are the same"))],
-)
+@pytest.mark.parametrize("lost, gained", [(2, 3), (0, 5), (1, 4), (6, 3), (5, 6)])
+@pytest.mark.parametrize("around", [1, 6])
 def test_unrelated_clauses_in_one_place_stay_apart(either, lost, gained, around):
     kept = [own for n, own in enumerate(CLAUSES) if n not in (lost, gained)][:around]
     old, new = (" ".join([*kept[:1], CLAUSES[n], *kept[1:]]) for n in (lost, gained))
@@ -139,3 +136,8 @@ def test_a_single_sentence_is_paired_with_the_whole_other_text(aligner):
     alignment = aligner.align(old, "Mercer died in 1814.")
     linked = {alignment.source[i].text for i, _ in alignment.links}
     assert linked >= {"Mercer", "1814"}
+
+
+def test_a_brief_passage_that_is_reworded_throughout_corresponds(aligner):
+    old, new = "I was worn out. I went to bed.", "I felt exhausted. So I turned in."
+    assert [tuple(map(len, group)) for group in groups(aligner.align(old, new))] == [(1, 1)] * 2
