@@ -25,13 +25,18 @@ def evidence_for(texts: Texts, links: Iterable[Link]) -> dict[int, list[int]]:
     for number, sentence in enumerate(target.sentences):
         if target.written(sentence) not in copies:
             own = votes.get(number, Counter())
-            chosen = _completed([n for n in own if own[n] > 1], lemmas, target.lemmas([sentence]))
+            linked = [n for n, count in own.most_common() if count > 1]
+            chosen = _completed(linked, lemmas, target.lemmas([sentence]))
             evidence[number] = sorted(chosen or own or range(len(lemmas))[:1])
     return evidence
 
 
-def _completed(chosen: list[int], sources: list[set[str]], wanted: set[str]) -> list[int]:
-    """Add the sentences that have most of the words that are still missing."""
+def _completed(linked: list[int], sources: list[set[str]], wanted: set[str]) -> list[int]:
+    """Less the linked ones that repeat others, plus those with most of the missing words."""
+    chosen = linked[:1]
+    for number in linked[1:]:
+        if (sources[number] & wanted).difference(*(sources[n] for n in chosen)):
+            chosen.append(number)
     while len(chosen) < _MAX_SEARCHED:
         missing = wanted.difference(*(sources[number] for number in chosen))
         gains = [(len(own & missing), len(own & wanted), -n) for n, own in enumerate(sources)]
