@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from ..text.analysed import AnalysedText, same_language
-from ..text.ranges import Group, Link, Range
+from ..text.ranges import Group, Link, Range, runs_of
 from .abbreviations import abbreviated
 from .index import AlignmentIndex
 
@@ -193,14 +193,11 @@ class _Span:
         linked = self.evidence.index.links_at[1 - self.evidence.side]
         partners = partial(self.evidence.index.partners, 1 - self.evidence.side)
         others = {t for t in self.inward if t in linked and self.words.isdisjoint(partners(t))}
-        runs: list[list[int]] = []
-        for token in sorted(self.inward.keys() - others):
-            between = self.other.words_in((runs[-1][-1] + 1, token)) if runs else []
-            interrupted = len(between) > _MAX_GAP or any(
+
+        def goes_on(run: list[int], token: int) -> bool:
+            between = self.other.words_in((run[-1] + 1, token))
+            return len(between) <= _MAX_GAP and not any(
                 word in linked and self.other.is_content(word) for word in between
             )
-            if runs and not interrupted:
-                runs[-1].append(token)
-            else:
-                runs.append([token])
-        return runs
+
+        return runs_of(sorted(self.inward.keys() - others), goes_on)

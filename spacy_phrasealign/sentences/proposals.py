@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ..text.analysed import AnalysedText, Texts, same_language
-from ..text.ranges import Range, Ranges
+from ..text.ranges import Range, Ranges, runs_of
 from .similar import Encoded, likely_couples
 from .unchanged import Division
 
@@ -66,10 +66,5 @@ def _joined(couples: Iterable[Ranges]) -> list[Proposal]:
 
 
 def _merged(ranges: list[Range]) -> list[Range]:
-    merged = ranges[:1]
-    for start, end in ranges[1:]:
-        if start == merged[-1][1]:
-            merged[-1] = merged[-1][0], end
-        else:
-            merged.append((start, end))
-    return merged
+    runs = runs_of(ranges, lambda run, own: own[0] == run[-1][1])
+    return [(run[0][0], run[-1][1]) for run in runs]

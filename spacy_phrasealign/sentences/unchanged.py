@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from ..text.analysed import AnalysedText, Texts, same_language
-from ..text.ranges import Link, Range, Ranges
+from ..text.ranges import Link, Range, Ranges, runs_of
 from ..text.spelling import same_spelling, without_hyphens
 from ..text.words import Words
 from .records import Hunk, sort_records
@@ -148,7 +148,7 @@ class _Diff:
         left, right = self._left_over()
         keys = self._keys((left, right))
         counts = list(map(Counter, keys))
-        runs = list(_common_runs(*keys))
+        runs = _common_runs(*keys)
         used = [{link[side] for run in runs for link in run} for side in (0, 1)]
         waiting: dict[str, deque[int]] = {}
         for j, key in enumerate(keys[1]):
@@ -188,23 +188,18 @@ def _has_content(words: Words, own: Range) -> bool:
     return any(words.lexicon.is_content(word) and any(map(str.isalnum, word)) for word in folded)
 
 
-def _common_runs(left: Sequence[Hashable], right: Sequence[Hashable]) -> Iterator[list[Link]]:
+def _common_runs(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[list[Link]]:
     """A longest common subsequence, in runs of neighbours."""
     numbers = {key: n for n, key in enumerate(dict.fromkeys(left).keys() & set(right))}
     # Its table has a bit for each two items, so those that only one side has are left out.
     old, new = ([n for n, key in enumerate(keys) if key in numbers] for keys in (left, right))
     found = Indel.opcodes([numbers[left[i]] for i in old], [numbers[right[j]] for j in new])
-    run: list[Link] = []
-    for block in found.as_matching_blocks():
-        for i, j in zip(
-            old[block.a : block.a + block.size], new[block.b : block.b + block.size], strict=True
-        ):
-            if run and run[-1] != (i - 1, j - 1):
-                yield run
-                run = []
-            run.append((i, j))
-    if run:
-        yield run
+    links = (
+        (old[block.a + n], new[block.b + n])
+        for block in found.as_matching_blocks()
+        for n in range(block.size)
+    )
+    return runs_of(links, lambda run, link: run[-1] == (link[0] - 1, link[1] - 1))
 
 
 def _single(i: int, j: int) -> Ranges:

@@ -1,6 +1,7 @@
 """Places in a text, in words or in tokens. An end is exclusive."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 Range = tuple[int, int]
 Ranges = tuple[Range, Range]  # in the source, and in the target
@@ -9,6 +10,18 @@ Link = tuple[int, int]
 
 # Sentences that correspond, by their numbers in the source and in the target.
 Group = tuple[tuple[int, ...], tuple[int, ...]]
+
+Item = TypeVar("Item")
+
+
+def runs_of(items: Iterable[Item], goes_on: Callable[[list[Item], Item], bool]) -> list[list[Item]]:
+    """The items in order, cut before each that does not go on from the run so far."""
+    runs: list[list[Item]] = []
+    for item in items:
+        if not (runs and goes_on(runs[-1], item)):
+            runs.append([])
+        runs[-1].append(item)
+    return runs
 
 
 def groups_of(couples: Iterable[Link]) -> list[Group]:

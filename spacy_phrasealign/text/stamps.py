@@ -1,12 +1,13 @@
 """Tell a tree that we made from the user's own, and whether it still fits its Doc."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from spacy.tokens import Doc, SpanGroup
 
 from ..errors import FormatError
+from .ranges import runs_of
 from .tree import Bracket
 from .vocabs import lasting_span
 from .words import Words
@@ -66,15 +67,8 @@ def _is_sealed(group: SpanGroup) -> bool:
     return bool(seals) and seals == list(map(_seal, _trees(brackets)))
 
 
-def _trees(brackets: Iterable[Bracket]) -> Iterator[list[Bracket]]:
-    tree: list[Bracket] = []
-    for bracket in brackets:
-        if tree and bracket[0] >= tree[0][1]:
-            yield tree
-            tree = []
-        tree.append(bracket)
-    if tree:
-        yield tree
+def _trees(brackets: Iterable[Bracket]) -> list[list[Bracket]]:
+    return runs_of(brackets, lambda tree, bracket: bracket[0] < tree[0][1])
 
 
 def _seal(tree: Sequence[Bracket]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ...text.ranges import Ranges
+from ...text.ranges import Ranges, runs_of
 from .terms import TermPair
 
 
@@ -66,13 +66,11 @@ def mark_moves(pair: TermPair, units: Sequence[Unit]) -> None:
 def moved_runs(units: Sequence[Unit]) -> list[list[Unit]]:
     """The moved units, together where they are neighbours on both sides."""
     rank = _ranks(units)
-    runs: list[list[Unit]] = []
-    for before, unit in zip([None, *units], units, strict=False):
-        if unit.moved:
-            if not (before and before.moved and rank[unit] == rank[before] + 1):
-                runs.append([])
-            runs[-1].append(unit)
-    return runs
+
+    def goes_on(run: list[Unit], unit: Unit) -> bool:
+        return run[-1].moved and unit.moved and rank[unit] == rank[run[-1]] + 1
+
+    return [run for run in runs_of(units, goes_on) if run[0].moved]
 
 
 def _ranks(units: Sequence[Unit]) -> dict[Unit, int]:

@@ -18,6 +18,7 @@ from pdfminer.psparser import LIT
 from pdfplumber.utils.text import LIGATURES
 
 from ...errors import FormatError, LimitError, PhraseAlignError
+from ...text.ranges import runs_of
 from .elements import MAX_UNPACKED_BYTES, check_unpacked, damaged, encrypted, scripted
 
 MAX_PAGES = 1000
@@ -177,14 +178,7 @@ def joined(lines: list[str]) -> str:
 
 
 def _lines(words: list[_Word]) -> Iterator[Line]:
-    run: list[_Word] = []
-    for word in words:
-        if run and not _continues(run, word):
-            yield _line(run)
-            run = []
-        run.append(word)
-    if run:
-        yield _line(run)
+    return map(_line, runs_of(words, _continues))
 
 
 def _continues(run: list[_Word], word: _Word) -> bool:
