@@ -19,6 +19,9 @@ from ...memo import compiled
 # and -(child + 1) for a step down in the target. Ties go to the earliest term.
 _TREE, _FOREST = 0, 1
 
+Tables = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]  # T, backpointers, both `_children`
+Scratch = tuple[np.ndarray, np.ndarray, np.ndarray]  # the arrays that `best_assignment` takes
+
 
 class CompiledMapping:
     """The best mappings between all subtrees of two forests, given as post-order parents."""
@@ -27,14 +30,14 @@ class CompiledMapping:
         if gains.shape != (len(source_parents), len(target_parents)):
             raise ValueError(f"Gains of shape {gains.shape} do not fit these trees.")
         self._gains = np.ascontiguousarray(gains, dtype=np.float64)
-        self.pairs, *self._tables = _solve(source_parents, target_parents, self._gains)
+        self.pairs, self._tables = _solve(source_parents, target_parents, self._gains)
 
     @property
     def subtree_gains(self) -> np.ndarray:
         return self._tables[0][:-1, :-1]
 
     def subtree_pairs(self, source_node: int, target_node: int) -> np.ndarray:
-        return _trace(source_node, target_node, self._gains, *self._tables)
+        return _trace(source_node, target_node, self._gains, self._tables)
 
 
 @compiled
@@ -60,7 +63,7 @@ def _children(parents: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _scratch(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _scratch(source: np.ndarray, target: np.ndarray) -> Scratch:
     a = np.diff(source[: source[0]]).max()
     b = np.diff(target[: target[0]]).max()
     size = max(a, b) + 1
@@ -68,17 +71,10 @@ def _scratch(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 @compiled
-def _match_children(
-    u: int,
-    v: int,
-    best: np.ndarray,
-    source: np.ndarray,
-    target: np.ndarray,
-    weights: np.ndarray,
-    reals: np.ndarray,
-    integers: np.ndarray,
-) -> float:
+def _match_children(u: int, v: int, tables: Tables, scratch: Scratch) -> float:
     """Solve the assignment, with the side that has fewer children as its rows."""
+    best, _, source, target = tables
+    weights, reals, integers = scratch
     a, b = source[u + 1] - source[u], target[v + 1] - target[v]
     for i in range(a):
         for j in range(b):
@@ -121,13 +117,13 @@ def _match_few(
 @compiled
 def _solve(
     source_parents: np.ndarray, target_parents: np.ndarray, gains: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, Tables]:
     n, m = gains.shape
     source, target = _children(source_parents), _children(target_parents)
-    weights, reals, integers = _scratch(source, target)
     best = np.empty((n + 1, m + 1))
     forest = np.empty((n + 1, m + 1))
     back = np.empty((2, n + 1, m + 1), np.int32)
+    tables, scratch = (best, back, source, target), _scratch(source, target)
     for u in range(n + 1):
         a0, a1 = source[u], source[u + 1]
         for v in range(m + 1):
@@ -142,7 +138,7 @@ def _solve(
                 elif b1 - b0 <= 3:
                     value = _match_few(best, target, b0, b1, source, a0, a1, True)
                 else:
-                    value = _match_children(u, v, best, source, target, weights, reals, integers)
+                    value = _match_children(u, v, tables, scratch)
                 for k in range(a0, a1):
                     if forest[source[k], v] > value:
                         value, pointer = forest[source[k], v], source[k] + 1
@@ -162,21 +158,14 @@ def _solve(
                 if best[u, target[k]] > value:
                     value, pointer = best[u, target[k]], -target[k] - 1
             best[u, v], back[_TREE, u, v] = value, pointer
-    return _trace(n, m, gains, best, back, source, target), best, back, source, target
+    return _trace(n, m, gains, tables), tables
 
 
 @compiled
-def _trace(
-    u: int,
-    v: int,
-    gains: np.ndarray,
-    best: np.ndarray,
-    back: np.ndarray,
-    source: np.ndarray,
-    target: np.ndarray,
-) -> np.ndarray:
+def _trace(u: int, v: int, gains: np.ndarray, tables: Tables) -> np.ndarray:
+    best, back, source, target = tables
     n, m = gains.shape
-    weights, reals, integers = _scratch(source, target)
+    _, _, integers = scratch = _scratch(source, target)
     pairs = np.empty((min(n, m), 2), np.int64)
     count = 0
     todo = [(u, v)]
@@ -193,7 +182,7 @@ def _trace(
                 count += 1
         a, b = source[u + 1] - source[u], target[v + 1] - target[v]
         if a and b:
-            _match_children(u, v, best, source, target, weights, reals, integers)
+            _match_children(u, v, tables, scratch)
             for column in range(max(a, b)):
                 row = integers[0, column + 1] - 1
                 if row >= 0:

@@ -60,7 +60,7 @@ def gather_evidence(block: Block, link_scores: np.ndarray | None) -> Evidence:
 
 def edit_features(evidence: Evidence, edits: np.ndarray) -> np.ndarray:
     features = np.zeros((len(edits), N_EDIT_FEATURES), np.float32)
-    _fill(features, np.ascontiguousarray(edits), *evidence)
+    _fill(features, np.ascontiguousarray(edits), evidence)
     return features
 
 
@@ -119,15 +119,8 @@ def _letters(side: Side) -> np.ndarray:
 
 
 @compiled
-def _fill(
-    features: np.ndarray,
-    edits: np.ndarray,
-    cells: np.ndarray,
-    links: np.ndarray,
-    words: tuple[np.ndarray, np.ndarray],
-    constituents: tuple[np.ndarray, np.ndarray],
-    letters: tuple[np.ndarray, np.ndarray],
-) -> None:
+def _fill(features: np.ndarray, edits: np.ndarray, evidence: Evidence) -> None:
+    cells, links, words, constituents, _ = evidence
     for number in range(len(edits)):
         a, b, c, d = edits[number]
         row = features[number]
@@ -147,18 +140,12 @@ def _fill(
         if b - a == d - c == 1:
             row[:_CELL] = cells[a, c]
         else:
-            _fill_phrase(row[_CELL:], (a, b, c, d), cells, words, constituents, letters)
+            _fill_phrase(row[_CELL:], (a, b, c, d), evidence)
 
 
 @compiled
-def _fill_phrase(
-    row: np.ndarray,
-    edit: tuple[int, int, int, int],
-    cells: np.ndarray,
-    words: tuple[np.ndarray, np.ndarray],
-    constituents: tuple[np.ndarray, np.ndarray],
-    letters: tuple[np.ndarray, np.ndarray],
-) -> None:
+def _fill_phrase(row: np.ndarray, edit: tuple[int, int, int, int], evidence: Evidence) -> None:
+    cells, _, words, constituents, letters = evidence
     a, b, c, d = edit
     short, long = min(b - a, d - c), max(b - a, d - c)
     for k in range(_SIMILARITIES):
