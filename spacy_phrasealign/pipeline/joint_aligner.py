@@ -11,9 +11,10 @@ from spacy.training import Example
 from thinc.api import Optimizer
 
 from ..aligners.blocks import Found, Part, Taken
+from ..aligners.decoding.ilp import Edits
 from ..aligners.joint.decode import decode_edits
 from ..aligners.joint.model import EditModel
-from ..aligners.joint.problems import Edits, EditTask, Search, check_parsed
+from ..aligners.joint.problems import EditTask, Search, check_parsed
 from ..aligners.phrase.model import ScorerModel
 from ..analysis.analyzer import Analyzer
 from ..corpora.gold import GoldPair

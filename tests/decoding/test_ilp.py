@@ -37,8 +37,7 @@ def covers(problem, chosen=(), used=frozenset()):
             yield from covers(problem, (*chosen, number), used | own)
 
 
-def allowed_and_forced(problem, chosen):
-    rows = problem.edits[list(chosen)].tolist()
+def allowed_and_forced(problem, rows):
     linked = {cell for a, b, c, d in rows for cell in product(range(a, b), range(c, d))}
     single = {(a, c) for a, b, c, d in rows if b - a == d - c == 1}
     source, target = problem.heads
@@ -56,7 +55,7 @@ def with_the_rest_alone(problem, paired):
 def exhaustive_optimum(problem):
     best = -np.inf
     for chosen in covers(problem):
-        allowed, forced = allowed_and_forced(problem, chosen)
+        allowed, forced = allowed_and_forced(problem, problem.edits[list(chosen)].tolist())
         matchings = [[]]
         for i, j in allowed:
             matchings += [[*m, (i, j)] for m in matchings if all(i != a and j != b for a, b in m)]
@@ -67,13 +66,13 @@ def exhaustive_optimum(problem):
 
 
 def check_constraints(problem, solution):
-    rows = problem.edits[solution.edits].tolist()
+    rows = solution.phrases.tolist()
     for side, heads in enumerate(problem.heads):
         words = [w for row in rows for w in range(*row[2 * side : 2 * side + 2])]
         assert sorted(words) == list(range(len(heads)))
         arcs = sorted(w for w in solution.arcs[:, side] if w != NONE)
         assert arcs == np.flatnonzero(heads != NONE).tolist()
-    allowed, forced = allowed_and_forced(problem, solution.edits)
+    allowed, forced = allowed_and_forced(problem, rows)
     assert forced <= {(i, j) for i, j in solution.arcs if NONE not in (i, j)} <= allowed
 
 
@@ -82,7 +81,8 @@ def test_the_optimum_is_that_of_exhaustive_search(seed):
     problem = random_problem(seed)
     solution = solve(problem)
     check_constraints(problem, solution)
-    score = problem.edit_scores[solution.edits].sum() + problem.arc_scores[*solution.arcs.T].sum()
+    chosen = (problem.edits[:, None] == solution.phrases).all(2).any(1)
+    score = problem.edit_scores[chosen].sum() + problem.arc_scores[*solution.arcs.T].sum()
     assert solution.optimal and score == pytest.approx(exhaustive_optimum(problem), abs=1e-6)
 
 
@@ -114,4 +114,4 @@ def test_at_the_time_limit_the_solvers_own_best_is_returned(monkeypatch):
 
     monkeypatch.setattr(ilp, "milp", interrupted)
     solution = solve(problem)
-    assert solution.edits.tolist() == best.edits.tolist() and not solution.optimal
+    assert solution.phrases.tolist() == best.phrases.tolist() and not solution.optimal

@@ -28,10 +28,17 @@ class Problem(NamedTuple):
     arc_scores: np.ndarray
 
 
-class Solution(NamedTuple):
-    edits: np.ndarray  # row numbers in `Problem.edits`
+class Edits(NamedTuple):
+    """A solution."""
+
+    phrases: np.ndarray  # the chosen rows of `Problem.edits`
     arcs: np.ndarray  # rows of (source arc, target arc)
     optimal: bool
+
+    def links(self, shape: tuple[int, ...]) -> np.ndarray:
+        linked = np.zeros(shape, bool)
+        linked[covered_pairs(self.phrases)[1:]] = True
+        return linked
 
 
 def sizes_of(edits: np.ndarray) -> np.ndarray:
@@ -73,7 +80,7 @@ def best_candidates(problem: Problem, count: int) -> np.ndarray:
     return kept
 
 
-def solve(problem: Problem, time_limit: float = np.inf) -> Solution:
+def solve(problem: Problem, time_limit: float = np.inf) -> Edits:
     """The best edits. Past `time_limit` seconds, the best that were found."""
     deadline = time.monotonic() + time_limit
     program = _Program(problem)
@@ -111,8 +118,7 @@ class _Program:
         deleted, inserted = (np.flatnonzero(side != NONE) for side in heads)
         gone = np.stack([deleted, np.full_like(deleted, NONE)], 1)
         new = np.stack([np.full_like(inserted, NONE), inserted], 1)
-        self.arcs = np.vstack([paired, gone, new])
-        self._n_edits = len(edits)
+        self.edits, self.arcs = edits, np.vstack([paired, gone, new])
         z = len(edits) + np.arange(len(self.arcs))
         x = len(edits) + len(z) + possible.cumsum().reshape(possible.shape) - 1
         self.scores = np.concatenate(
@@ -135,9 +141,9 @@ class _Program:
         matrix = coo_array((value, (row, column)), (len(bounds), len(self.scores)), float)
         self.constraints = LinearConstraint(matrix, *bounds.T)
 
-    def solution(self, active: np.ndarray, optimal: bool) -> Solution:
-        edits, arcs = active[: self._n_edits], active[self._n_edits :][: len(self.arcs)]
-        return Solution(np.flatnonzero(edits), self.arcs[arcs], optimal)
+    def solution(self, active: np.ndarray, optimal: bool) -> Edits:
+        y, z, _ = np.split(active, np.cumsum([len(self.edits), len(self.arcs)]))
+        return Edits(self.edits[y], self.arcs[z], optimal)
 
     def _tie_arcs_to_words(
         self, problem: Problem, paired: np.ndarray, z: np.ndarray, x: np.ndarray
@@ -166,7 +172,7 @@ class _Program:
         self._bounds.append(np.tile(bounds, (len(keys), 1)))
 
 
-def _greedy(problem: Problem, candidate_arcs: np.ndarray) -> Solution:
+def _greedy(problem: Problem, candidate_arcs: np.ndarray) -> Edits:
     """A feasible answer, for when the solver has none at its time limit."""
     free = [np.ones(len(side), bool) for side in problem.heads]
     chosen = []
@@ -175,10 +181,10 @@ def _greedy(problem: Problem, candidate_arcs: np.ndarray) -> Solution:
         if free[0][a:b].all() and free[1][c:d].all():
             free[0][a:b] = free[1][c:d] = False
             chosen.append(number)
-    edits = problem.edits[chosen]
+    edits = problem.edits[sorted(chosen)]
     single = {(a, c) for a, b, c, d in edits.tolist() if b - a == d - c == 1}
     source, target = problem.heads
     paired = sorted((i, j) for i, j in single if (source[i], target[j]) in single)
     used = {(i, NONE) for i, _ in paired} | {(NONE, j) for _, j in paired}
     alone = [arc for arc in map(tuple, candidate_arcs.tolist()) if NONE in arc and arc not in used]
-    return Solution(np.sort(chosen), np.array(paired + alone, np.int64).reshape(-1, 2), False)
+    return Edits(edits, np.array(paired + alone, np.int64).reshape(-1, 2), False)

@@ -1,5 +1,6 @@
 """The averaged structured perceptron (Collins 2002) that scores edits, as a Thinc model."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ from thinc.api import Model
 from ...errors import ModelError
 from ...networks.scoring.types import UNTRAINED, no_backprop
 from ...weights import dump_weights, load_weights, read_weights
+from ..decoding.ilp import Edits
 from .arc_features import N_ARC_FEATURES
 from .edit_features import N_EDIT_FEATURES
-from .problems import Edits, EditTask, box_sums
+from .problems import EditTask, box_sums
 
 
 class Perceptron(torch.nn.Module):
@@ -23,15 +25,12 @@ class Perceptron(torch.nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("average", torch.zeros(N_EDIT_FEATURES + N_ARC_FEATURES, device="cpu"))
-        self._current: np.ndarray | None = None
         self._steps = 0
 
-    @property
+    @cached_property
     def current(self) -> np.ndarray:
         """The weights that training decodes with."""
-        if self._current is None:
-            self._current = self.average.numpy().copy()
-        return self._current
+        return self.average.numpy().copy()
 
     def step(self, difference: np.ndarray) -> None:
         """Take one example's gold features less its predicted ones, zero if it was right."""

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -10,7 +9,7 @@ from spacy.tokens import Doc
 from ...errors import MissingParseError
 from ...networks.scoring.types import Block, Scores
 from ..blocks import Part
-from ..decoding.ilp import NONE, Problem, Solution, best_candidates, covered_pairs, sizes_of, solve
+from ..decoding.ilp import NONE, Edits, Problem, best_candidates, sizes_of, solve
 from .arc_features import Arcs, arc_features, category_of
 from .edit_features import N_EDIT_FEATURES, Evidence, all_edits, edit_features, gather_evidence
 
@@ -29,23 +28,6 @@ class Search:
         for name, value in vars(self).items():
             if value is not None and value <= 0:
                 raise ValueError(f"{name} must be above 0; got {value}.")
-
-
-class Edits(NamedTuple):
-    """A solution by its rows, as `decoding.ilp` lays them out."""
-
-    phrases: np.ndarray
-    arcs: np.ndarray
-    optimal: bool
-
-    @classmethod
-    def of(cls, problem: Problem, solution: Solution) -> "Edits":
-        return cls(problem.edits[solution.edits], solution.arcs, solution.optimal)
-
-    def links(self, shape: tuple[int, ...]) -> np.ndarray:
-        linked = np.zeros(shape, bool)
-        linked[covered_pairs(self.phrases)[1:]] = True
-        return linked
 
 
 def check_parsed(doc: Doc) -> None:
@@ -104,7 +86,7 @@ class EditTask:
     def best(self, problem: Problem) -> Edits:
         if self.search.candidates is not None:
             problem = restricted(problem, best_candidates(problem, self.search.candidates))
-        return Edits.of(problem, solve(problem, self.search.time_limit))
+        return solve(problem, self.search.time_limit)
 
     def features(self, edits: Edits) -> np.ndarray:
         phrases = edit_features(self.evidence, edits.phrases).sum(0)
@@ -117,8 +99,7 @@ class EditTask:
         scores = box_sums(np.where(links, 1.0, -1.001), edits)
         arc_scores = np.pad(np.full(self.shape, 1e-5), (0, 1))
         problem = Problem(edits, scores, (self.arcs[0].heads, self.arcs[1].heads), arc_scores)
-        problem = restricted(problem, (scores > 0) | (sizes_of(edits).sum(1) == 1))
-        return Edits.of(problem, solve(problem))
+        return solve(restricted(problem, (scores > 0) | (sizes_of(edits).sum(1) == 1)))
 
 
 def restricted(problem: Problem, kept: np.ndarray) -> Problem:
