@@ -7,34 +7,26 @@ import numpy as np
 from .counts import Counts
 from .phrases import alif
 
+_SAMPLES = 1000
+
 
 def compute_metrics(rows: Sequence[Counts]) -> dict[str, float]:
     return _from_totals({name: table.sum(0) for name, table in _tables(rows).items()})
 
 
-def bootstrap_intervals(
-    rows: Sequence[Counts], samples: int = 1000, seed: int = 0
-) -> dict[str, tuple[float, float]]:
-    """95% intervals, from resampling the pairs."""
-    tables, rng = _tables(rows), np.random.default_rng(seed)
-    values: dict[str, list[float]] = {}
-    for _ in range(samples):
+def report(rows: Sequence[Counts]) -> dict[str, dict[str, float]]:
+    """Each metric's `value`, and the `low` and `high` end of a 95% interval from resampling."""
+    tables, rng = _tables(rows), np.random.default_rng(0)
+    drawn: dict[str, list[float]] = {}
+    for _ in range(_SAMPLES):
         times = np.bincount(rng.integers(len(rows), size=len(rows)), minlength=len(rows))
         for name, value in _from_totals({n: times @ t for n, t in tables.items()}).items():
-            values.setdefault(name, []).append(value)
-    return {
-        name: (float(np.quantile(drawn, 0.025)), float(np.quantile(drawn, 0.975)))
-        for name, drawn in values.items()
-    }
-
-
-def report(rows: Sequence[Counts]) -> dict[str, dict[str, float]]:
-    """Each metric's `value`, with the `low` and `high` end of its interval."""
-    intervals = bootstrap_intervals(rows)
-    return {
-        name: {"value": value, "low": intervals[name][0], "high": intervals[name][1]}
-        for name, value in compute_metrics(rows).items()
-    }
+            drawn.setdefault(name, []).append(value)
+    scores = {}
+    for name, value in compute_metrics(rows).items():
+        low, high = np.quantile(drawn[name], [0.025, 0.975]).tolist()
+        scores[name] = {"value": value, "low": low, "high": high}
+    return scores
 
 
 def _tables(rows: Sequence[Counts]) -> dict[str, np.ndarray]:
