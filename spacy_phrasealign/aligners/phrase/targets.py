@@ -6,7 +6,6 @@ import numpy as np
 
 from ...corpora.gold import GoldPair
 from ...networks.scoring.types import UNKNOWN, Block, Targets
-from ...text.analysed import AnalysedText
 from ...text.tree import chains_by_links
 from ..blocks import Part
 
@@ -17,14 +16,13 @@ WordLinks = dict[tuple[int, int], str]
 
 
 def targets_of(block: Block[Part], gold: GoldPair) -> Targets:
-    texts = block.source.text, block.target.text
     if gold.kind == "phrases":
-        return _from_phrases(gold, *texts)
-    left, right = ({token: n for n, token in enumerate(text.folded)} for text in texts)
+        return _from_phrases(block, gold)
+    left, right = ({token: n for n, token in enumerate(part.text.folded)} for part in block)
     links = {(left[i], right[j]): x for (i, j), x in gold.links.items() if i in left and j in right}
     if gold.kind == "links":
         return _from_links(block, links)
-    return _from_chunks(block, links, gold, *texts)
+    return _from_chunks(block, links, gold)
 
 
 def _matrices(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -57,39 +55,36 @@ def _from_links(block: Block, links: WordLinks) -> Targets:
     return Targets(pairs, related_pairs, linked, related_links)
 
 
-def _from_chunks(
-    block: Block, links: WordLinks, gold: GoldPair, source: AnalysedText, target: AnalysedText
-) -> Targets:
+def _from_chunks(block: Block[Part], links: WordLinks, gold: GoldPair) -> Targets:
     """Chunks pair as labelled. Words pair as far as the chunks tell."""
     linked, related_links = _links_within_chunks(block, links)
-    trees = source.tree, target.tree
+    trees = [part.text.tree for part in block]
     pairs, related_pairs = _matrices(*map(len, trees))
     pairs[np.ix_(trees[0].roots, trees[1].roots)] = UNKNOWN if links else 0
     inner = [np.flatnonzero((t.widths == 1) & ~np.isin(t.parents, t.roots)) for t in trees]
     cells = np.ix_(trees[0].starts[inner[0]], trees[1].starts[inner[1]])
     pairs[np.ix_(*inner)], related_pairs[np.ix_(*inner)] = linked[cells], related_links[cells]
-    for cell, relation in _labelled_cells(gold, source, target):
+    for cell, relation in _labelled_cells(block, gold):
         pairs[cell], related_pairs[cell] = 1, relation == "related"
     return Targets(pairs, related_pairs, linked, related_links, _CHUNK_WEIGHT)
 
 
-def _from_phrases(gold: GoldPair, source: AnalysedText, target: AnalysedText) -> Targets:
+def _from_phrases(block: Block[Part], gold: GoldPair) -> Targets:
     """Each node pair gets the share of annotators who gave it. Nothing is known of links."""
+    source, target = (part.text for part in block)
     pairs, related_pairs = _matrices(len(source.tree), len(target.tree))
-    for cell, _ in _labelled_cells(gold, source, target):
+    for cell, _ in _labelled_cells(block, gold):
         pairs[cell] += 1
     annotators = len({phrases.annotator for phrases in gold.phrases}) or 1
     unknown = _matrices(len(source.words), len(target.words))[1]
     return Targets(pairs.clip(max=annotators) / annotators, related_pairs, unknown, unknown)
 
 
-def _labelled_cells(
-    gold: GoldPair, source: AnalysedText, target: AnalysedText
-) -> Iterator[tuple[tuple[int, int], str]]:
+def _labelled_cells(block: Block[Part], gold: GoldPair) -> Iterator[tuple[tuple[int, int], str]]:
     """The node pairs that were labelled, with their relation. Of a chain, the outermost node."""
     left, right = (
         {a.words.token_range(a.tree.starts[n], a.tree.ends[n]): n for n in range(len(a.tree))}
-        for a in (source, target)
+        for a in (block.source.text, block.target.text)
     )
     for phrases in gold.phrases:
         if phrases.source in left and phrases.target in right:
