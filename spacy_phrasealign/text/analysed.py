@@ -106,7 +106,7 @@ class AnalysedText:
 
     def tree_of(self, ranges: Sequence[Range]) -> Tree:
         """The forest over these ranges of words, one after another."""
-        return self.tree.select(ranges)[0]
+        return self.tree.select(ranges)
 
     @cached_property
     def word_range(self) -> Range:
@@ -167,7 +167,7 @@ class AnalysedText:
 
     @cached_property
     def aligned_tree(self) -> Tree:
-        return self.tree.select([self.word_range])[0]
+        return self.tree.select([self.word_range])
 
     def in_tokens(self, brackets: Iterable[Bracket], shift: int = 0) -> list[Bracket]:
         """From words that count from `shift`, to the Doc's tokens."""

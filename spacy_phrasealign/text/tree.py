@@ -80,8 +80,8 @@ class Tree:
         kept = [node for node in nodes if node[2] or node[1] - node[0] > 1]
         return sorted(reversed(kept), key=lambda b: (b[0], -b[1]))
 
-    def select(self, ranges: Sequence[tuple[int, int]]) -> tuple["Tree", np.ndarray]:
-        """The forest of the nodes inside the given word ranges, and their numbers here."""
+    def select(self, ranges: Sequence[tuple[int, int]]) -> "Tree":
+        """The forest of the nodes inside the given word ranges."""
         nodes, shifts, length = [], [], 0
         for start, end in ranges:
             ending_inside = np.arange(*np.searchsorted(self.ends, [start, end], side="right"))
@@ -92,7 +92,7 @@ class Tree:
         number = {old: new for new, old in enumerate(kept.tolist())}
         parents = np.array([number.get(p, -1) for p in self.parents[kept].tolist()], np.int64)
         labels = tuple(self.labels[node] for node in kept.tolist())
-        return Tree(self.starts[kept] + shift, self.ends[kept] + shift, parents, labels), kept
+        return Tree(self.starts[kept] + shift, self.ends[kept] + shift, parents, labels)
 
 
 def with_roots(bounds: Sequence[int], brackets: Sequence[Bracket]) -> list[Bracket]:

@@ -28,8 +28,8 @@ def test_what_is_no_tree_is_refused(brackets):
 
 
 def test_select_keeps_the_nodes_inside():
-    tree, nodes = Tree.from_brackets(3, BRACKETS).select([(1, 3)])
-    assert (tree.brackets(), nodes.tolist()) == ([(0, 2, "S")], [1, 2, 3])
+    tree = Tree.from_brackets(3, BRACKETS).select([(1, 3)])
+    assert (tree.brackets(), len(tree)) == ([(0, 2, "S")], 3)
 
 
 def test_chains_hold_exactly_the_pairs_that_no_link_crosses():
