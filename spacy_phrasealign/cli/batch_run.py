@@ -109,8 +109,7 @@ class Running:
 
 
 class Rows(Protocol):
-    @property
-    def name(self) -> str: ...
+    name: str
 
     def __iter__(self) -> Iterator[Row]: ...
 

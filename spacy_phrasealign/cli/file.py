@@ -56,7 +56,7 @@ def file(
             "csv": Table(",", columns, checking.check),
             "pharaoh": Pharaoh(reading.tokenized),
             "docbin": Docs(),
-            "html": Page(Path(source.file.name).name),
+            "html": Page(Path(source.name).name),
         }[kind]
 
     paths, keep_empty = (pairs, targets), kind == "pharaoh"

@@ -5,7 +5,7 @@ what lies on side 0, and then what lies on side 1. It steps over what moved.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
@@ -100,7 +100,7 @@ class Lattice:
         for ranges in paired:
             starting.setdefault(ranges[0][0], {}).setdefault(ranges[1][0], []).append(ranges)
         starts = sorted(starting)
-        reach = [cache(self._reach(side, last[side])) for side in (0, 1)]
+        reach = [cache(partial(self._reach, side, last[side])) for side in (0, 1)]
         dropped = [cache(partial(self._dropped, side)) for side in (0, 1)]
 
         def onward(node: Node) -> Iterator[tuple[Node, tuple[Ranges, ...]]]:
@@ -125,17 +125,12 @@ class Lattice:
                     seen.add(following)
                     todo.append(following)
 
-    def _reach(self, side: int, last: int) -> Callable[[int], int]:
+    def _reach(self, side: int, last: int, position: int) -> int:
         """How far a drop can go from a position: never over a firm unit that stays in place."""
-        starts = [unit.ranges[side][0] for unit in self.steady]
-
-        def reach(position: int) -> int:
-            first = bisect_left(starts, position)
-            ahead = self.steady[first : first + _MAX_DISSOLVED_UNITS + 1]
-            stops = [unit for unit in ahead if unit.firm] + ahead[_MAX_DISSOLVED_UNITS:]
-            return stops[0].ranges[side][0] if stops else last
-
-        return reach
+        first = bisect_left(self.steady, position, key=lambda unit: unit.ranges[side][0])
+        ahead = self.steady[first : first + _MAX_DISSOLVED_UNITS + 1]
+        stops = [unit for unit in ahead if unit.firm] + ahead[_MAX_DISSOLVED_UNITS:]
+        return stops[0].ranges[side][0] if stops else last
 
     def _dropped(self, side: int, start: int, end: int) -> tuple[Ranges, ...]:
         """The stretches between what moved, in the sentences that have any unit."""

@@ -53,7 +53,8 @@ class LabelledPairs:
         for record in self._sources():
             sources, labels = sources + 1, labels + len(record.labels) + len(record.broken)
             loose = overlap(label[:2] for label in record.labels if label.group == ENTITIES)
-            self.overlap = self.overlap or record.line * record.overlaps
+            distinct = {label[:3] for label in record.labels}  # the same in two groups is one
+            self.overlap = self.overlap or record.line * overlap(distinct)
             self.loose_overlap = self.loose_overlap or record.line * loose
         if not sources:
             raise FormatError(f"{labelled} holds no labelled text. Check the path.")

@@ -55,11 +55,6 @@ class Record(NamedTuple):
         found = (value for own in keys for key, value in self.fields.items() if key.lower() == own)
         return next((plain_number(value) for value in found if value is not None), None)
 
-    @property
-    def overlaps(self) -> bool:
-        """The same label in two groups is one."""
-        return overlap({label[:3] for label in self.labels})
-
 
 def plain_number(value: Any) -> str:
     """As text. pandas and spreadsheets write 7 as 7.0."""

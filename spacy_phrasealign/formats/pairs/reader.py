@@ -41,7 +41,7 @@ class PairFile:
     def __init__(self, path: Path, targets: Path | None = None, hints: Hints | None = None):
         hints = hints or Hints()
         self.file = LineFile(path, hints.encoding)
-        self.count = 0
+        self.name, self.count = self.file.name, 0
         self.columns: list[str] | None = []
         if targets is not None:
             files = self.file, LineFile(targets, hints.encoding)
@@ -52,7 +52,7 @@ class PairFile:
         lines: Iterator[Line] = islice(self.file, hints.skip_lines, None)
         head = list(islice(dropwhile(lambda line: not line.text.strip(), lines), _SAMPLE_LINES))
         if not head:
-            raise FormatError(f"{self.file.name} is empty. Give a file with a pair on each line.")
+            raise FormatError(f"{self.name} is empty. Give a file with a pair on each line.")
         lines, ahead = tee(lines)
         try:
             sample = [line for line in head if len(line.text) <= _LONG]
@@ -63,16 +63,12 @@ class PairFile:
                 return
             layout = find_layout(sample, ahead, hints)
         except (FormatError, LimitError) as error:
-            raise type(error)(f"{self.file.name}: {error}") from error
+            raise type(error)(f"{self.name}: {error}") from error
         if layout.start > sample[0].number + sample[0].text.strip('"').startswith("sep="):
             logger.warning("What is above line %d is taken for a title.", layout.start)
         self.columns = [name for n, name in enumerate(layout.names) if n not in layout.texts]
         rows = (x for x in chain(head, lines) if x.number >= layout.start or len(x.text) > _LONG)
         self._rows = _table_rows(rows, layout, hints)
-
-    @property
-    def name(self) -> str:
-        return self.file.name
 
     def progress(self, done: int, all_read: bool) -> tuple[int, int | None]:
         """Until all rows are read, the position in the file tells how far a run is."""

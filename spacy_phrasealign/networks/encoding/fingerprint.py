@@ -44,10 +44,3 @@ def _digest(weights: Mapping[str, torch.Tensor], tokenizer: Any, depth: int | No
         if not name.startswith("pooler") and (not layer or depth is None or int(layer[1]) < depth):
             digest.update(weights[name].detach().float().cpu().contiguous().numpy().data)
     return digest.hexdigest()[:_DIGITS]
-
-
-def weights_state(module: torch.nn.Module) -> tuple[Any, ...]:
-    """A cheap value that changes when the weights are replaced or trained."""
-    parameters = list(module.parameters())
-    samples = torch.cat([parameter.detach().flatten()[:8] for parameter in parameters])
-    return (*((p.data_ptr(), p._version) for p in parameters), *samples.tolist())

@@ -11,7 +11,7 @@ from thinc.api import to_numpy
 
 from ...devices import current_device
 from ...text.words import Words
-from .fingerprint import fingerprint, weights_state
+from .fingerprint import fingerprint
 from .tap import take_states, tap
 
 _NOTED = "phrasealign_states"
@@ -50,7 +50,10 @@ def _set_and_tap(set_transformer: Callable[[Any, Any], None], model: Any, loaded
 
 
 def _identity(model: Any) -> int:
-    return hash(weights_state(model.transformer))
+    """A cheap value that changes when the weights are replaced or trained."""
+    parameters = list(model.transformer.parameters())
+    samples = torch.cat([parameter.detach().flatten()[:8] for parameter in parameters])
+    return hash((*((p.data_ptr(), p._version) for p in parameters), *samples.tolist()))
 
 
 class Upstream:
