@@ -2,29 +2,14 @@
 
 import math
 import re
+import tomllib
 import unicodedata
 from fractions import Fraction
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
-# How texts write what Pint knows by another name. To Pint, "Mb" is a megabarn.
-_RESPELT = [
-    (re.compile(pattern), name)
-    for pattern, name in {
-        r"(?i)^(per ?cent|pct)$": "percent",
-        r"(?i)^(?:°|º|degrees?) ?(c|celsius|centigrade)$": "degC",
-        r"(?i)^(?:°|º|degrees?) ?(f|fahrenheit)$": "degF",
-        r"^K(?=[Bbgm]\b)": "k",
-        r"^([kMGT])b(?=(ps)?$)": r"\1bit",
-        r"bitps$": "bit/s",
-        r"^decades?$": "ten_years",
-        r"^sq\.? ": "square ",
-        r"\bm2$": "m**2",
-        r"\bm3$": "m**3",
-    }.items()
-]
-_SUBUNITS = {"cent": ("dollar", "euro"), "¢": ("dollar",), "pence": ("£",), "penny": ("£",)}
-_SPELLINGS = {"us dollar": "USD", "u.s. dollar": "USD", "pounds sterling": "GBP", "us$": "USD"}
+_NAMES = tomllib.loads((Path(__file__).parent / "units.toml").read_text("utf-8"))
 
 
 class Unit(NamedTuple):
@@ -45,15 +30,19 @@ class Unit(NamedTuple):
 def currency_or_unit(text: str) -> tuple[Unit, ...]:
     """Each thing that it can stand for: a pound is money and a weight."""
     text = unicodedata.normalize("NFKC", text)
-    return tuple(filter(None, (_currency(text), _physical(text))))
+    # In a name, case says nothing. In a symbol such as "Mbps" it does.
+    is_name = (text.istitle() and len(text) > 3) or (text.isupper() and len(text) > 4)
+    physical = _physical(text) or (_physical(text.lower()) if is_name else None)
+    dietary = _physical("kcal") if text.lower() in ("calorie", "calories") else None
+    return tuple(filter(None, (_currency(text), physical, dietary)))
 
 
 def _currency(text: str) -> Unit | None:
     known, name = _currencies(), text.lower()
     for form in (text, name, name.removesuffix("s")):
-        if form in _SUBUNITS:
-            return Unit(frozenset().union(*(known[whole] for whole in _SUBUNITS[form])), 0.01)
-        if codes := known.get(_SPELLINGS.get(form, form)):
+        if wholes := _NAMES["subunits"].get(form):
+            return Unit(frozenset().union(*(known[whole] for whole in wholes)), 0.01)
+        if codes := known.get(_NAMES["currencies"].get(form, form)):
             return Unit(codes)
     is_sign = len(text) == 1 and unicodedata.category(text) == "Sc"
     return Unit(frozenset([text])) if is_sign else None
@@ -77,10 +66,8 @@ def _currencies() -> dict[str, frozenset[str]]:
 
 
 def _physical(text: str) -> Unit | None:
-    if (text.istitle() and len(text) > 3) or (text.isupper() and len(text) > 4):
-        text = text.lower()  # a name, in which case says nothing
-    for pattern, name in _RESPELT:
-        text = pattern.sub(name, text)
+    for pattern, name in _NAMES["respelt"].items():
+        text = re.sub(pattern, name, text)
     if " " in text and not re.search("^(square|cubic) | per ", text):
         return None  # to Pint a space multiplies
     registry = _registry()
