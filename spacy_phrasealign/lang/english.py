@@ -8,7 +8,7 @@ from pathlib import Path
 from Stemmer import Stemmer
 
 from .english_values import find_values
-from .lexicon import WORDS, Kinship, Lexicon, Membership
+from .lexicon import WORDS, Kinship, Lexicon, Membership, by_word
 from .values import Value
 from .wordnet import kinship
 
@@ -16,17 +16,7 @@ _LISTS = {name: frozenset(words.split()) for name, words in WORDS["english"].ite
 _DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
 _LONGEST_MEMBER = 4
 
-_NUMBER_WORDS = {
-    word: float(value)
-    for words, values in [
-        ("zero one two three four five six seven eight nine ten eleven twelve", range(13)),
-        ("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", range(13, 20)),
-        ("twenty thirty forty fifty sixty seventy eighty ninety hundred", range(20, 101, 10)),
-        ("first second third fourth fifth sixth seventh eighth ninth tenth", range(1, 11)),
-        ("thousand million billion trillion", (10**3, 10**6, 10**9, 10**12)),
-    ]
-    for word, value in zip(words.split(), values, strict=True)
-}
+_NUMBER_WORDS = {word: float(value) for word, value in by_word("english_numbers").items()}
 _NUMERAL = re.compile(r"([0-9][0-9,]{0,30}(?:\.[0-9]+)?)(?:st|nd|rd|th)?")
 _FORMS = [forms.split() for forms in WORDS["english"]["irregular"].split(",")]
 _IRREGULAR = {form: forms[0] for forms in _FORMS for form in forms}
@@ -72,7 +62,7 @@ class English(Lexicon):
             return True
         return match is not None and (match[1] or match[2]) in (other, other.removesuffix("ful"))
 
-    def values(self, text: str) -> list[Value]:
+    def _read_values(self, text: str) -> list[Value]:
         return find_values(text, self.function_words)
 
 

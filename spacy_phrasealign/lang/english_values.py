@@ -7,12 +7,13 @@ from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache
 
-from .values import ADDRESS, Value
+from .values import ADDRESS, CURRENCY_SIGN, DASH, MINUS, Value
 
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _SCALES |= {"trillion": 10**12, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9, "tn": 10**12}
 _MONEY_SCALES = _SCALES | {"k": 10**3, "m": 10**6, "mm": 10**6, "b": 10**9}
 _PARTS = {"half": 2, "halve": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_KINDS_AS_WRITTEN: dict = {"address": "name", "version": "number", "weekday": "date"}
 _NAMED_TIMES = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
 
 _TEEN = "(?:thir|four|fif|six|seven|eigh|nine)teen(?:th)?"
@@ -37,14 +38,15 @@ _MONTH = (
 )
 _DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?(?!\w|[.,:]\d)"
 _HOUR = rf"{_ONES}|ten|eleven|twelve|1[0-2]|[1-9]"
+_INCH_MARK = r"[\"”″]|['’′]{2}"
 _MERIDIEM = r"[ap](?:m\b|\.m\b\.?)"
-_SIGN = r"(?-i:[A-Z]{0,2})[$£€¥₹₩₽₺₪₿¢]"
+_SIGN = f"(?-i:[A-Z]{{0,2}}){CURRENCY_SIGN}"
 
 _ANY_SCALE = f"(?(currency)(?:{'|'.join(_MONEY_SCALES)})|(?:{'|'.join(_SCALES)}))"
 _AMOUNTS = [
     rf"(?:(?P<count>{_ONES}|an?)[- ])?(?P<part>(?(count)(?:{'|'.join(_PARTS)})s?|half))\b"
     rf"(?:(?: of)? an?(?= (?:{_LARGE}|dozen)))?",
-    rf"(?P<whole>\d+ )?(?P<fraction>\d+[/⁄][1-9]\d*(?![\d/])|{_VULGAR})",
+    rf"(?:(?P<whole>\d+)[- ‐‑–\u00a0])?(?P<fraction>\d+[/⁄][1-9]\d*(?![\d/])|{_VULGAR})",
     rf"(?P<digits>{_DIGITS})(?P<vulgar>{_VULGAR})?(?:(?P<power>\^-?\d+|{_POWER})|(?:st|nd|rd|th)\b"
     rf"|(?:e(?=[-+]?\d)| ?[x×] ?10(?=\^|{_POWER}))(?P<tens>\^?[-+]?\d+|{_POWER}))?",
     f"(?P<words>{_WORDS})",
@@ -52,7 +54,7 @@ _AMOUNTS = [
 ]
 _PATTERNS = {
     "address": ADDRESS,
-    "numeric_date": r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/]\d\d?[-/](?:\d\d){1,2}"
+    "numeric_date": r"(?:\d{4}[-/]\d\d?[-/]\d\d?|\d\d?(?:-\d\d?-|/\d\d?/)(?:\d\d){1,2}"
     r"|\d\d?\.\d\d?\.\d{4}|0\d/\d\d|\d\d/0\d)(?!\d)",
     "version": r"v?\d+(?:\.\d+){2,}",
     "clock": rf"(?:(?P<minutes>half|(?:a )?quarter|{_GROUP}(?: minutes)?) past|(?:a )?quarter to)"
@@ -63,16 +65,25 @@ _PATTERNS = {
     "date": rf"(?:{_DAY}(?: day)?(?: of)? {_MONTH}|{_MONTH}(?:(?: ?\.)? {_DAY})?)"
     r"(?:(?: ?[.,]| of)? \d{4}\b)?",
     "weekday": r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b",
-    "number": r"(?P<minus>(?<![\d%)] )(?<![-%)])[-−]|minus )?"
-    rf"(?:(?P<currency>{_SIGN} ?|(?-i:[A-Z]{{3}}) ?(?=\d))(?P<late_minus>[-−])?)?"
-    rf"(?:{'|'.join(_AMOUNTS)})(?P<and_half> and a half\b)?(?:[ -]?(?P<scale>{_ANY_SCALE})\b)?",
+    "length": rf"(?P<feet>\d{{1,9}}|{_GROUP})[- ]?(?:(?P<terse>['’′](?=\d)|foot)|['’′]|ft\.?|feet)"
+    rf"(?:,| and)?[- ]?(?P<inches>(?:0|{_HOUR})(?:\.\d\d?|[- ]\d\d?/[1-9]\d?| ?{_VULGAR})?)"
+    rf"(?:[- ]?(?:{_INCH_MARK}|in(?:ch|ches)?\b)|(?(terse)\b|(?!)))",
+    "number": rf"(?P<minus>{MINUS}|minus )?(?:(?P<currency>{_SIGN} ?|(?-i:[A-Z]{{3}}) ?(?=\d))"
+    rf"(?P<late_minus>{DASH}|(?P<loss>\())?)?(?:{'|'.join(_AMOUNTS)})(?(loss)\)?)"
+    rf"(?P<and_half> and a half\b)?(?:[ -]?(?P<scale>{_ANY_SCALE})\b)?",
 }
 _VALUE = re.compile(
     rf"(?<![\w.])(?=\S)(?:{'|'.join(f'(?P<{name}>{own})' for name, own in _PATTERNS.items())})",
     re.IGNORECASE,
 )
 _FOLLOWING = re.compile(
-    r"[ -]?([%‰¢$£€¥]|[°º] ?\w|[^\W\d][\w/.]*?(?=\.?(?![\w/.])))(?:( \w+)( \w+)?)?"
+    rf"(?:\)(?=%)|[ -])?((?<! )(?:{_INCH_MARK}|['’′])(?![^\Wx])|[%‰¢$£€¥]|[°º] ?\w"
+    r"|[^\W\d][\w/.]*?(?=\.?(?![\w/.])))(?:( \w+)( \w+)?)?"
+)
+_IN_AS_UNIT = re.compile(r"[ -]?in\b(?! (?!(?:tall|high|long|wide|deep|thick|x|by)\b)\S)")
+# The mark that closes a quotation is no foot or inch.
+_QUOTATION = re.compile(
+    r"""(?<![\w'"])(["“]([^"“]|(?<=\w)")*(?<=\S)["”]|['‘]([^'‘]|(?<=\w)')*(?<=\S)['’])(?!\w)"""
 )
 # "A third" may be a third time, "the 90s" lack their century, and "million" alone its number.
 _DOUBTFUL = re.compile(rf"(?i)an? (?:{'|'.join(_PARTS)})(?<!half)|\d+0'?s\b|{_LARGE}")
@@ -83,11 +94,12 @@ _LONGEST_NUMBER = 60
 
 def find_values(text: str, function_words: Container[str]) -> list[Value]:
     text = re.sub(r"[\t\r\n]", " ", text)
+    text = _QUOTATION.sub(lambda quotation: quotation[0][:-1] + "»", text)
     found: list[Value] = []
     for match in _VALUE.finditer(text):
         if not match[0] or not (value := _READERS[str(match.lastgroup)](match)):
             continue
-        if value.kind == "number":
+        if value.kind == "number" and not value.following:
             last = found[-1] if found else None
             if last and last.fields == value.fields and _is_repeated(text, last, value):
                 closing = text.index(")", value.characters[1]) + 1
@@ -99,15 +111,18 @@ def find_values(text: str, function_words: Container[str]) -> list[Value]:
 
 
 def _is_repeated(text: str, first: Value, second: Value) -> bool:
-    """As contracts do: thirty (30) days."""
+    """As contracts do: thirty (30) days. In a row of accounts, "30 (30)" is two figures."""
     between = text[first.characters[1] : second.characters[0]]
-    return between.strip() == "(" and text[second.characters[1] :][:2].lstrip().startswith(")")
+    spelt = any(text[own.characters[0]].isalpha() for own in (first, second))
+    closed = text.startswith((")", " )"), second.characters[1])
+    return spelt and between.strip() == "(" and closed
 
 
 def _following(text: str, end: int, function_words: Container[str]) -> Iterator[tuple[str, int]]:
     """The next word, and the next two and three if a unit can be made of them."""
     match = _FOLLOWING.match(text, end)
-    if not match or (match[1].lower() in function_words and not match[1].isupper()):
+    is_small = match and match[1].lower() in function_words and not match[1].isupper()
+    if not match or (is_small and not _IN_AS_UNIT.match(text, end)):
         return
     yield match[1], match.end(1)
     opens = re.fullmatch(r"per|sq\.?|square|cubic|degrees?|pounds|[A-Z][\w.]+", match[1])
@@ -117,6 +132,8 @@ def _following(text: str, end: int, function_words: Container[str]) -> Iterator[
 
 
 def _number(match: re.Match[str]) -> Value | None:
+    from babel.numbers import is_currency
+
     amount = None if len(match[0]) > _LONGEST_NUMBER and not match["words"] else _amount(match)
     if amount is None:
         return None
@@ -124,7 +141,7 @@ def _number(match: re.Match[str]) -> Value | None:
     amount *= _MONEY_SCALES[match["scale"].lower()] if match["scale"] else 1
     amount *= -1 if match["minus"] or match["late_minus"] else 1
     start, currency = match.start(), (match["currency"] or "").strip()
-    if currency.isalpha() and not _is_currency(currency):  # such as ISO 9001
+    if currency.isalpha() and not is_currency(currency):  # such as ISO 9001
         start, currency = match.end("currency"), ""
     # 1.10 may be a version or a clause, and 2/4 a date.
     decimal = match["digits"] if match["digits"] and re.fullmatch(r"\d+\.\d+", match[0]) else ""
@@ -135,10 +152,11 @@ def _number(match: re.Match[str]) -> Value | None:
     return Value(span, "number", {"amount": amount}, spelling, currency, sure=sure, idiom=idiom)
 
 
-def _is_currency(code: str) -> bool:
-    from babel.numbers import is_currency
-
-    return is_currency(code)
+def _length(match: re.Match[str]) -> Value | None:
+    """Feet and inches, in inches."""
+    feet, inches = (_amount(next(_VALUE.finditer(match[name]))) for name in ("feet", "inches"))
+    fields: dict = {"amount": 12 * (feet or 0) + (inches or 0)}
+    return Value(match.span(), "number", fields, following=(("″", match.end()),), idiom=True)
 
 
 def _amount(match: re.Match[str]) -> Fraction | None:
@@ -226,22 +244,18 @@ def _clock(match: re.Match[str]) -> Value | None:
     return Value(match.span(), "date", {"clock": (hour * 60 + minutes) % 720})
 
 
-def _as_written(kind: str) -> Callable[[re.Match[str]], Value]:
-    def read(match: re.Match[str]) -> Value:
-        name, text = str(match.lastgroup), match[0]
-        text = text if "/" in text else text.lower().removeprefix("v" * (name == "version"))
-        return Value(match.span(), kind, {name: text})  # type: ignore[arg-type]
-
-    return read
+def _as_written(match: re.Match[str]) -> Value:
+    name, text = str(match.lastgroup), match[0]
+    text = text if "/" in text else text.lower().removeprefix("v" * (name == "version"))
+    return Value(match.span(), _KINDS_AS_WRITTEN[name], {name: text})
 
 
 _READERS: dict[str, Callable[[re.Match[str]], Value | None]] = {
-    "address": _as_written("name"),
-    "version": _as_written("number"),
-    "weekday": _as_written("date"),
+    **dict.fromkeys(_KINDS_AS_WRITTEN, _as_written),
     "numeric_date": _numeric_date,
     "date": _date,
     "clock": _clock,
     "time": _time,
+    "length": _length,
     "number": _number,
 }

@@ -6,10 +6,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..forms import is_punctuation
-from .values import Value
+from ..forms import is_punctuation, plain_form
+from .values import Value, with_lead
 
 WORDS = tomllib.loads((Path(__file__).parent / "words.toml").read_text("utf-8"))
+
+
+def by_word(table: str) -> dict[str, str]:
+    """The key under which a table of words.toml lists each word."""
+    return {word: key for key, words in WORDS[table].items() for word in words.split()}
+
+
+_LOOK_ALIKES, _TICKS = str.maketrans(by_word("look_alikes")), by_word("ticks")
+# A mark that may be a tick, and the word that it stands before. "a[x]" is an index.
+_MARK = re.compile(r"(?:(?<![\w\]])\[ ?\S? ?\](?![(\[])|[^\w\s])(?=[\W_]{0,40}(\w*))")
+
+
+def in_latin_letters(written: str) -> str:
+    """The folded form that a reader takes a word for. A capital may look like another letter."""
+    return plain_form(written).translate(_LOOK_ALIKES).casefold().translate(_LOOK_ALIKES)
 
 
 class Kinship(NamedTuple):
@@ -94,4 +109,11 @@ class Lexicon:
 
     def values(self, text: str) -> list[Value]:
         """The values in text as it is written."""
+        found = [with_lead(value, text) for value in self._read_values(text)]
+        for mark in _MARK.finditer(text):
+            if state := _TICKS.get(mark[0].replace(" ", "")):
+                found.append(Value(mark.span(), "opposite", {"tick": state}, label=mark[1] or " "))
+        return sorted(found, key=lambda value: value.characters)
+
+    def _read_values(self, text: str) -> list[Value]:
         return []

@@ -29,7 +29,7 @@ class OtherLanguage(Lexicon):
         short = len(word) <= 2 and (word < "\u3400" or word == "的")
         return word in self.articles or (short and not self.is_content(word))
 
-    def values(self, text: str) -> list[Value]:
+    def _read_values(self, text: str) -> list[Value]:
         return self._reader(text)
 
     @cached_property

@@ -5,22 +5,13 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from .values import ADDRESS, Value
+from .lexicon import WORDS, by_word
+from .values import ADDRESS, CURRENCY_SIGN, DASH, MINUS, Value
 
-_UNITS = """second minute hour day week month year millimeter centimeter meter kilometer inch foot
-    mile microgram milligram gram kilogram ounce milliliter liter percent""".split()
+_UNITS, _SYMBOLS = (WORDS["units"][name].split() for name in ("names", "symbols"))
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_SYMBOLS = "% ‰ mm cm m km µg μg mcg mg g kg ml mL °C °F km/h kW MW GW kWh kB MB GB TB".split()
 _CURRENCIES = "USD EUR GBP JPY CNY CHF RUB INR".split()
-_SIGN = "[$£€¥₹₩₽₺₪]"
-_EAST_ASIAN_SCALES = {
-    small + large: factor * size
-    for small, factor in {"": 1, "百": 100, "백": 100, "千": 1000, "천": 1000}.items()
-    for large, size in (
-        {"": 1} | dict.fromkeys("万萬만", 10**4) | dict.fromkeys("亿億억", 10**8)
-    ).items()
-    if small or large
-}
+_EAST_ASIAN_SCALES = {word: int(size) for word, size in by_word("east_asian_scales").items()}
 _COUNTS = (1, 2, 5, 21, 1.5)  # between them they take every plural form
 _LONGEST_NUMBER = 60
 # Not \w: a number in Chinese has letters on both sides.
@@ -92,7 +83,7 @@ class ValueReader:
         self._parts = re.compile(rf"({digits})\s?({scale})?", re.IGNORECASE)
         self._group = re.compile(rf"(?:{group})(?=\d{{3}}(?!\d))")
         self._unit = re.compile(
-            rf"\s?(?:(?P<name>{self.units.pattern})|(?-i:(?P<symbol>{_SIGN}|"
+            rf"\s?(?:(?P<name>{self.units.pattern})|(?-i:(?P<symbol>{CURRENCY_SIGN}|"
             rf"{'|'.join(sorted(_SYMBOLS + _CURRENCIES, key=len, reverse=True))}))(?!{_LETTER}))",
             re.IGNORECASE,
         )
@@ -107,7 +98,7 @@ class ValueReader:
             rf"(?:{small}(?P<year>\d{{4}})(?!\d))?",
             "weekday": f"(?<!{_LETTER}){self.weekdays.pattern}",
             "time": r"(?P<hour>[01]?\d|2[0-3])(?::|\s?h\s?)(?P<minute>[0-5]\d)(?![\d:])",
-            "number": rf"(?P<minus>(?<![\w%)])(?<![\d%)] )[-−])?(?P<currency>{_SIGN}\s?)?"
+            "number": rf"(?P<minus>{MINUS})?(?:(?P<currency>{CURRENCY_SIGN}\s?)(?P<late>{DASH})?)?"
             rf"(?P<amount>(?:{digits}(?=[万萬億亿兆千百만억조천백]){scale}(?:(?<=[만억조]) )?)*"
             rf"{digits}(?:\s?{scale})?)(?![.,]?\d)",
         }
@@ -164,7 +155,8 @@ class ValueReader:
             around[0] in ("제", "第") and not match["amount"].isdecimal()
         )
         sure = (self.known or match["amount"].isdecimal()) and not doubtful
-        value = self._amount(match.string, match.span(), -amount if match["minus"] else amount)
+        amount *= -1 if match["minus"] or match["late"] else 1
+        value = self._amount(match.string, match.span(), amount)
         return value._replace(currency=(match["currency"] or "").strip(), sure=sure)
 
     def _spelt(self, text: str) -> Iterator[Value]:

@@ -1,5 +1,6 @@
 """Numbers, amounts, dates, times and addresses, and whether two of them are the same."""
 
+import re
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,24 @@ from .units import Unit, currency_or_unit
 
 Characters = tuple[int, int]
 ADDRESS = r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?:https?://|www\.)[^\s<>\"]*[\w/]"
+CURRENCY_SIGN = "[$£€¥₹₩₽₺₪₿¢]"
+DASH = "[-‐-―−﹘﹣－➖]"
+# Not the dash of a range, nor one of two that set words apart: "the fee —5 euros— is due".
+MINUS = (
+    rf"""(?<![\w%)°’”′″€£])(?<!{DASH})(?<![\w'"]['"])(?<![\d%)] )"""
+    rf"(?![–—][^–—]{{1,80}}[^\s\d][–—](?!\w)){DASH}"
+)
+_LEAD = re.compile(rf"(\(|{DASH}) ?\Z")
+_LEAD_AS_MINUS = re.compile(
+    rf"""(?<=[\d%)]\ ){DASH}\S  # in a row of figures, "3 -5" is no range
+    | (?<!\w)\((?=[^\d()]{{0,4}}\d[\d.,\s]*[^\s()]{{0,8}}\))  # one figure in brackets,
+    (?!(1[5-9]|20)\d\d\) | \d+\)\ ?\d{{3}}[- ]\d{{4}})  # and no year or area code, is a loss
+    ( [^)]*({CURRENCY_SIGN} | [A-Z]{{3}} | \d[.,\s]\d{{3}})  # if it looks like money,
+    | ((?<=:\ .) | (?<=\b(is|of|to)\ .) | (?<=was\ .) | (?<=were\ .)) (?!\d\d?\)(?!%))  # is stated,
+    | [^)]*\)%?\ (\| | ({DASH}|[($])*\d[\d.,]*(?![\d.,]|\ ?[^\W\d]))  # stands in a row,
+    | ((?<=[\d%)]\ .) | (?!\d\)))[^)]*\)%?$ )  # or ends one""",
+    re.VERBOSE,
+)
 
 # After a number, and with no unit to go by on the other side.
 _SCALE_LETTERS = {"k": 10**3, "m": 10**6, "b": 10**9}
@@ -20,23 +39,34 @@ class Value(NamedTuple):
     following: what may be its unit, longest first, each with the character where it ends.
     sure: False for words that are often no value, such as "a third". They never conflict.
     idiom: whether another language says it in a way that is not read, as for "two dozen".
+    lead: the bracket or dash right before it, and `lead_is_minus` if that reads as a minus sign.
+    label: of a tick, the word after it, or a space if there is none.
     """
 
     characters: Characters
-    kind: Literal["number", "date", "name"]
+    kind: Literal["number", "date", "name", "opposite"]
     fields: dict[str, Fraction | int | str]
     spelling: str = ""
     currency: str = ""
     following: tuple[tuple[str, int], ...] = ()
     sure: bool = True
     idiom: bool = False
+    lead: str = ""
+    lead_is_minus: bool = False
+    label: str = ""
 
 
 class Comparison(NamedTuple):
     """`kind` is that of the change, or None for equal values. `characters` include any units."""
 
-    kind: Literal["number", "unit", "date", "name"] | None
+    kind: Literal["number", "unit", "date", "name", "opposite"] | None
     characters: tuple[Characters, Characters]
+
+
+def with_lead(value: Value, text: str) -> Value:
+    lead = _LEAD.search(text, max(0, value.characters[0] - 2), value.characters[0])
+    is_minus = bool(lead and _LEAD_AS_MINUS.match(text, lead.start()))
+    return value._replace(lead=re.sub(DASH, "-", lead[1]) if lead else "", lead_is_minus=is_minus)
 
 
 def compare(old: Value, new: Value) -> Comparison | None:
@@ -72,9 +102,11 @@ def _fields(old: Value, new: Value) -> Comparison | None:
 
 def _amounts(old: Value, new: Value) -> Comparison:
     characters = old.characters, new.characters
-    a, b = (Fraction(value.fields["amount"]) for value in (old, new))
+    a, b = _signed(old, new), _signed(new, old)
     # 1.10 and 1.1, or 2/4 and 1/2. A fraction and a decimal are no such trap.
-    respelt = old.spelling != new.spelling and len({_mark(old), _mark(new)}) == 1
+    respelt = len({old.spelling, new.spelling, ""}) == 3 and ("/" in old.spelling) == (
+        "/" in new.spelling
+    )
     texts = [[text for text, _ in value.following] for value in (old, new)]
     if (old.currency, texts[0]) == (new.currency, texts[1]) and not (respelt and a == b):
         return Comparison(None if a == b else "number", characters)
@@ -94,8 +126,8 @@ def _amounts(old: Value, new: Value) -> Comparison:
         if respelt and not (left or right):
             return Comparison("number", characters)
         # A currency on one side only is left to be judged as a word.
-        one_sided = old.currency != new.currency
-        return Comparison(None, (_digits(old), _digits(new)) if one_sided else characters)
+        bare = [(own.characters[0] + len(own.currency), own.characters[1]) for own in (old, new)]
+        return Comparison(None, characters if old.currency == new.currency else (bare[0], bare[1]))
     equal = {_scaled(old, a), *_shares(left, a)} & {_scaled(new, b), *_shares(right, b)}
     characters = _with_unit(old, left, old_end), _with_unit(new, right, new_end)
     return Comparison(None if equal else "number", characters)
@@ -106,8 +138,10 @@ def _qualify(old: list[str], new: list[str]) -> bool:
     return any(a.endswith(f" {b}") or b.endswith(f" {a}") for a in old for b in new)
 
 
-def _mark(value: Value) -> str:
-    return value.spelling.strip("0123456789")
+def _signed(value: Value, other: Value) -> Fraction:
+    """A lead that both have says the same of both, whatever that is."""
+    amount = Fraction(value.fields["amount"])
+    return -abs(amount) if value.lead_is_minus and value.lead != other.lead else amount
 
 
 def _units(value: Value) -> tuple[tuple[Unit, ...], int]:
@@ -133,7 +167,3 @@ def _with_unit(value: Value, units: tuple[Unit, ...], end: int) -> Characters:
         return value.characters[0], value.following[-1][1]
     shares = any("share" in unit.measures for unit in units)
     return (value.characters[0], end) if shares else value.characters
-
-
-def _digits(value: Value) -> Characters:
-    return value.characters[0] + len(value.currency), value.characters[1]
