@@ -13,11 +13,9 @@ _SPACY_CODES = {"iw": "he", "no": "nb", "zh-Hant": "zh"}
 
 
 def _is_english(form: str) -> bool:
-    words = [form.casefold()]
-    listed = words[0] in ENGLISH.affirmatives or words[0] in ENGLISH.negations
-    return (
-        listed or ENGLISH.lemma(words[0]) in ("will", "can") or ENGLISH.kinship(words, words).known
-    )
+    word = form.casefold()
+    listed = word in ENGLISH.affirmatives or word in ENGLISH.negations
+    return listed or ENGLISH.lemma(word) in ("will", "can") or ENGLISH.kinship([word], [word]).known
 
 
 def other_language(forms: Sequence[str]) -> tuple[str, str] | None:

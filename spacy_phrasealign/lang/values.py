@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import product
 from typing import Literal, NamedTuple
 
 from .units import Unit, currency_or_unit
@@ -116,7 +117,8 @@ def _amounts(old: Value, new: Value) -> Comparison:
         alike = [(x, y) for x in left for y in right if x.measures & y.measures]
         if any(x.equals(a, y, b) for x, y in alike):
             # "Dollars" can be Canadian dollars, but the word that says so is left to be judged.
-            qualified = a == b and not (old.currency or new.currency) and _qualify(*texts)
+            longer = any(x.endswith(f" {y}") or y.endswith(f" {x}") for x, y in product(*texts))
+            qualified = longer and a == b and not (old.currency or new.currency)
             return Comparison(None, characters if qualified else whole)
         if any(x.equals(1, y, 1) for x, y in alike):
             return Comparison("number", characters)
@@ -131,11 +133,6 @@ def _amounts(old: Value, new: Value) -> Comparison:
     equal = {_scaled(old, a), *_shares(left, a)} & {_scaled(new, b), *_shares(right, b)}
     characters = _with_unit(old, left, old_end), _with_unit(new, right, new_end)
     return Comparison(None if equal else "number", characters)
-
-
-def _qualify(old: list[str], new: list[str]) -> bool:
-    """Whether one unit is the other with a word before it."""
-    return any(a.endswith(f" {b}") or b.endswith(f" {a}") for a in old for b in new)
 
 
 def _signed(value: Value, other: Value) -> Fraction:

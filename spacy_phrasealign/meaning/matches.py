@@ -82,14 +82,13 @@ class Matching:
         linked = sorted({(owners[0][i], owners[1][j]) for i, j in valued})
         judge = compare if same_language([side.text for side in self.sides]) else compare_translated
         free = [set(range(len(own))) for own in found]
+        outcomes: list[Comparison] = []
 
         def settle(pairs: Sequence[Link], only_equal: bool = False) -> None:
             for a, b in pairs:
                 outcome = a in free[0] and b in free[1] and judge(found[0][a], found[1][b])
                 if outcome and not (only_equal and outcome.kind):
-                    old, new = (self._words_of(outcome, side) for side in (0, 1))
-                    if old and new:
-                        self._add((old, new), outcome.kind or "same")
+                    outcomes.append(outcome)
                     free[0].remove(a)
                     free[1].remove(b)
 
@@ -112,18 +111,25 @@ class Matching:
         settle(left_over(lambda value: str(value.fields)), only_equal=True)
         settle(left_over(), only_equal=True)
         settle(linked + [pair for pair in left_over() if in_one_slot(*pair)])
+        self._add_values(outcomes)
 
-    def _words_of(self, outcome: Comparison, side: int) -> list[int]:
-        """What else an equal value's token holds, as "3a" and "5–10" do, is yet to be compared."""
-        own, (start, end) = self.sides[side], outcome.characters[side]
+    def _add_values(self, outcomes: list[Comparison]) -> None:
+        """Values that share a token, as those of "5–10" do, make one match."""
+        left, right = (list(self._words_of(outcomes, side)) for side in (0, 1))
+        links = (link for own in zip(left, right, strict=True) for link in product(*own))
+        changed = {i: o.kind for o, old in zip(outcomes, left, strict=True) if o.kind for i in old}
+        for old, new in groups_of(links):
+            self._add((list(old), list(new)), next(filter(None, map(changed.get, old)), "same"))
 
-        def holds_more(n: int) -> bool:
-            before = own.written[n][: max(0, start - own.starts[n])]
-            longer = len(own.written[n].rstrip(".")) > end - own.starts[n]
-            return longer or any(map(str.isdigit, before))
-
-        free = (n for n in _overlapped(own, (start, end)) if n not in self._settled[side])
-        return [n for n in free if outcome.kind or not holds_more(n)]
+    def _words_of(self, outcomes: list[Comparison], side: int) -> Iterator[list[int]]:
+        """What else an equal value's token holds, as "3a" does, is yet to be compared."""
+        own = self.sides[side]
+        read = {place for outcome in outcomes for place in range(*outcome.characters[side])}
+        unread = (p for p, char in enumerate(own.string()) if not (p in read or is_silent(char)))
+        partial = {n for place in unread for n in _overlapped(own, (place, place + 1))}
+        for kind, characters in outcomes:
+            free = (n for n in _overlapped(own, characters[side]) if n not in self._settled[side])
+            yield [n for n in free if kind or n not in partial]
 
     def _add(self, words: Words, state: Literal["same", "other"] | Kind) -> None:
         self.matches.append(Match(words, state))

@@ -1,6 +1,7 @@
 """Compare words whatever the line ends did to them."""
 
 import re
+from itertools import accumulate
 
 # Stands for a hyphen at a line's end, which the word may or may not have had.
 SOFT_HYPHEN = "\xad"
@@ -28,8 +29,6 @@ def _hyphens(spelling: str) -> dict[int, str]:
     """By the number of other characters before them."""
     parts = _HYPHEN.split(spelling)
     found: dict[int, str] = {}
-    place = 0
-    for letters, hyphen in zip(parts[::2], parts[1::2], strict=False):
-        place += len(letters)
+    for place, hyphen in zip(accumulate(map(len, parts[::2])), parts[1::2], strict=False):
         found[place] = found.get(place, "") + hyphen
     return found

@@ -236,6 +236,14 @@ def test_matching_grows_as_the_line_does(changed, monkeypatch):
     assert all(large < 8 * small for small, large in zip(cost(100), cost(400), strict=True))
 
 
-@pytest.mark.parametrize("other", ["10", "5-10"])
-def test_a_range_in_one_token_is_not_taken_for_its_end(other):
-    assert not matching("5–10", other, linked=False).matches
+@pytest.mark.parametrize(
+    "old, new", pairs("5–10 | 5-10; $5–$10 | $5 to $10; 9:00–17:00 | 9 am to 5 pm")
+)
+def test_a_range_in_one_token_equals_its_two_values(old, new):
+    found = matching(old, new, linked=False)
+    assert {state for _, state in found.matches} == {"same"} and not list(found.gaps(0))
+
+
+@pytest.mark.parametrize("old, new", pairs("5–10 | 10; ≥5 | ≤5; 3a | 3b"))
+def test_a_token_that_holds_more_than_an_equal_value_stays_open(old, new):
+    assert not matching(old, new, linked=False).matches
