@@ -12,7 +12,7 @@ vars:
   without: edinburgh
   # `train-meaning`: the folder with WordNet 3.0's data.noun and the rest. Debian's is wordnet-base.
   wordnet: /usr/share/wordnet
-  # Or bfloat16, in which some CPUs run `fit-meaning` and `distil-fast` four times as fast.
+  # Or bfloat16, in which some CPUs run `train-meaning` and `distil-fast` four times as fast.
   precision: float32
   # `all` and `smoke`.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
@@ -74,7 +74,13 @@ workflows:
     - label-translations
     - fit-multilingual
     - fit-multilingual-again
-  train-meaning: [verify-corpora, convert-wordnet, fit-meaning]
+  train-meaning:
+    - verify-corpora
+    - verify-revisions
+    - convert-wordnet
+    - prepare-meaning
+    - fit-judge
+    - fit-relations
   train-edits: [verify-corpora, fit-edits]
   train-sentences: [verify-corpora, verify-revisions, fit-sentences]
   generalisation:
@@ -153,8 +159,8 @@ commands:
   help: Calibrate it, tune its thresholds, and export it
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/default/model-best
-    corpus/default/dev.spacy training/default/default --weights training/default.safetensors --curve
-    metrics/thresholds.json --cache ${vars.cache}
+    corpus/default/dev.spacy training/default/default --weights training/default.safetensors
+    --cache ${vars.cache}
   deps: [training/default/model-best, corpus/default]
   outputs: [training/default/default, training/default.safetensors]
 - name: label-rewordings
@@ -196,7 +202,7 @@ commands:
     --paths.parser training/fast-parser.safetensors --paths.cache ${vars.cache} --gpu-id
     ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/fast/model-best corpus/default/dev.spacy
-    training/fast/fast --weights training/fast.safetensors --curve metrics/fast-thresholds.json
+    training/fast/fast --weights training/fast.safetensors
     --cache ${vars.cache}
   deps: [configs/fast.cfg, corpus/default, training/fast-parser.safetensors]
   outputs: [training/fast/fast, training/fast.safetensors]
@@ -257,8 +263,8 @@ commands:
     --gpu-id ${vars.gpu_id}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} calibrate training/again/model-last
     corpus/multilingual/dev.spacy training/again/multilingual --thresholds-on
-    corpus/multilingual/thresholds.spacy --weights training/multilingual.safetensors --curve
-    metrics/multilingual-thresholds.json --cache ${vars.cache}
+    corpus/multilingual/thresholds.spacy --weights training/multilingual.safetensors
+    --cache ${vars.cache}
   deps: [configs/multilingual-again.cfg, training/multilingual/multilingual]
   outputs: [training/multilingual.safetensors]
 - name: convert-wordnet
@@ -266,14 +272,31 @@ commands:
   script:
   - python -m ${vars.step} convert-wordnet ${vars.wordnet} training/wordnet.safetensors
   outputs: [training/wordnet.safetensors]
-- name: fit-meaning
-  help: Train both presets' relation heads, each with its judge
+- name: prepare-meaning
+  help: Align the labelled revisions with both presets. Delete corpus/meaning to do it anew
   script:
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
-    --precision ${vars.precision} --cache cache/meaning-${vars.precision}.sqlite
-  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-meaning ${vars.corpora} ${vars.wordnet} training
-    --precision ${vars.precision} --cache cache/meaning-${vars.precision}.sqlite --preset fast
-  deps: [spacy_phrasealign/lang, spacy_phrasealign/meaning, scripts]
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} prepare-meaning ${vars.corpora} ${vars.wordnet} corpus/meaning/default
+    --precision ${vars.precision}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} prepare-meaning ${vars.corpora} ${vars.wordnet} corpus/meaning/fast
+    --precision ${vars.precision} --preset fast
+  outputs: [corpus/meaning]
+- name: fit-judge
+  help: Tune the checker to judge edits
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-judge corpus/meaning/default training/judge-checkpoint.safetensors
+    --precision ${vars.precision}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} finish-judge corpus/meaning/default training/judge-checkpoint.safetensors
+    ${vars.corpora} ${vars.wordnet} training/judge.safetensors --precision ${vars.precision}
+  deps: [corpus/meaning/default, scripts/judge.py]
+  outputs: [training/judge-checkpoint.safetensors, training/judge.safetensors]
+- name: fit-relations
+  help: Train both presets' relation heads
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-relation corpus/meaning/default training/judge-checkpoint.safetensors
+    training/relation.safetensors --precision ${vars.precision}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-relation corpus/meaning/fast training/judge-checkpoint.safetensors
+    training/fast-relation.safetensors --precision ${vars.precision} --preset fast
+  deps: [corpus/meaning, training/judge-checkpoint.safetensors, scripts/meaning.py]
   outputs: [training/relation.safetensors, training/fast-relation.safetensors]
 - name: fit-edits
   help: Train the network that draws the borders of edits

@@ -1,10 +1,13 @@
 """How well `relation` and the verdict tell a change of meaning, beside the plain NLI model.
 
-Usage: python benchmarks/meaning.py etpc|paws|qags|speed CORPORA [--preset fast] [--limit N]
+Usage: python benchmarks/meaning.py revisions|ists|etpc|paws|qags|speed CORPORA [--preset fast]
+       python benchmarks/meaning.py negations LICENCE.txt
        python benchmarks/meaning.py cases tests/meaning/cases.jsonl
 """
 
 import json
+import random
+import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,30 +17,29 @@ from typing import Any
 import numpy as np
 import spacy
 import typer
+from gold.changes import read_re3, read_terms
 from gold.judged import QAGS_DEV, read_etpc, read_paws, read_qags
 from gold.meaning_metrics import (
     area_under_curve,
     balanced_accuracy,
+    is_cleared,
+    is_located,
     is_placed,
     raises_alarm,
     says_the_same,
 )
+from gold.splits import read_splits
 from spacy.util import minibatch
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.meaning.claims import both_ways
 from spacy_phrasealign.networks.encoding.checker import CONTRADICTED, ENTAILED
 
 app = typer.Typer(add_completion=False)
 
 
-def load(preset: str, cache: Path | None) -> Any:
-    """`cache` keeps what the frozen models give, so that the plain NLI model is run once."""
-    aligner = spacy.blank("en").add_pipe("phrase_aligner", config={"preset": preset})
-    aligner.initialize(cache=cache)
-    aligner.checker.cache = cache
-    return aligner
+def load(preset: str) -> Any:
+    return spacy.blank("en").add_pipe("phrase_aligner", config={"preset": preset})
 
 
 def both_modes(aligner: Any, pairs: Sequence[Any]) -> Iterator[tuple[Alignment, Alignment]]:
@@ -50,7 +52,7 @@ def both_modes(aligner: Any, pairs: Sequence[Any]) -> Iterator[tuple[Alignment, 
 
 def nli_same(aligner: Any, pairs: Sequence[Any]) -> np.ndarray:
     """The chance of entailment, in the direction where it is less."""
-    return both_ways(aligner.checker, [pair[:2] for pair in pairs])[:, :, ENTAILED].min(1)
+    return aligner.checker.both_ways([pair[:2] for pair in pairs])[:, :, ENTAILED].min(1)
 
 
 def report(name: str, found: Sequence[Sequence[bool]], gold: Sequence[bool]) -> None:
@@ -66,9 +68,62 @@ def report(name: str, found: Sequence[Sequence[bool]], gold: Sequence[bool]) -> 
 
 
 @app.command()
-def etpc(corpora: Path, preset: str = "default", cache: Path | None = None) -> None:
+def revisions(corpora: Path, preset: str = "default", dev: bool = False) -> None:
+    """The plain NLI model lists as many of the changed pairs as ours does, knowing the labels."""
+    aligner = load(preset)
+    sets = {"Re3-Sci val": read_re3(corpora), "Terms": read_terms(corpora, "test")}
+    for name, pairs in ({"GitHub's terms": read_terms(corpora, "dev")} if dev else sets).items():
+        unchecked, checked = zip(*both_modes(aligner, pairs), strict=True)
+        same, plain = np.array([pair.same for pair in pairs]), nli_same(aligner, pairs)
+        ours = np.array([own.verdict.same_meaning for own in checked])
+        cleared = {"checked": np.array(list(map(is_cleared, checked)))}
+        cleared["unchecked"] = np.array(list(map(is_cleared, unchecked)))
+        missed = cleared["checked"][~same].mean()
+        cleared["plain NLI"] = plain > np.quantile(plain[~same], 1 - missed)
+        areas = (100 * area_under_curve(own.tolist(), same.tolist()) for own in (ours, plain))
+        print(f"{name}, {(~same).sum()} changed and {same.sum()} harmless pairs")
+        print("  AUC {:.1f}, of plain NLI {:.1f}".format(*areas))
+        for system, own in cleared.items():
+            print(f"  {system}: listed {1 - own[~same].mean():.1%}, cleared {own[same].mean():.1%}")
+        sure = ours < 0.5
+        print(f"  with a sure change: {sure[~same].mean():.1%}; harmless {sure[same].mean():.1%}")
+        places = zip(checked, pairs, strict=True)
+        if found := [is_located(own, at) for own, pair in places for at, _ in pair.places]:
+            print(f"  located: {np.mean(found):.1%} of {len(found)} places")
+
+
+@app.command()
+def negations(path: Path, preset: str = "default", limit: int = 100) -> None:
+    """Each paragraph of a licence loses one "not", or gains one."""
+    pairs = []
+    for text in (" ".join(own.split()) for own in path.read_text("utf-8").split("\n\n")):
+        for match in re.finditer(r"(?i)\b(?:(not )|(?:may|must|shall|will|is|are) (?!no))", text):
+            kept = text[: match.start()] if match[1] else text[: match.end()] + "not "
+            pairs.append((text, kept + text[match.end() :]))
+    pairs = random.Random(0).sample(pairs, min(limit, len(pairs)))
+    verdicts = [own.verdict for own in load(preset).align_pairs(pairs, check=True)]
+    listed, sure = (sum(bool(getattr(own, n)) for own in verdicts) for n in ("listed", "changes"))
+    print(f"Of {len(pairs)} mutations, {listed} are listed, and {sure} as a sure change")
+
+
+@app.command()
+def ists(corpora: Path, preset: str = "default") -> None:
+    """The relations of differently worded chunks, without a check, by what people called them."""
+    aligner, found = load(preset), Counter[tuple[str, str]]()
+    pairs = [p for name, own in read_splits(corpora)[2].items() if "ists" in name for p in own]
+    docs = ([text.to_doc(aligner.vocab) for text in (p.source, p.target)] for p in pairs)
+    for pair, alignment in zip(pairs, aligner.align_pairs(docs), strict=True):
+        found.update((own.relation, alignment.relations.of(own[:2])) for own in pair.phrases)
+    for gold in ("paraphrase", "related"):
+        counts = {own: found[gold, own] for own in ("paraphrase", "unsure", "related")}
+        shares = ", ".join(f"{own} {n / sum(counts.values()):.1%}" for own, n in counts.items())
+        print(f"{sum(counts.values())} chunks labelled {gold}: {shares}")
+
+
+@app.command()
+def etpc(corpora: Path, preset: str = "default") -> None:
     """The plain NLI model is given each substitution, and applies it to the source."""
-    aligner = load(preset, cache)
+    aligner = load(preset)
     pairs = [pair for pair in read_etpc(corpora / "etpc")["val"] if pair.places]
     rows, edits = [], []
     for pair, modes in zip(pairs, both_modes(aligner, pairs), strict=True):
@@ -76,15 +131,13 @@ def etpc(corpora: Path, preset: str = "default", cache: Path | None = None) -> N
             rows.append([*(not raises_alarm(own, ((a, b), (c, d))) for own in modes), same])
             edits.append((pair.source, pair.source[:a] + pair.target[c:d] + pair.source[b:]))
     *ours, gold = zip(*rows, strict=True)
-    plain = both_ways(aligner.checker, edits)[:, :, CONTRADICTED].max(1) < 0.5
+    plain = aligner.checker.both_ways(edits)[:, :, CONTRADICTED].max(1) < 0.5
     report("ETPC val", [*ours, plain.tolist()], gold)
 
 
 @app.command()
-def paws(
-    corpora: Path, preset: str = "default", cache: Path | None = None, limit: int | None = None
-) -> None:
-    aligner, pairs = load(preset, cache), read_paws(corpora / "paws/test.tsv")[:limit]
+def paws(corpora: Path, preset: str = "default", limit: int | None = None) -> None:
+    aligner, pairs = load(preset), read_paws(corpora / "paws/test.tsv")[:limit]
     rows = [
         (says_the_same(unchecked), says_the_same(checked), checked.verdict.same_meaning)
         for unchecked, checked in both_modes(aligner, pairs)
@@ -101,11 +154,9 @@ def paws(
 
 
 @app.command()
-def qags(
-    corpora: Path, preset: str = "default", cache: Path | None = None, dev: bool = False
-) -> None:
+def qags(corpora: Path, preset: str = "default", dev: bool = False) -> None:
     """The plain NLI model reads each sentence of the article, and its best one counts."""
-    aligner, summaries = load(preset, cache), read_qags(corpora / "qags/mturk_cnndm.jsonl")
+    aligner, summaries = load(preset), read_qags(corpora / "qags/mturk_cnndm.jsonl")
     rows = []
     for article, sentences in summaries[:QAGS_DEV] if dev else summaries[QAGS_DEV:]:
         doc = aligner.nlp.make_doc(article)
@@ -121,7 +172,7 @@ def qags(
 
 @app.command()
 def cases(path: Path, preset: str = "default") -> None:
-    aligner = load(preset, None)
+    aligner = load(preset)
     rows = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
     pairs = [(row["source"], row["target"]) for row in rows]
     right: Counter[str] = Counter()
@@ -143,10 +194,8 @@ def speed(corpora: Path, preset: str = "default", limit: int | None = None) -> N
     """Raw pairs, batch by batch in each mode in turn, so that a busy machine slows all alike."""
     gold = read_pairs(corpora / "multimwa/mtref-test.tsv")[:limit]
     pairs = [(" ".join(pair.source.words), " ".join(pair.target.words)) for pair in gold]
-    aligner, headless = load(preset, None), load(preset, None)
-    headless.model.drop_relation()
+    aligner = load(preset)
     runs = {
-        "without the relation head": lambda batch: list(headless.align_pairs(batch)),
         "unchecked": lambda batch: list(aligner.align_pairs(batch)),
         "checked": lambda batch: list(aligner.align_pairs(batch, check=True)),
         "plain NLI, both ways": lambda batch: nli_same(aligner, batch),

@@ -18,6 +18,7 @@ from spacy_phrasealign.networks.parsing.bundled import load_network
 from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
 from spacy_phrasealign.training import app
 
+from .answers import prepare_meaning
 from .assets import fetch_assets, listed_assets, verify_assets
 from .distillation import aligner_with, distil, label_rewordings
 from .edits import cross_validate, train_edits
@@ -25,7 +26,8 @@ from .experiment_report import write_report
 from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
 from .install import install
 from .joint_data import convert_joint, train_joint
-from .meaning import train_meaning
+from .judge import finish_judge, train_judge
+from .meaning import train_relation
 from .mixture import dev_mix, training_mix
 from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
@@ -120,7 +122,10 @@ app.command("train-joint")(train_joint)
 app.command("convert-multilingual")(convert_multilingual)
 app.command("label-translations")(label_translations)
 app.command("convert-wordnet")(write_table)
-app.command("train-meaning")(train_meaning)
+app.command("prepare-meaning")(prepare_meaning)
+app.command("train-judge")(train_judge)
+app.command("finish-judge")(finish_judge)
+app.command("train-relation")(train_relation)
 
 
 @app.command("convert-licensed")

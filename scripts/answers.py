@@ -1,137 +1,125 @@
-"""Turn lessons into labelled suspects, with the checker's help where people gave no label."""
+"""Align the lessons once, and keep all that the judge and the relation head learn from."""
 
-import random
+import logging
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
+import spacy
+import srsly
+from spacy.util import minibatch
 
 from benchmarks.gold.judged import Characters, JudgedPair
-from spacy_phrasealign.alignment.draft import Draft
-from spacy_phrasealign.meaning.bags import Bag, bag_at
-from spacy_phrasealign.meaning.case import Case, Item
-from spacy_phrasealign.meaning.claims import both_ways, edit_claim, passage_claim
+from spacy_phrasealign.files import replacing
+from spacy_phrasealign.meaning.bags import bag_at
+from spacy_phrasealign.meaning.case import Case
+from spacy_phrasealign.meaning.marks import windows
 from spacy_phrasealign.meaning.model import plain_inputs, pooled_vectors
-from spacy_phrasealign.meaning.verdict import passage_numbers
-from spacy_phrasealign.networks.encoding.checker import CONTRADICTED, ENTAILED, Ask
+from spacy_phrasealign.meaning.unread import is_lone_negation, needs_reading
+from spacy_phrasealign.networks.encoding.judge import Marked
+from spacy_phrasealign.networks.scoring.relation import Bag
+from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
 from spacy_phrasealign.text.analysed import AnalysedText
 
-FOLDS = 3
-UNLABELLED = ("mtref", "plaba")
+from .drafts import drafts_of
+from .fitting import Precision
+from .lessons import read_lessons
 
-_WEIGHTS = {"etpc": 4.0, "mtref": 0.4, "plaba": 0.4}
-# The share of pairs that the checker reads, and of their edits. The judge learns from these.
-_READ = {"paws": (0.6, 0.6), "ists": (0.5, 1.0), "etpc": (1.0, 1.0)}
-_READ |= dict.fromkeys(UNLABELLED, (1.0, 1.0))
-_READ_OTHERWISE = (1.0, 0.4)
+logger = logging.getLogger(__name__)
 
 
-class Table(NamedTuple):
-    """A row for each suspect. What the checker has not read is zero."""
+class Sheet(NamedTuple):
+    """A pair with a row in each array for each of its items.
 
-    features: torch.Tensor
-    is_swap: torch.Tensor
-    vectors: torch.Tensor
-    passages: torch.Tensor  # a number that the suspects of one passage share
-    conflicts: torch.Tensor
-    whole: torch.Tensor
-    edits: torch.Tensor
-    folds: torch.Tensor
+    places: for each window, the words of each item. certain: it has a change that needs no judge.
+    """
+
+    same: bool | None
+    certain: bool
+    bags: list[Bag]
+    windows: list[Marked]
+    places: list[list[tuple[int, list[int]]]]
+    features: np.ndarray
+    is_swap: np.ndarray
+    vectors: np.ndarray
+    is_unread: np.ndarray
+    is_lone_negation: np.ndarray
 
 
-class Answers(NamedTuple):
-    table: Table
-    bags: dict[str, list[Bag]]
+Sheets = dict[str, list[Sheet]]  # by the name of their lessons
 
 
-def answers_for(
-    name: str, pairs: Sequence[JudgedPair], drafts: Sequence[Draft], ask: Ask
-) -> Answers:
-    """For some pairs of the corpus `name`."""
-    lessons = [(pair, Case.of(draft)) for pair, draft in zip(pairs, drafts, strict=True)]
-    items: list[Item] = []
-    read: list[int] = []
-    folds, edited, given = [], [], []
-    pair_share, edit_share = _READ.get(name, _READ_OTHERWISE)
-    for pair, case in lessons:
-        bags = list(_given_bags(pair, case))
-        if not bags and name not in UNLABELLED:
-            continue
-        # By the text, so that it does not depend on the batch or on the preset.
-        rng, start = random.Random(pair.source), len(items)
-        folds += [rng.randrange(FOLDS)] * len(case.items)
-        own = range(start, start + len(case.items))
-        given += [bag._replace(items=[start + n for n in bag.items]) for bag in bags]
-        labelled = {start + n for bag in bags for n in bag.items} or set(own)
-        read += own if rng.random() < pair_share else []
-        edited += (
-            sorted(labelled) if read[-1:] == [own.stop - 1] and rng.random() < edit_share else []
+def prepare_meaning(
+    corpora: Path,
+    wordnet: Path,
+    output: Path,
+    preset: str = "default",
+    precision: Precision = "float32",
+    limit: int | None = None,
+) -> None:
+    """Write a file for each kind of lesson into a folder. Those that are there already stay."""
+    aligner = PhraseAligner(spacy.blank("en"), preset=preset)
+    if precision == "bfloat16":
+        aligner.model.encoder.backbone.model().transformer.bfloat16()
+    output.mkdir(parents=True, exist_ok=True)
+    for name, pairs in read_lessons(corpora, wordnet).items():
+        if not (path := output / f"{name}.msgpack").exists():
+            batches = minibatch(pairs[:limit], 256)
+            sheets = [sheet for batch in batches for sheet in sheets_of(aligner, batch)]
+            with replacing(path) as written:
+                srsly.write_msgpack(written, [list(sheet) for sheet in sheets])
+            logger.info("%s: %d pairs", name, len(sheets))
+
+
+def read_sheets(folder: Path) -> Sheets:
+    def sheet(same: bool | None, certain: bool, bags: Any, marked: Any, *rest: Any) -> Sheet:
+        return Sheet(same, certain, [Bag(*b) for b in bags], [Marked(*m) for m in marked], *rest)
+
+    paths = sorted(folder.glob("*.msgpack"))
+    return {path.stem: [sheet(*own) for own in srsly.read_msgpack(path)] for path in paths}
+
+
+def sheets_of(aligner: PhraseAligner, pairs: Sequence[JudgedPair]) -> Iterator[Sheet]:
+    docs = {text: aligner.nlp.make_doc(text) for pair in pairs for text in pair[:2]}
+    drafts = drafts_of(aligner, [docs[text] for pair in pairs for text in pair[:2]], False)
+    for pair, case in zip(pairs, map(Case.of, drafts), strict=True):
+        marked, places, first = [], [], 0
+        for matching, suspects in case.passages:
+            for window, words in windows(matching, suspects):
+                marked.append(window)
+                places.append([(first + n, own) for n, own in enumerate(words) if own])
+            first += len(suspects)
+        features, is_swap = plain_inputs(case.items)
+        yield Sheet(
+            pair.same,
+            bool(case.certain),
+            list(_bags(pair, case)),
+            marked,
+            places,
+            features.numpy(),
+            is_swap.numpy(),
+            pooled_vectors(case.items).half().cpu().numpy() if case.items else np.zeros(0),
+            np.array([needs_reading(*item[:2]) for item in case.items], bool),
+            np.array([is_lone_negation(*item[:2]) for item in case.items], bool),
         )
-        items += case.items
-    whole, edits = np.zeros((2, len(items), 2, 3), np.float32)
-    whole[read] = both_ways(ask, [passage_claim(items[number].matching) for number in read])
-    edits[edited] = both_ways(ask, [edit_claim(*items[number][:2]) for number in edited])
-    if name in UNLABELLED:
-        labels = map(_checker_label, items, whole, edits)
-        given = [Bag([n], label) for n, label in enumerate(labels) if label is not None]
-    elif name.endswith("?"):
-        given = [own for bag in given for own in _confirmed(name, bag, whole[bag.items[0]])]
-    table = Table(
-        *plain_inputs(items),
-        pooled_vectors(items).half().cpu(),
-        *passage_numbers(items),
-        *map(torch.tensor, (whole, edits, folds)),
-    )
-    return Answers(table, {name: [b._replace(weight=_WEIGHTS.get(name, 1.0)) for b in given]})
 
 
-def joined(parts: Sequence[Answers]) -> Answers:
-    bags: dict[str, list[Bag]] = {}
-    tables, start = [], 0
-    for table, by_corpus in parts:
-        tables.append(table._replace(passages=table.passages + start))
-        for name, own in by_corpus.items():
-            shifted = (bag._replace(items=[start + n for n in bag.items]) for bag in own)
-            bags.setdefault(name, []).extend(shifted)
-        start += len(table.features)
-    return Answers(Table(*map(torch.cat, zip(*tables, strict=True))), bags)
-
-
-def _given_bags(pair: JudgedPair, case: Case) -> Iterator[Bag]:
-    if pair.same is not None:
-        yield from bag_at(case, None, not pair.same)
+def _bags(pair: JudgedPair, case: Case) -> Iterator[Bag]:
+    if not pair.places:
+        if pair.same is not None and case.items and (pair.same or not case.certain):
+            yield Bag(list(range(len(case.items))), not pair.same)
+        return
+    rest = set(range(len(case.items)))
     for characters, same in pair.places:
         old, new = map(_tokens_at, case.draft.texts, characters)
-        yield from bag_at(case, (old, new), not same)
+        if pair.is_complete:
+            rest.difference_update(case.items_at((old, new)))
+        yield from bag_at(case, (old, new), not same, with_swaps=pair.is_complete)
+    if pair.is_complete and rest:
+        yield Bag(sorted(rest), False)
 
 
 def _tokens_at(text: AnalysedText, characters: Characters) -> tuple[int, int]:
     starts, ends = text.offsets.T
     return int((ends <= characters[0]).sum()), int((starts < characters[1]).sum())
-
-
-def _confirmed(name: str, bag: Bag, whole: np.ndarray) -> list[Bag]:
-    """A word that was put in by its commonest sense may have another in its sentence.
-
-    A synonym of the wrong sense is a change. It teaches that no list has the last word.
-    """
-    entailed = whole[:, ENTAILED]
-    if bag.changed:
-        return [bag] if (entailed.min() if name == "parents?" else entailed.max()) < 0.3 else []
-    if entailed.max() < 0.2:
-        return [bag._replace(changed=True)]
-    return [bag] if entailed.min() > 0.4 and entailed.max() > 0.8 else []
-
-
-def _checker_label(item: Item, whole: np.ndarray, edit: np.ndarray) -> bool | None:
-    """People wrote these pairs to say the same, so it takes strong evidence to find a change."""
-    if item.suspect.form == "gap":
-        from_the_other = 1 if item.suspect.words[0] else 0
-        entailed = whole[from_the_other, ENTAILED], edit[from_the_other, ENTAILED]
-        return False if max(entailed) > 0.7 else True if max(entailed) < 0.15 else None
-    contradicted = whole[:, CONTRADICTED].max(), edit[:, CONTRADICTED].max()
-    if min(contradicted) > 0.9:
-        return True
-    same = whole[:, ENTAILED].max() > 0.5 or edit[:, ENTAILED].max() > 0.8
-    return False if same and min(contradicted) < 0.5 else None

@@ -20,8 +20,8 @@ FINISHED = {
     "lang/wordnet": "wordnet",
 } | {
     f"weights/{name}": name
-    for name in """parser fast-parser multilingual-parser multilingual relation fast-relation edits
-    sentences""".split()
+    for name in """parser fast-parser multilingual-parser multilingual relation fast-relation judge
+    edits sentences""".split()
 }
 
 

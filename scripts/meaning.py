@@ -1,181 +1,141 @@
-"""Train the relation head of a preset, and the judge that joins it with the checker."""
+"""Train the relation head of a preset: on the lessons' labels, and on what the judge says."""
 
 import logging
 import random
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
-import spacy
+import numpy as np
 import torch
 from spacy.util import minibatch
 
-from benchmarks.gold.judged import JudgedPair
-from spacy_phrasealign.meaning.bags import Bag, bag_loss
-from spacy_phrasealign.meaning.evidence import DOUBTS, KINSHIP, LISTED
-from spacy_phrasealign.meaning.model import dump_relation
-from spacy_phrasealign.meaning.support import N_INPUTS
-from spacy_phrasealign.meaning.verdict import judge_inputs
-from spacy_phrasealign.networks.encoding.checker import Checker
-from spacy_phrasealign.networks.scoring.relation import Judge, RelationHead
-from spacy_phrasealign.pipeline.calibration import platt_line
-from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
+from spacy_phrasealign.alignment.rows import UNSURE
+from spacy_phrasealign.meaning.model import KIND
+from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.networks.scoring.relation import Bag, RelationHead, bag_loss
+from spacy_phrasealign.weights import dump_weights
 from spacy_phrasealign.weights.presets import get_preset
 
-from .answers import FOLDS, Answers, Table, answers_for, joined
-from .drafts import drafts_of
+from .answers import Sheet, Sheets, read_sheets
 from .fitting import Precision
-from .lessons import read_lessons
-from .support import fit_support
+from .judge import Tuned, trained_judge
+from .lessons import DEV, UNCONFIRMED, UNLABELLED
+from .outcomes import Scored, choose_doubt, log_outcomes
 
 logger = logging.getLogger(__name__)
-
-Bags = Mapping[str, Sequence[Bag]]
-Logits = Callable[[torch.Tensor], torch.Tensor]
 
 _BATCH_BAGS = 128
 _EPOCHS = 8
 _DROPOUT = 0.3
-# How often each kind of evidence is left out.
-_LEFT_OUT = ((KINSHIP, 0.25), (LISTED, 0.15), (DOUBTS, 0.25))
+# Columns of the features, and how often they are left out so that none is leant on alone:
+# kinship, the word lists, and the scorer's doubts.
+_LEFT_OUT = ((slice(0, 14), 0.25), (slice(14, 32), 0.15), (slice(32, 35), 0.25))
 _WITHOUT_VECTORS = 0.15
-_WITHOUT_EDIT = 0.3
+# Of a harmless label and of a change. A miss costs most in what is reviewed, and a needless doubt
+# in ordinary rewordings.
+_WEIGHTS = {
+    "contracts": (1, 2.5), "papers": (1, 2.5), "clauses": (1, 2), "arxivedits": (1, 2),
+    "everyday": (1.5, 3), "etpc": (4, 5), "ists": (8, 1.5), "mtref": (0.8, 0.4), "mrpc": (0.7, 0.7),
+    "plaba": (0.4, 0.4), "crossed": (0.3, 0.3), "denied": (0.3, 0.3),
+}  # fmt: skip
+_LISTED = 0.96  # of the changes in the real revisions of dev
 
 
-def train_meaning(
-    corpora: Path,
-    wordnet: Path,
+class Table(NamedTuple):
+    """A row for each item."""
+
+    features: torch.Tensor
+    is_swap: torch.Tensor
+    vectors: torch.Tensor
+
+    @classmethod
+    def of(cls, sheets: Sequence[Sheet]) -> "Table":
+        rows = ((s.features, s.is_swap, s.vectors) for s in sheets if len(s.is_swap))
+        columns = zip(*rows, strict=True)
+        return cls(*(torch.from_numpy(np.concatenate(own)) for own in columns))
+
+
+def train_relation(
+    sheets: Path,
+    judge: Path,
     output: Path,
     preset: str = "default",
-    cache: Path | None = None,
     precision: Precision = "float32",
-    limit: int | None = None,
 ) -> None:
-    """Write a preset's relation head, with its judge, into a folder.
-
-    --precision bfloat16 runs the frozen models in that type: give it a cache of its own.
-    """
-    aligner = PhraseAligner(spacy.blank("en"), preset=preset)
-    aligner.initialize(cache=cache)
-    checker, encoder = Checker(cache=cache), aligner.model.encoder
-    if precision == "bfloat16":
-        encoder.backbone.model().transformer.bfloat16()
-        checker.model()[1].bfloat16()
-    lessons = {name: pairs[:limit] for name, pairs in read_lessons(corpora, wordnet).items()}
-    answers = joined([
-        answers_for(name, batch, drafts_for(aligner, batch), checker)
-        for name, pairs in lessons.items()
-        for batch in minibatch(pairs, 512)
-    ])  # fmt: skip
-    output.mkdir(parents=True, exist_ok=True)
-    head = fit_head(*answers)
-    logits = cross_validated(answers, lambda bags: head_logits(answers.table, bags))
-    judge = calibrated_judge(answers, logits)
-    fit_support(judge.sentences, aligner, checker, corpora, lessons, limit)
-    weights = dump_relation(head, judge, encoder.description)
-    (output / get_preset(preset).relation).write_bytes(weights)
+    """From what `prepare-meaning` wrote for the preset, and the checkpoint of `train-judge`."""
+    lessons = with_judges_labels(read_sheets(sheets), trained_judge(judge, precision))
+    head = fit_head(lessons)
+    dev = dev_scores(head, lessons)
+    log_outcomes(dev, doubt := choose_doubt(dev, _LISTED))
+    encoder = Encoder(**get_preset(preset).encoder).description
+    info = {"kind": KIND, "network": head.sizes, "encoder": encoder, "doubt": doubt}
+    output.write_bytes(dump_weights(head, info))
 
 
-def drafts_for(aligner: PhraseAligner, pairs: Sequence[JudgedPair]) -> list[Any]:
-    return drafts_of(aligner, [aligner.nlp.make_doc(text) for pair in pairs for text in pair[:2]])
+def with_judges_labels(lessons: Sheets, judge: Tuned) -> Sheets:
+    def relabelled(name: str, sheets: list[Sheet]) -> Iterator[Sheet]:
+        for sheet, scores in zip(sheets, judge.scores(sheets), strict=True):
+            if name in UNLABELLED:
+                yield sheet._replace(bags=[Bag([n], float(p)) for n, p in enumerate(scores)])
+            else:
+                yield sheet._replace(bags=[_confirmed(bag, scores) for bag in sheet.bags])
+
+    read = [name for name in lessons if name in UNLABELLED or name.endswith(UNCONFIRMED)]
+    return lessons | {name: list(relabelled(name, lessons[name])) for name in read}
 
 
-def fit_head(table: Table, bags: Bags) -> RelationHead:
+def _confirmed(bag: Bag, scores: np.ndarray) -> Bag:
+    """A word that was put in by its commonest sense may have another in its sentence."""
+    return bag._replace(changed=(bag.changed + 2 * float(scores[bag.items].max())) / 3)
+
+
+def _weight(name: str, bag: Bag) -> float:
+    return float(np.interp(bag.changed, (0, 1), _WEIGHTS.get(name, (1, 1))))
+
+
+def fit_head(lessons: Sheets) -> RelationHead:
     torch.manual_seed(0)
+    named = [(n, s) for n, own in lessons.items() if not n.endswith(DEV) for s in own if s.bags]
+    table = Table.of([sheet for _, sheet in named])
+    starts = accumulate((len(sheet.is_swap) for _, sheet in named), initial=0)
+    bags = [
+        Bag([start + n for n in bag.items], bag.changed, _weight(name, bag))
+        for (name, sheet), start in zip(named, starts, strict=False)
+        for bag in sheet.bags
+    ]
     head = RelationHead(table.features.shape[1], *table.vectors.shape[-2:])
     words = table.vectors[::7, 0, 0].float()
     words = words[words.flatten(1).any(1)]
     head.centre.copy_(words.mean(0))
     head.spread.copy_(words.std(0) + 0.05)
-
-    def logits(rows: torch.Tensor) -> torch.Tensor:
-        features, vectors = table.features[rows], table.vectors[rows]
-        for columns, chance in _LEFT_OUT:
-            features[torch.rand(len(rows)) < chance, columns] = 0
-        vectors[torch.rand(len(rows)) < _WITHOUT_VECTORS] = 0
-        return head(features, table.is_swap[rows], vectors, _DROPOUT)
-
     groups: list[dict[str, Any]] = [
         {"params": head.project.parameters(), "lr": 4e-4, "weight_decay": 3.0},
         {"params": [*head.words.parameters(), *head.order.parameters()]},
     ]
-    _fit(groups, logits, bags)
+    optimizer, rng = torch.optim.AdamW(groups, lr=3e-3, weight_decay=0.1), random.Random(0)
+    steps = _EPOCHS * (len(bags) // _BATCH_BAGS + 1)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
+    for _ in range(_EPOCHS):
+        rng.shuffle(bags)
+        for batch in minibatch(bags, _BATCH_BAGS):
+            rows = torch.tensor([number for bag in batch for number in bag.items])
+            features, is_swap, vectors = (column[rows] for column in table)
+            for columns, chance in _LEFT_OUT:
+                features[torch.rand(len(rows)) < chance, columns] = 0
+            vectors[torch.rand(len(rows)) < _WITHOUT_VECTORS] = 0
+            (bag_loss(head(features, is_swap, vectors, _DROPOUT), batch) / _BATCH_BAGS).backward()
+            optimizer.step()
+            optimizer.zero_grad()
+            schedule.step()
     return head
 
 
 @torch.no_grad()
-def _in_parts(logits: Logits, count: int) -> torch.Tensor:
-    return torch.cat([logits(rows) for rows in torch.arange(count).split(2048)])
+def dev_scores(head: RelationHead, lessons: Sheets) -> Scored:
+    def scores(sheet: Sheet) -> np.ndarray:
+        found = head(*Table.of([sheet])).sigmoid().numpy() if len(sheet.is_swap) else np.zeros(0)
+        return np.maximum(found, UNSURE * sheet.is_unread)
 
-
-def head_logits(table: Table, bags: Bags) -> torch.Tensor:
-    head = fit_head(table, bags)
-    inputs = table.features, table.is_swap, table.vectors
-    return _in_parts(lambda rows: head(*(own[rows] for own in inputs)), len(table.features))
-
-
-def cross_validated(answers: Answers, fit: Callable[[Bags], torch.Tensor]) -> torch.Tensor:
-    """Each row's logit, from a network that never saw its pair. The scores are logged."""
-    folds = answers.table.folds.tolist()
-    found = torch.zeros(len(folds))
-    for fold in range(FOLDS):
-        others = {
-            n: [b for b in own if folds[b.items[0]] != fold] for n, own in answers.bags.items()
-        }
-        found = torch.where(answers.table.folds == fold, fit(others), found)
-    values = found.tolist()
-    for name, bags in answers.bags.items():
-        right = [(b.changed, (max(values[n] for n in b.items) > 0) == b.changed) for b in bags]
-        shares = [[hit for changed, hit in right if changed == label] for label in (False, True)]
-        texts = [f"{100 * fmean(own):.1f}% of {len(own)}" if own else "none" for own in shares]
-        logger.info("%s: right on the same %s, on changes %s", name, *texts)
-    return found
-
-
-def calibrated_judge(answers: Answers, head: torch.Tensor) -> Judge:
-    """`head` are logits of pairs that the head never saw, as users' pairs will be."""
-    table = answers.table
-    read = table.whole.flatten(1).any(1).tolist()
-    bags = {name: [b for b in own if read[b.items[0]]] for name, own in answers.bags.items()}
-    inputs, unedited = (
-        judge_inputs(head, table.features, table.passages, table.conflicts, table.whole, own)
-        for own in (table.edits, torch.zeros_like(table.edits))
-    )
-
-    def fitted(own: Bags) -> Judge:
-        torch.manual_seed(0)
-        judge = Judge(inputs.shape[1], N_INPUTS)
-
-        def logits(member: torch.nn.Module, rows: torch.Tensor) -> torch.Tensor:
-            without = torch.rand(len(rows), 1) < _WITHOUT_EDIT
-            return judge(torch.where(without, unedited[rows], inputs[rows]), member)
-
-        for seed, member in enumerate(judge.members):
-            _fit([{"params": member.parameters()}], partial(logits, member), own, seed)
-        return judge
-
-    unseen = cross_validated(Answers(table, bags), lambda own: fitted(own)(inputs).detach())
-    # Training takes a bag's items as independent, and the verdict goes by the worst of them.
-    people = [bag for name in ("paws", "etpc") for bag in bags[name]]
-    judge = fitted(bags)
-    line = platt_line([(float(unseen[b.items].max().sigmoid()), b.changed) for b in people])
-    judge.get_buffer("calibration").copy_(line)
-    logger.info("the judge's slope and offset: %s", line.tolist())
-    return judge
-
-
-def _fit(groups: list[dict[str, Any]], logits: Logits, bags: Bags, seed: int = 0) -> None:
-    every, rng = [bag for own in bags.values() for bag in own], random.Random(seed)
-    optimizer = torch.optim.AdamW(groups, lr=3e-3, weight_decay=0.1)
-    steps = _EPOCHS * (len(every) // _BATCH_BAGS + 1)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
-    for _ in range(_EPOCHS):
-        rng.shuffle(every)
-        for batch in minibatch(every, _BATCH_BAGS):
-            rows = torch.tensor([number for bag in batch for number in bag.items])
-            (bag_loss(logits(rows), batch) / _BATCH_BAGS).backward()
-            optimizer.step()
-            optimizer.zero_grad()
-            schedule.step()
+    return {n: [(s, scores(s)) for s in own] for n, own in lessons.items() if n.endswith(DEV)}

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Annotated
 
 import spacy
-import srsly
 import typer
 
 from .corpora.formats import read_pairs
@@ -30,7 +29,6 @@ def calibrate_step(
     dev: Path,
     output: Path,
     weights: Path | None = None,
-    curve: Path | None = None,
     thresholds_on: Annotated[Path | None, typer.Option(help="Other pairs than DEV.")] = None,
     cache: Path | None = None,
 ) -> None:
@@ -40,12 +38,10 @@ def calibrate_step(
     aligner.initialize(cache=cache)
     pairs = read_pairs(dev)
     calibrate(aligner, pairs)
-    scores = tune_thresholds(aligner, read_pairs(thresholds_on) if thresholds_on else pairs)
+    tune_thresholds(aligner, read_pairs(thresholds_on) if thresholds_on else pairs)
     nlp.to_disk(output)
     if weights is not None:
         weights.write_bytes(aligner.model.dump())
-    if curve is not None:
-        srsly.write_json(curve, {str(threshold): row for threshold, row in scores.items()})
 
 
 if __name__ == "__main__":

@@ -21,12 +21,16 @@ class Place(NamedTuple):
 
 
 class JudgedPair(NamedTuple):
-    """`same` is for the two whole texts, and None where that is not known."""
+    """`same` is for the two whole texts, and None where that is not known.
+
+    is_complete: whether every edit outside the `places` is harmless.
+    """
 
     source: str
     target: str
     same: bool | None = None
     places: tuple[Place, ...] = ()
+    is_complete: bool = False
 
 
 class Summary(NamedTuple):

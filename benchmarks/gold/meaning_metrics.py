@@ -32,6 +32,19 @@ def says_the_same(alignment: Alignment) -> bool:
     return alignment.relations.of([text.extent for text in alignment.texts]) != "related"
 
 
+def is_cleared(alignment: Alignment) -> bool:
+    """Whether it has neither a change nor a doubt."""
+    if alignment.verdict is not None:
+        return not alignment.verdict.listed
+    relation = alignment.relations.of([text.extent for text in alignment.texts])
+    return relation in ("identical", "paraphrase")
+
+
+def is_located(alignment: Alignment, place: Sequence[Characters]) -> bool:
+    assert alignment.verdict is not None
+    return _touch(((own.source, own.target) for own in alignment.verdict.listed), place)
+
+
 def raises_alarm(alignment: Alignment, place: Sequence[Characters]) -> bool:
     """Whether a change, or without a verdict a `related` edit, touches either phrase."""
     marked: Iterable[tuple[Span | None, Span | None]]
@@ -41,6 +54,10 @@ def raises_alarm(alignment: Alignment, place: Sequence[Characters]) -> bool:
         ]
     else:
         marked = [(e.source, e.target) for e in alignment.edits() if e.relation == "related"]
+    return _touch(marked, place)
+
+
+def _touch(marked: Iterable[tuple[Span | None, Span | None]], place: Sequence[Characters]) -> bool:
     return any(
         span is not None and span.start_char < end and start < span.end_char
         for spans in marked

@@ -55,8 +55,7 @@ class Assembly:
         draft.arcs += parsed
         draft.optimal = draft.optimal and found.optimal
         if found.doubts is not None:
-            draft.pair_doubts += zip(extents, found.doubts[0].tolist(), strict=True)
-            draft.link_doubts.update(zip(linked, found.doubts[1].tolist(), strict=True))
+            draft.link_doubts.update(zip(linked, found.doubts.tolist(), strict=True))
 
     def links(self) -> tuple[dict[Link, float], list[Link]]:
         """In the canonical order: the scorer's so far, and those of the copies."""
@@ -97,4 +96,3 @@ def _keep_only(draft: Draft, joined: set[Link]) -> None:
     draft.faint_links = {link: score for link, score in draft.faint_links.items() if stays(link)}
     draft.arcs = list(filter(stays, draft.arcs))
     draft.pairs = [pair for pair in draft.pairs if pair_stays(pair[0])]
-    draft.pair_doubts = [doubt for doubt in draft.pair_doubts if pair_stays(doubt[0])]

@@ -23,7 +23,7 @@ class Part(Side):
         positions = np.concatenate([np.arange(*part) for part in ranges])
         words, lexicon = text.words.folded, text.words.lexicon
         words = tuple(map(words.__getitem__, positions.tolist()))
-        tree = text.tree_of(ranges) if len(words) < len(text.words) else text.tree
+        tree = text.tree.select(ranges) if len(words) < len(text.words) else text.tree
         return cls(words, text.vectors_of(ranges), tree, lexicon, text=text, positions=positions)
 
     @property
@@ -59,7 +59,7 @@ class Found(NamedTuple):
     compositional: np.ndarray
     links: np.ndarray  # links, 2
     link_scores: np.ndarray
-    doubts: tuple[np.ndarray, np.ndarray] | None  # of the pairs and of the links: see `Draft`
+    doubts: np.ndarray | None  # of the links: see `Draft`
     arcs: np.ndarray = np.empty((0, 2), np.int64)
     optimal: bool = True
     faint: np.ndarray = np.empty((0, 2), np.int64)  # links under the threshold

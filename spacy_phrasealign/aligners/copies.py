@@ -34,7 +34,7 @@ def pairs_of_copies(
     """Nested as the trees of `texts` are, or for the joint aligner word by word."""
     flat = alignment.optimal is not None
     for copy in copies:
-        trees = [text.tree_of([own]) for text, own in zip(texts, copy, strict=True)]
+        trees = [text.tree.select([own]) for text, own in zip(texts, copy, strict=True)]
         links = [(i - copy[0][0], j - copy[1][0]) for i, j in _word_links(texts, copy)]
         for chains in chains_by_links(trees[0], trees[1], links):
             for nodes in zip(*chains, strict=False):
@@ -45,7 +45,7 @@ def pairs_of_copies(
                     for text, tree, node, (shift, _) in zip(texts, trees, nodes, copy, strict=True)
                 )
                 labels = trees[0].labels[nodes[0]], trees[1].labels[nodes[1]]
-                relation = alignment.relations.of((source, target), paired=True)
+                relation = alignment.relations.of((source, target))
                 yield PairRow((source, target), labels, 1.0, True, relation)
 
 

@@ -16,7 +16,7 @@ from .linked import linked_groups
 from .plain import SIDES, from_plain, to_plain
 from .projection import Projector
 from .relation import Relations
-from .rows import Change, Edit, LinkRow, PairRow, Parts, PhrasePair, Verdict
+from .rows import UNSURE, Change, Difference, Edit, LinkRow, PairRow, Parts, PhrasePair, Verdict
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -90,12 +90,11 @@ class Alignment:
         """Whether the meaning changed, and where. None unless it was aligned with `check`."""
         if self._parts.chances is None:
             return None
-        changes = [
-            Change(source, target, kind, score)
-            for ranges, kind, score in self._parts.differences or ()
-            for source, target in [map(_span_or_none, self.texts, ranges)]
-        ]
-        return Verdict(*self._parts.chances, changes)
+        changes, doubts = list[Change](), list[Change]()
+        for own in self._parts.differences or ():
+            source, target = map(_span_or_none, self.texts, own.ranges)
+            (changes if own.is_change else doubts).append(Change(source, target, *own[1:]))
+        return Verdict(*self._parts.chances, changes, doubts)
 
     def project(self, span: Span) -> PhrasePair | None:
         """Pair any span of either Doc with its counterpart; None if that is gone or scattered.
@@ -153,6 +152,7 @@ class Alignment:
         """Wrap another aligner's links, given as pairs of token indices in the Docs.
 
         `pairs` holds the smallest nodes that the links join, in whatever trees the Docs have.
+        Nothing has judged them, so those that differ are "unsure".
         """
         texts = AnalysedText.of(source, spans_key), AnalysedText.of(target, spans_key)
         given = sorted({(int(i), int(j)) for i, j in links})
@@ -165,14 +165,16 @@ class Alignment:
                         "from 0, and whitespace tokens cannot be linked."
                     )
         link_rows = [LinkRow(link, 1.0, False) for link in given]
-        relations = Relations(AlignmentIndex(texts, [], link_rows))
+        index, whole = AlignmentIndex(texts, [], link_rows), (texts[0].extent, texts[1].extent)
+        unjudged = [] if index.same_words(whole) else [Difference(whole, "different", UNSURE)]
+        relations = Relations(index, unjudged)
         trees = texts[0].aligned_tree, texts[1].aligned_tree
         pairs = []
         for left, right in chains_by_links(*trees, word_links(texts, given)):
             s, t = texts[0].nodes[left[0]], texts[1].nodes[right[0]]
             ranges = s[:2], t[:2]
             pairs.append(PairRow(ranges, (s[2], t[2]), 1.0, True, relations.of(ranges)))
-        return cls(Parts(texts, pairs, link_rows))
+        return cls(Parts(texts, pairs, link_rows, differences=unjudged))
 
     def to_networkx(self) -> "nx.DiGraph":
         """Both trees and what joins them.

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from ..text.analysed import Texts, same_language
 from ..text.ranges import Group, Link, Range, Ranges
-from .rows import LinkRow, PairRow, Parts
 
 T = TypeVar("T")
 
@@ -27,7 +26,6 @@ class Draft:
     links: dict[Link, float] = field(default_factory=dict)
     arcs: list[Link] = field(default_factory=list)
     optimal: bool | None = None
-    pair_doubts: list[tuple[Ranges, float]] = field(default_factory=list)
     link_doubts: dict[Link, float] = field(default_factory=dict)
     faint_links: dict[Link, float] = field(default_factory=dict)
     groups: list[Group] = field(default_factory=list)
@@ -36,10 +34,6 @@ class Draft:
     def reorder(self, first: T, second: T) -> tuple[T, T]:
         """From source and target to the canonical order, or back."""
         return (second, first) if self.reversed else (first, second)
-
-    def parts(self, pairs: list[PairRow], links: list[LinkRow]) -> Parts:
-        more = self.faint_links, self.groups
-        return Parts(self.texts, pairs, links, self.arcs, self.optimal, None, None, *more)
 
     def sentences_of(self, group: Group) -> list[list[Range]]:
         return [[self.texts[side].sentences[n] for n in group[side]] for side in (0, 1)]

@@ -9,12 +9,7 @@ from .rows import LinkRow, PairRow
 
 
 class AlignmentIndex:
-    def __init__(
-        self,
-        texts: Texts,
-        pairs: Sequence[PairRow],
-        links: Sequence[LinkRow],
-    ):
+    def __init__(self, texts: Texts, pairs: Sequence[PairRow], links: Sequence[LinkRow]):
         self.texts, self.pairs, self.links = texts, pairs, links
         # Of a unary chain, the innermost pair stays.
         self.pair_at = [{pair.ranges[side]: pair for pair in pairs} for side in (0, 1)]

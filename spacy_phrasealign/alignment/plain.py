@@ -32,6 +32,10 @@ def to_plain(parts: Parts) -> dict[str, Any]:
         place = {"start": tokens[0], "end": tokens[1], "start_char": first, "end_char": last}
         return {"text": strings[side][first:last], **label, **place}
 
+    def change(own: Difference) -> dict[str, Any]:
+        sides = (phrase(n, (a, b)) if a < b else None for n, (a, b) in enumerate(own.ranges))
+        return {"kind": own.kind, "score": own.score, **dict(zip(SIDES, sides, strict=True))}
+
     data: dict[str, Any] = {"format_version": FORMAT_VERSION}
     data |= zip(SIDES, strings, strict=True)
     data["pairs"] = [
@@ -48,11 +52,8 @@ def to_plain(parts: Parts) -> dict[str, Any]:
     found = [own._asdict() | {"ranges": list(map(list, own.ranges))} for own in differences or ()]
     data["differences"] = None if differences is None else found
     data["verdict"] = chances and chances._asdict() | {
-        "changes": [
-            {"kind": kind, "score": score}
-            | {SIDES[n]: phrase(n, (a, b)) if a < b else None for n, (a, b) in enumerate(ranges)}
-            for ranges, kind, score in differences or ()
-        ]
+        name: [change(own) for own in differences or () if own.is_change == is_change]
+        for name, is_change in (("changes", True), ("doubts", False))
     }
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
         shift = text.word_range[0]

@@ -1,7 +1,7 @@
 """The items of an alignment: as users see them, with Spans, and as kept, with offsets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from spacy.tokens import Span
@@ -9,12 +9,15 @@ from spacy.tokens import Span
 from ..text.analysed import Texts
 from ..text.ranges import Group, Link, Ranges
 
-Relation = Literal["identical", "paraphrase", "related"]
+Relation = Literal["identical", "paraphrase", "unsure", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
 Kind = Literal[
     "number", "unit", "date", "name", "negation", "modality", "quantifier", "opposite", "swap",
     "broader", "narrower", "different", "added", "dropped",
 ]  # fmt: skip
+
+# The highest score of a doubt, and that of a difference which nothing could judge.
+UNSURE = 0.49
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,8 @@ class PhrasePair:
 
     score: from 0 to 1, higher is surer.
     compositional: False for a pair that post-processing added.
-    relation: "identical" (same words, case aside), "paraphrase", or "related" (they
-        correspond, but the content differs).
+    relation: "identical" (same words, case aside), "paraphrase" (cleared as the same),
+        "related" (they correspond, but the content differs), or "unsure" (it may differ).
     """
 
     source: Span
@@ -47,7 +50,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Change:
-    """A place where the meaning changed, with the chance that it did. A side may have nothing."""
+    """A place where the meaning changed or may have, with that chance. A side may have nothing."""
 
     source: Span | None
     target: Span | None
@@ -62,11 +65,18 @@ class Verdict:
     same_meaning: the chance that each text says what the other says. It is under 0.5 exactly
         when there is a change.
     supported: the chance that all that the target says follows from the source.
+    doubts: the places that are neither sure changes nor cleared. Their scores are under 0.5.
     """
 
     same_meaning: float
     supported: float
     changes: list[Change]
+    doubts: list[Change] = field(default_factory=list)
+
+    @property
+    def listed(self) -> list[Change]:
+        """The changes, then the doubts. Only if there are none was every edit cleared."""
+        return self.changes + self.doubts
 
 
 class PairRow(NamedTuple):
@@ -86,15 +96,19 @@ class LinkRow(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """A place where the meaning differs. A range is empty on a side where there is nothing."""
+    """A change or a doubt. A range is empty on a side where there is nothing."""
 
     ranges: Ranges
     kind: Kind
     score: float
 
+    @property
+    def is_change(self) -> bool:
+        return self.score > 0.5
+
 
 class Chances(NamedTuple):
-    """The two numbers of a `Verdict`. Its changes are the alignment's differences."""
+    """The two numbers of a `Verdict`. Its changes and doubts are the alignment's differences."""
 
     same_meaning: float
     supported: float

@@ -12,6 +12,7 @@ from ..formats.labelled.docbin import doc_of
 from ..formats.labelled.record import ENTITIES, Label, Record, split_at_spaces
 from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
+from ..text.ranges import touch
 from ..text.vocabs import vocab_for
 from .work import Result, Task, checksum
 
@@ -154,11 +155,10 @@ def _change(alignment: Alignment, pair: PhrasePair) -> str:
     shortened = spelt.issuperset(theirs) and max(len(own), len(theirs)) > 1
     if pair.relation != "related" or shortened:
         return ""
-    if differences is None:
-        return "different"
+    place = (own.start, own.stop), (theirs.start, theirs.stop)
     kinds = (
-        kind
-        for (old, new), kind, _ in differences
-        if (set(own) & set(range(*old)) or set(theirs) & set(range(*new))) and kind not in _HARMLESS
+        found.kind
+        for found in differences or ()
+        if found.is_change and found.kind not in _HARMLESS and touch(found.ranges, place)
     )
     return next(kinds, "")

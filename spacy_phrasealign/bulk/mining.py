@@ -88,7 +88,9 @@ class ParaphraseTable(Output):
             }
 
     def _wanted(self, pair: PhrasePair, alignment: Alignment) -> bool:
-        if pair.relation == "identical" or (pair.relation == "related" and not self.related):
+        is_foreign = not same_language(alignment.texts)  # there, little is ever cleared
+        taken = {"paraphrase": True, "unsure": self.related or is_foreign, "related": self.related}
+        if not taken.get(pair.relation):
             return False
         if self.labels and not {pair.source.label_, pair.target.label_} & set(self.labels):
             return False
@@ -102,7 +104,7 @@ class ParaphraseTable(Output):
             for text, side in zip(alignment.texts, words, strict=True)
         )
         telling = bool(source and target) and "".join(source) != "".join(target)
-        if not same_language(alignment.texts):  # "Hotel" for "hotel" belongs in a glossary
+        if is_foreign:  # "Hotel" for "hotel" belongs in a glossary
             telling = bool(source or target)
         sized = self.min_words <= longest <= self.max_words
         return pair.score >= self.min_score and sized and (telling or self.trivial)

@@ -14,10 +14,12 @@ from ..formats.pairs.reader import Row
 from ..pipeline.extensions import annotate_docs
 from ..render.html import page_start, section
 from ..render.table import table_bytes
+from ..text.ranges import single
 
 _TABLE_COLUMNS = """source_phrase target_phrase score relation source_label target_label
     source_start_char source_end_char target_start_char target_end_char""".split()
 _VERDICT_COLUMNS = ("change", "change_score", "same_meaning", "supported")
+_SIGNS = {"related": "~", "unsure": "-"}
 
 
 class Output:
@@ -107,11 +109,12 @@ def _cells(
 
 
 def _with_verdict(rows: list[list[Any]], verdict: Verdict) -> list[list[Any]]:
-    """Each change is on exactly one row: that of its very spans, or else a new one."""
+    """Each change and doubt is on exactly one row: that of its very spans, or else a new one."""
     changes: dict[int, list[Any]] = {}
     at = {tuple(cells[-4:]): number for number, cells in enumerate(rows)}
-    for change in verdict.changes:
-        relation = "added" if not change.source else "related" if change.target else "dropped"
+    for change in verdict.listed:
+        paired = "related" if change.score > 0.5 else "unsure"
+        relation = "added" if not change.source else paired if change.target else "dropped"
         cells = _cells(change.source, change.target, None, relation)
         number = at.pop(tuple(cells[-4:]), len(rows))
         rows += [cells] if number == len(rows) else []
@@ -132,9 +135,9 @@ class Pharaoh(Output):
     placeholder = b"\n"
 
     def encode(self, row: Row, alignment: Alignment) -> bytes:
-        signs = dict.fromkeys(alignment.links, "=" if alignment.verdict else "-")
-        if alignment.verdict:
-            signs |= {link.tokens: "~" for link in alignment.index.links if link.related}
+        signs = dict.fromkeys(alignment.links, "-")
+        for i, j in signs if alignment.verdict else ():
+            signs[i, j] = _SIGNS.get(alignment.relations.of(single(i, j)), "=")
         if self.tokenized:
             return " ".join(f"{i}{sign}{j}" for (i, j), sign in signs.items()).encode() + b"\n"
         source, target = ({t: n for n, t in enumerate(text.folded)} for text in alignment.texts)

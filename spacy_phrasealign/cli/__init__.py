@@ -16,7 +16,7 @@ from .diff import diff
 from .file import file
 from .gold import convert, evaluate
 from .mine import mine
-from .options import with_option_groups
+from .options import say, with_option_groups
 from .project import project
 from .text import text
 
@@ -51,5 +51,5 @@ def main() -> None:
     try:
         app()
     except (PhraseAlignError, OSError) as error:
-        typer.echo(one_line(f"Error: {error}"), err=True)
+        say(f"Error: {error}")
         sys.exit(1)

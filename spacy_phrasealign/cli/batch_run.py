@@ -18,7 +18,7 @@ from ..formats.pairs.layout import Hints
 from ..formats.pairs.reader import PairFile, Row
 from ..render.plain import one_line
 from .choice import Choice
-from .options import Checking, check_output
+from .options import Checking, check_output, say
 
 if TYPE_CHECKING:
     from ..bulk.journal import Journal
@@ -103,7 +103,7 @@ class Running:
             )
         check_output(path, self.force or self.resume, *inputs)
         if self.resume and not (self.force or _is_unfinished(path)) and path and path.exists():
-            _say(f"{path} has no unfinished run, and was left as it is.")
+            say(f"{path} has no unfinished run, and was left as it is.")
             return False
         return True
 
@@ -137,9 +137,9 @@ def run_file(
     task = Task(output, choice.threshold, reading.tokenized, checking.check, choice.languages)
     rows, bad = run_task(source, path, task, choice, running, checking)
     if path is not None:
-        _say(f"Aligned {rows - bad:,} pair(s): {path}")
+        say(f"Aligned {rows - bad:,} pair(s): {path}")
     if bad:
-        _say(f"{bad:,} bad row(s) were left out.")
+        say(f"{bad:,} bad row(s) were left out.")
         raise typer.Exit(1)
 
 
@@ -179,10 +179,6 @@ def run_task(
 
 def _is_unfinished(path: Path | None) -> bool:
     return path is not None and Path(f"{path}.progress").exists()
-
-
-def _say(message: str) -> None:
-    typer.echo(one_line(message), err=True)
 
 
 def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> tuple[int, int]:

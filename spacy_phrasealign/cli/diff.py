@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import PhraseAlignError
-from ..render.plain import one_line
 from .choice import Choice
-from .options import Checking, Encoding, Force, Html, check_output
+from .options import Checking, Encoding, Force, Html, check_output, say
 
 if TYPE_CHECKING:
     from ..alignment import Alignment
-    from ..formats.documents.elements import Document
 
 
 def diff(
@@ -48,7 +46,11 @@ def diff(
     """Show what was reworded, moved, added and dropped between two versions of a document."""
     with _trouble_exits_with_2(exit_code):
         check_output(html, force, old, new)
-        first, second = _read(old, new, encoding, raw)
+        from ..formats.documents.reader import read_versions
+
+        first, second = read_versions([old, new], encoding, raw)
+        for note in dict.fromkeys(first.notes + second.notes):
+            say(f"Note: {note}")
         texts = first.text, second.text
         alignment = choice.align(texts, checking, (first.blocks, second.blocks))
         if html is not None:
@@ -73,19 +75,10 @@ def _trouble_exits_with_2(wanted: bool) -> Iterator[None]:
         if not wanted or isinstance(error, typer.BadParameter):
             raise
         if isinstance(error, PhraseAlignError | OSError):
-            typer.echo(one_line(f"Error: {error}"), err=True)
+            say(f"Error: {error}")
         else:
             traceback.print_exc()
         raise typer.Exit(2) from error
-
-
-def _read(old: Path, new: Path, encoding: str | None, raw: bool) -> tuple["Document", "Document"]:
-    from ..formats.documents.reader import read_versions
-
-    first, second = read_versions([old, new], encoding, raw)
-    for note in dict.fromkeys(first.notes + second.notes):
-        typer.echo(one_line(f"Note: {note}"), err=True)
-    return first, second
 
 
 def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:
@@ -112,9 +105,9 @@ def _print_changes(alignment: "Alignment", context: int | None) -> None:
 
 
 def _print_count(alignment: "Alignment") -> bool:
-    """Says whether the texts differ: in meaning, if that was checked."""
+    """Says whether the texts differ. If that was checked: whether their meaning may."""
     from ..render.marks import count_line, headline, marks_of, tally
 
     marks, verdict = marks_of(alignment), alignment.verdict
     typer.echo(count_line(marks) + (f" {headline(verdict)}" if verdict else ""), err=True)
-    return bool(verdict.changes if verdict else tally(marks))
+    return bool(verdict.listed if verdict else tally(marks))

@@ -28,7 +28,7 @@ class Filters:
         list[str] | None,
         _filter(help="Keep pairs with this label on a side, such as NP. Repeatable."),
     ] = None
-    related: Annotated[bool, _filter("--related", help="Keep pairs whose content differs.")] = False
+    related: Annotated[bool, _filter("--related", help="Keep pairs that differ or may.")] = False
     trivial: Annotated[
         bool,
         _filter("--trivial", help="Keep pairs that differ only in function words or inflection."),

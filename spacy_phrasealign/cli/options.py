@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import OutputError
+from ..render.plain import one_line
 
 _meaning = partial(typer.Option, rich_help_panel="Meaning")
 
@@ -51,6 +52,10 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     )
     run.__annotations__ = {p.name: p.annotation for p in flat}
     return run
+
+
+def say(message: str) -> None:
+    typer.echo(one_line(message), err=True)
 
 
 def check_output(path: Path | None, force: bool, *inputs: Path | None) -> None:

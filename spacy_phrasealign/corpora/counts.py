@@ -9,7 +9,7 @@ import numpy as np
 from ..alignment import Alignment
 from ..alignment.rows import PairRow, Parts
 from ..text.analysed import word_links
-from ..text.ranges import Range
+from ..text.ranges import Range, apart, single
 from ..text.tree import chains_by_links
 from .gold import GoldPair, GoldText, Link
 from .phrases import alif_counts, annotations, with_nulls
@@ -71,7 +71,7 @@ def _link_counts(alignment: Alignment, gold: GoldPair) -> dict[str, Iterable]:
     linked = len({i for i, _ in links}) + len({j for _, j in links})
     optional: dict[str, Iterable] = {}
     if judged := [
-        (alignment.relations.of(((i, i + 1), (j, j + 1))) == "related", label == "related")
+        (alignment.relations.of(single(i, j)) == "related", label == "related")
         for (i, j), label in gold.links.items()
         if label in ("paraphrase", "related")
     ]:
@@ -148,10 +148,8 @@ def chunks_from_links(alignment: Alignment, gold: GoldPair) -> Alignment:
         for text in (gold.source, gold.target)
     )
     votes = Counter((left[i], right[j]) for i, j in alignment.links if i in left and j in right)
-    rows: list[PairRow] = []
-    for ranges, _ in votes.most_common():
-        if not any(row.ranges[side] == ranges[side] for row in rows for side in (0, 1)):
-            rows.append(PairRow(ranges, ("", ""), 1.0, True, alignment.relations.of(ranges)))
+    chosen = apart((ranges for ranges, _ in votes.most_common()), lambda ranges: ranges)
+    rows = [PairRow(own, ("", ""), 1.0, True, alignment.relations.of(own)) for own in chosen]
     return Alignment(Parts(alignment.texts, rows, alignment.index.links))
 
 

@@ -25,9 +25,9 @@ _IRREGULAR = {form: forms[0] for forms in _FORMS for form in forms}
 class English(Lexicon):
     code = "en"
     function_words, negations = _LISTS["function_words"], _LISTS["negations"]
-    affirmatives = function_words | _LISTS["affirmatives"]
-    articles, titles = _LISTS["articles"], _LISTS["titles"]
-    fillers = articles | _LISTS["fillers"]
+    small_words = function_words | negations | _LISTS["small_words"]
+    articles, titles, citing = _LISTS["articles"], _LISTS["titles"], _LISTS["citing"]
+    leads = articles | _LISTS["leads"]
     coordinators = frozenset("and or nor & / , ; - -- versus vs.".split())
     role_markers = frozenset("by of 's from to with for".split())
 

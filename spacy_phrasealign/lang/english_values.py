@@ -126,9 +126,9 @@ def _following(text: str, end: int, function_words: Container[str]) -> Iterator[
         return
     yield match[1], match.end(1)
     opens = re.fullmatch(r"per|sq\.?|square|cubic|degrees?|pounds|[A-Z][\w.]+", match[1])
-    for group in (2, 3):
-        if match[group] and (opens or (group == 3 and match[2] == " per")):
-            yield text[match.start(1) : match.end(group)], match.end(group)
+    for n in (2, 3):
+        if match[n] and (opens or (n == 3 and match[2] in (" per", " a", " an"))):
+            yield re.sub(" an? ", " per ", text[match.start(1) : match.end(n)]), match.end(n)
 
 
 def _number(match: re.Match[str]) -> Value | None:

@@ -14,8 +14,8 @@ _SPACY_CODES = {"iw": "he", "no": "nb", "zh-Hant": "zh"}
 
 def _is_english(form: str) -> bool:
     word = form.casefold()
-    listed = word in ENGLISH.affirmatives or word in ENGLISH.negations
-    return listed or ENGLISH.lemma(word) in ("will", "can") or ENGLISH.kinship([word], [word]).known
+    listed = word in ENGLISH.small_words or ENGLISH.lemma(word) in ("will", "can")
+    return listed or ENGLISH.kinship([word], [word]).known
 
 
 def other_language(forms: Sequence[str]) -> tuple[str, str] | None:

@@ -60,10 +60,10 @@ class Lexicon:
     code = "xx"
     function_words: frozenset[str] = frozenset()
     negations: frozenset[str] = frozenset()
-    affirmatives: frozenset[str] = frozenset()  # cannot stand for a negation, as "unable" can
     articles: frozenset[str] = frozenset()
-    fillers: frozenset[str] = frozenset()  # come and go with the grammar, and say nothing
+    leads: frozenset[str] = frozenset()  # open a phrase, and so cannot end one
     coordinators: frozenset[str] = frozenset()
+    citing: frozenset[str] = frozenset()  # abbreviations before a number or a bracket
     titles: frozenset[str] = frozenset()  # stand before a name, and are no part of it
     role_markers: frozenset[str] = frozenset()  # keep the roles when the order changes
 

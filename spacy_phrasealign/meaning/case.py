@@ -1,20 +1,22 @@
 """A pair of texts as it lies before the networks, and the differences that their scores make."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.index import AlignmentIndex
 from ..alignment.relation import Relations
-from ..alignment.rows import Chances, Difference, Kind, LinkRow, PairRow
-from ..text.ranges import Ranges
+from ..alignment.rows import UNSURE, Chances, Difference, LinkRow, PairRow, Parts
+from ..text.ranges import Ranges, single, touch
 from .evidence import features
-from .kinds import kind_of, mirrored
+from .kinds import MIRRORED, kind_of
 from .matches import Matching, is_silent
 from .passages import Passage, changed_passages
-from .suspects import Suspect, conflicts, find_suspects
+from .suspects import Suspect, find_suspects
 
 
 class Item(NamedTuple):
@@ -29,41 +31,44 @@ class Item(NamedTuple):
 class Case:
     """`certain` needs no judging: values that differ, and whole sentences that one text lacks.
 
-    The networks know English. Passages in any other language are `foreign`, and have no items.
+    The networks know English. In any other language the items have no features.
     """
 
     draft: Draft
     items: list[Item]
     certain: list[Difference]
-    foreign: list[Matching]
 
     @classmethod
     def of(cls, draft: Draft) -> "Case":
-        case = cls(draft, [], [], [])
+        case = cls(draft, [], [])
         for passage in changed_passages(draft):
-            if passage.is_one_sided:
+            if not all(side.tokens for side in passage.sides):
                 case.certain.extend(case._whole(passage))
                 continue
             matching = Matching(passage)
-            if not case.is_english:
-                case.foreign.append(matching)
-            suspects = find_suspects(matching) if case.is_english else conflicts(matching)
+            suspects = find_suspects(matching)
             open_ones = [suspect for suspect in suspects if not suspect.conflict]
             case.certain.extend(case._difference(matching, s, 1.0) for s in suspects if s.conflict)
-            for suspect, row in zip(open_ones, features(matching, open_ones), strict=True):
-                case.items.append(Item(matching, suspect, row))
+            rows = features(matching, open_ones) if case.is_english else [[]] * len(open_ones)
+            case.items.extend(map(partial(Item, matching), open_ones, rows))
         return case
 
     @property
     def is_english(self) -> bool:
         return all(text.words.lexicon.is_english for text in self.draft.texts)
 
-    def differences(self, scores: Iterable[float]) -> list[Difference]:
-        """All of them, given the chance of a change for each item."""
+    @property
+    def passages(self) -> list[tuple[Matching, list[Suspect]]]:
+        """The items, by their passages."""
+        runs = groupby(self.items, lambda item: item.matching)
+        return [(matching, [item.suspect for item in own]) for matching, own in runs]
+
+    def differences(self, scores: Mapping[Suspect, float], doubt: float = 0) -> list[Difference]:
+        """Given the chances of a change. Under `doubt` one is cleared, and without any unsure."""
         return self.certain + [
-            self._difference(matching, suspect, score)
-            for (matching, suspect, _), score in zip(self.items, scores, strict=True)
-            if score > 0.5
+            self._difference(matching, suspect, score if score > 0.5 else min(score, UNSURE))
+            for matching, suspect, _ in self.items
+            if (score := scores.get(suspect, UNSURE)) >= doubt
         ]
 
     def ranges(self, matching: Matching, suspect: Suspect) -> Ranges:
@@ -71,28 +76,26 @@ class Case:
         old, new = (s.token_range(*e) for s, e in zip(matching.sides, suspect.extents, strict=True))
         return self.draft.reorder(old, new)
 
-    def kind(self, kind: Kind) -> Kind:
-        return mirrored(kind) if self.draft.reversed else kind
+    def items_at(self, place: Ranges) -> list[int]:
+        return [n for n, item in enumerate(self.items) if touch(self.ranges(*item[:2]), place)]
 
     def _difference(self, matching: Matching, suspect: Suspect, score: float) -> Difference:
-        return Difference(
-            self.ranges(matching, suspect), self.kind(kind_of(matching, suspect)), score
-        )
+        kind = kind_of(matching, suspect)
+        kind = MIRRORED.get(kind, kind) if self.draft.reversed else kind
+        return Difference(self.ranges(matching, suspect), kind, score)
 
     def _whole(self, passage: Passage) -> Iterator[Difference]:
-        old, new = passage.sides
+        old, new = self.draft.reorder(*passage.sides)
         if not all(map(is_silent, old.words + new.words)):
-            ranges = self.draft.reorder(old.sentences[0], new.sentences[0])
-            yield Difference(ranges, self.kind("dropped" if old.words else "added"), 1.0)
+            ranges = old.sentences[0], new.sentences[0]
+            yield Difference(ranges, "dropped" if old.words else "added", 1.0)
 
 
 def with_differences(
     draft: Draft, differences: Sequence[Difference], chances: Chances | None = None
 ) -> Alignment:
-    relations = Relations(AlignmentIndex(draft.texts, [], []), differences)
-    pairs = [PairRow(*row, relations.of(row[0])) for row in draft.pairs]
-    links = [
-        LinkRow((i, j), score, relations.of(((i, i + 1), (j, j + 1))) == "related")
-        for (i, j), score in draft.links.items()
-    ]
-    return Alignment(draft.parts(pairs, links)._replace(differences=differences, chances=chances))
+    relation_of = Relations(AlignmentIndex(draft.texts, [], []), differences).of
+    pairs = [PairRow(*row, relation_of(row[0])) for row in draft.pairs]
+    links = [LinkRow(at, p, relation_of(single(*at)) == "related") for at, p in draft.links.items()]
+    found = differences, chances, draft.faint_links, draft.groups
+    return Alignment(Parts(draft.texts, pairs, links, draft.arcs, draft.optimal, *found))

@@ -31,11 +31,7 @@ class Lexical(NamedTuple):
         return self.classes[start : start + 4]
 
 
-# The layout of a row. Training leaves each group out at times, so that none is leant on alone.
-KINSHIP = slice(0, 14)
-LISTED = slice(14, 32)
-DOUBTS = slice(32, 35)
-FORMS = slice(35, 39)
+# Stored heads read a row as it is laid out, so its columns must stay.
 N_FEATURES = 115
 
 
@@ -73,15 +69,24 @@ def is_opposite(found: Lexical) -> bool:
 def is_name(matching: Matching, side: int, words: Iterable[int]) -> bool:
     """Whether each content word has a capital, for which the start of a sentence is no reason."""
     wording, lexicon = matching.sides[side], matching.lexicon
-    content = [
-        n for n in words if lexicon.is_content(wording.words[n]) or wording.written[n] == "US"
-    ]
+    content = content_words(matching, side, words)
     if not content or any(wording.written[n] == wording.written[n].lower() for n in content):
         return False
     if content == [0] and wording.written[0].istitle():
         word = [wording.words[0]]
         return not (lexicon.kinship(word, word).known or lexicon.memberships(word))
     return True
+
+
+def content_words(matching: Matching, side: int, words: Iterable[int]) -> list[int]:
+    """An acronym is one, even if it is spelt as a small word is: "US", "WHO"."""
+    own = matching.sides[side]
+    return [
+        n
+        for n in words
+        if matching.lexicon.is_content(own.words[n])
+        or (own.written[n][1:].isupper() and not own.string(max(0, n - 1), n + 2).isupper())
+    ]
 
 
 def _near(one: Suspect, other: Suspect) -> bool:

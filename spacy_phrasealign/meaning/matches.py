@@ -35,10 +35,10 @@ class Matching:
         self.values: list[dict[int, Value]] = [{}, {}]
         self.matches: list[Match] = []
         self._settled: list[set[int]] = [set(), set()]
-        self._links_at: list[dict[int, set[Link]]] = [{}, {}]
+        self.links_at: list[dict[int, set[Link]]] = [{}, {}]
         for link, side in product(self.links, (0, 1)):
-            self._links_at[side].setdefault(link[side], set()).add(link)
-        self._linked_words = [sorted(own) for own in self._links_at]
+            self.links_at[side].setdefault(link[side], set()).add(link)
+        self._linked_words = [sorted(own) for own in self.links_at]
         self._match_broken()
         self._match_values()
         if same_language([side.text for side in self.sides]):
@@ -50,7 +50,7 @@ class Matching:
 
     def slot(self, side: int, words: Sequence[int]) -> tuple[set[Link], set[Link]]:
         """The links of the nearest linked word before these words, and of the one after them."""
-        at, linked, edge = self._links_at[side], self._linked_words[side], {(-1, -1)}
+        at, linked, edge = self.links_at[side], self._linked_words[side], {(-1, -1)}
         start, end = bisect_left(linked, words[0]), bisect_right(linked, words[-1])
         before = at[linked[start - 1]] if start else edge
         return before, at[linked[end]] if end < len(linked) else edge
@@ -58,7 +58,7 @@ class Matching:
     def _match_broken(self) -> None:
         for side, wording in enumerate(self.sides):
             for term in wording.broken_terms():
-                links = (link for word in term for link in self._links_at[side].get(word, ()))
+                links = (link for word in term for link in self.links_at[side].get(word, ()))
                 certain = (link for link in links if self.passage.links[link][0] == 1)
                 partners = sorted({link[1 - side] for link in certain})
                 words = (partners, term) if side else (term, partners)

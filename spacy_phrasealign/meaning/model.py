@@ -1,4 +1,4 @@
-"""The relation head with its weights and its judge: where the meaning differs."""
+"""The relation head with its weights: where the meaning differs, without a check."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -10,124 +10,115 @@ from torch.nn.functional import embedding_bag
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
+from ..alignment.rows import UNSURE
 from ..devices import current_device
 from ..networks.encoding.encoder import Encoder
-from ..networks.scoring.relation import COUPLES, Judge, RelationHead
+from ..networks.scoring.relation import COUPLES, RelationHead, bag_loss
 from ..weights import FOLDER, dump_weights, load_weights, read_weights
-from ..weights.presets import PRESETS
-from .bags import Lesson, bag_loss
+from ..weights.presets import PRESETS, Preset
+from .bags import Lesson
 from .case import Case, Item, with_differences
 from .evidence import N_FEATURES
 from .matches import Words
 from .suspects import Suspect
+from .unread import needs_reading
 
 KIND = "relation"
 LAYERS = [0, -1]  # of the encoder's: the words alone, and in their sentence
 
 _ITEMS_AT_ONCE = 64
-_JUDGE = "judge."  # before the names of its tensors
-_FALLBACK = "fallback-"  # before the names of files that stand in for what was not saved
+_DOUBT = 0.1  # for a head that was stored without such a threshold
 
 
 class RelationModel:
     """Until weights are loaded, it has the bundled ones for its encoder.
 
     For any other encoder those are the default preset's, which then do without word vectors.
-
-    is_fallback: for a component that saves no head. Its weights are the same in every release.
+    A head that is not stored with its component judges only with the encoder that it knows.
+    `taught` holds the replacements that it was trained on by a user.
     """
 
-    def __init__(self, encoder: Encoder, is_trainable: bool = True, is_fallback: bool = False):
-        self.encoder, self.is_trainable, self.is_fallback = encoder, is_trainable, is_fallback
+    def __init__(self, encoder: Encoder, is_trainable: bool = True, is_stored: bool = True):
+        self.encoder, self.is_trainable, self.is_stored = encoder, is_trainable, is_stored
+        self.taught: set[str] = set()
         self._network: RelationHead | None = None
-        self._judge: Judge | None = None
-        self._trained_on: dict[str, Any] = {}
+        self._info: dict[str, Any] = {}
+
+    @property
+    def fitting(self) -> Preset | None:
+        return next((own for own in PRESETS.values() if self._is_own(own.encoder)), None)
 
     @property
     def network(self) -> RelationHead:
         if self._network is None:
-            fitting = (p for p in PRESETS.values() if self._is_own(p.encoder))
-            name = next(fitting, PRESETS["default"]).relation
-            self.load(read_weights(FOLDER / (_FALLBACK + name if self.is_fallback else name)))
+            self.load(read_weights(FOLDER / (self.fitting or PRESETS["default"]).relation))
         assert self._network is not None
         return self._network.to(current_device())
 
-    @property
-    def judge(self) -> Judge:
-        self.network  # noqa: B018  (they come in one file)
-        if self._judge is None:  # a head of format version 2
-            tensors, info = load_weights(read_weights(FOLDER / f"{_FALLBACK}judge.safetensors"))
-            self._judge = _judge_of(info["network"], tensors)
-        return self._judge
-
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
         cases = list(map(Case.of, drafts))
+        is_able = self.is_stored or self.fitting
+        items = [item for case in cases if is_able and case.is_english for item in case.items]
         with torch.no_grad():
-            scores = self.logits([item for case in cases for item in case.items]).sigmoid()
-        return [
-            with_differences(case.draft, case.differences(own))
-            for case, own in zip(cases, by_case(cases, scores.tolist()), strict=True)
-        ]
+            chances = self.logits(items).sigmoid().tolist()
+        scores = {
+            item.suspect: max(chance, UNSURE * needs_reading(*item[:2]))
+            for item, chance in zip(items, chances, strict=True)
+        } | self.as_taught(items)
+        doubt = self._info.get("doubt", _DOUBT)
+        return [with_differences(case.draft, case.differences(scores, doubt)) for case in cases]
+
+    @torch.no_grad()
+    def as_taught(self, items: Sequence[Item]) -> dict[Suspect, float]:
+        """The scores of those whose words a user labelled. No other judge has a say on them."""
+        known = [item for item in items if self.taught and _spelling(item) in self.taught]
+        chances = zip(known, self.logits(known).sigmoid().tolist(), strict=True)
+        return {item.suspect: chance * (chance > 0.5) for item, chance in chances}
 
     def logits(self, items: Sequence[Item], dropout: float = 0.0) -> torch.Tensor:
         device = current_device()
         parts = [torch.zeros(0, device=device)]
         for start in range(0, len(items), _ITEMS_AT_ONCE):
             batch, network = items[start : start + _ITEMS_AT_ONCE], self.network
-            readable = self._is_own(self._trained_on)
+            readable = self._is_own(self._info["encoder"])
             inputs = (tensor.to(device) for tensor in plain_inputs(batch))
             parts.append(network(*inputs, pooled_vectors(batch) if readable else None, dropout))
         return torch.cat(parts)
 
     def add_gradients(self, lessons: Sequence[Lesson], dropout: float) -> float:
-        bags = [bag for lesson in lessons for bag in lesson.bags]
+        bags = [bag for _, own in lessons for bag in own]
         if not bags:
             return 0.0
         items = [case.items[n] for case, own in lessons for bag in own for n in bag.items]
         loss = bag_loss(self.logits(items, dropout), bags) / len(bags)
         loss.backward()
+        self.taught.update(_spelling(item) for item in items if item.suspect.form == "replacement")
         return loss.item()
 
     def dump(self) -> bytes:
-        return dump_relation(self.network, self.judge, self._trained_on)
+        return dump_weights(self.network, self._info | {"taught": sorted(self.taught)})
 
     def load(self, data: bytes) -> None:
         tensors, info = load_weights(data, kind=KIND)
-        names = [name for name in tensors if name.startswith(_JUDGE)]
-        judged = {name.removeprefix(_JUDGE): tensors.pop(name) for name in names}
         with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
             network = RelationHead(**info["network"])
-        network.load_state_dict(tensors)
-        self._network, self._trained_on = network, info["encoder"]
-        self._judge = _judge_of(info["judge"], judged) if judged else None
+        # Version 3 may hold a judge too, which the tuned checker has replaced.
+        network.load_state_dict({name: tensors[name] for name in network.state_dict()})
+        self._network, self.taught = network, set(info.get("taught", ()))
+        self._info = {key: info[key] for key in info if key not in ("format_version", "judge")}
 
     def _is_own(self, encoder: Mapping[str, Any]) -> bool:
         """For a preset's encoder, or the one that a head was trained on."""
-        own, fingerprint = (
-            self.encoder.description,
-            encoder.get("expected") or encoder["fingerprint"],
-        )
+        own = self.encoder.description
+        fingerprint = encoder.get("expected") or encoder["fingerprint"]
         return (own["fingerprint"], own["layers"]) == (fingerprint, list(encoder["layers"]))
 
 
-def _judge_of(sizes: dict[str, int], tensors: dict[str, torch.Tensor]) -> Judge:
-    """On the CPU, where the checker's answers are: it is tiny."""
-    with torch.random.fork_rng(devices=[]):
-        judge = Judge(**sizes)
-    judge.load_state_dict(tensors)
-    return judge.cpu()
-
-
-def dump_relation(head: RelationHead, judge: Judge, encoder: dict[str, Any]) -> bytes:
-    """One file, since a judge is calibrated on its head's logits."""
-    info = {"kind": KIND, "network": head.sizes, "judge": judge.sizes, "encoder": encoder}
-    return dump_weights(head, info, extra=judge.state_dict(prefix=_JUDGE))
-
-
-def by_case(cases: Sequence[Case], values: Sequence[Any]) -> list[Sequence[Any]]:
-    """Split what was found for the items of all cases."""
-    ends = list(accumulate(len(case.items) for case in cases))
-    return [values[end - len(case.items) : end] for case, end in zip(cases, ends, strict=True)]
+def _spelling(item: Item) -> str:
+    """The same in either direction, in any inflection, and with any articles."""
+    lexicon, sides = item.matching.lexicon, item.matching.spelt(item.suspect.words)
+    stems = (" ".join(lexicon.lemma(w) for w in own if w not in lexicon.articles) for own in sides)
+    return "\t".join(sorted(stems))
 
 
 def plain_inputs(items: Sequence[Item]) -> tuple[torch.Tensor, torch.Tensor]:

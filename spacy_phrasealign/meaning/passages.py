@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING
+from itertools import accumulate, groupby, pairwise
+
+import torch
 
 from ..alignment.draft import Draft
 from ..text.analysed import AnalysedText
 from ..text.ranges import Link, Range
-
-if TYPE_CHECKING:
-    import torch
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,7 @@ class Wording:
         return [0, *accumulate(map(len, self._pieces))][:-1]
 
     @property
-    def vectors(self) -> "torch.Tensor":
+    def vectors(self) -> torch.Tensor:
         """(words, layers, width)."""
         return self.text.vectors_of(self._word_ranges)
 
@@ -95,10 +93,6 @@ class Passage:
     sides: tuple[Wording, Wording]
     links: dict[Link, tuple[float, float | None]]
 
-    @property
-    def is_one_sided(self) -> bool:
-        return not all(side.tokens for side in self.sides)
-
 
 def changed_passages(draft: Draft) -> Iterator[Passage]:
     """All passages but those that stayed word for word."""
@@ -106,9 +100,7 @@ def changed_passages(draft: Draft) -> Iterator[Passage]:
     links = {
         draft.reorder(*link): (s, draft.link_doubts.get(link)) for link, s in draft.links.items()
     }
-    partners: dict[int, list[int]] = {}
-    for i, j in links:
-        partners.setdefault(i, []).append(j)
+    partners = {i: [j for _, j in own] for i, own in groupby(sorted(links), lambda link: link[0])}
     for group in filter(draft.is_reworded, draft.groups):
         old, new = map(Wording, texts, draft.reorder(*draft.sentences_of(group)))
         numbers = {token: number for number, token in enumerate(new.tokens)}

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Ask, Claim
+from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Checker, Claim
+from ..networks.encoding.judge import Judge
 from .case import Case
 from .matches import is_silent
 from .passages import Wording
@@ -15,12 +15,17 @@ from .passages import Wording
 N_INPUTS = 7
 
 
-class SentenceClaim(NamedTuple):
-    """`conflict`: whether one of its values differs from the source's."""
+SentenceClaim = tuple[Claim, tuple[float, ...]]  # with how far the evidence covers its words
 
-    claim: Claim
-    features: tuple[float, ...]
-    conflict: bool
+
+@torch.no_grad()
+def backing(cases: Sequence[Case], checker: Checker, judge: Judge) -> dict[Case, float]:
+    """The chance for each target's weakest sentence. One in which a value differs has none."""
+    agreeing = (c for c in cases if all(own.kind in ("added", "dropped") for own in c.certain))
+    asked = {case: list(sentence_claims(case)) for case in agreeing}
+    inputs = support_inputs(checker, [claim for own in asked.values() for claim in own])
+    chances = iter(judge.support(inputs.to(judge.marks))[:, 0].sigmoid().tolist())
+    return {case: min([next(chances) for _ in own], default=1.0) for case, own in asked.items()}
 
 
 def sentence_claims(case: Case) -> Iterator[SentenceClaim]:
@@ -31,14 +36,7 @@ def sentence_claims(case: Case) -> Iterator[SentenceClaim]:
         if all(map(is_silent, own.words)):
             continue
         premise = Wording(source, [source.sentences[n] for n in evidence])
-        start, end = own.sentences[0]
-        conflict = any(
-            start <= ranges[1][0] < end and kind not in ("added", "dropped")
-            for ranges, kind, _ in case.certain
-        )
-        yield SentenceClaim(
-            (premise.string(), own.string()), _coverage(premise, own, linked), conflict
-        )
+        yield (premise.string(), own.string()), _coverage(premise, own, linked)
 
 
 def _coverage(premise: Wording, sentence: Wording, linked: set[int]) -> tuple[float, ...]:
@@ -63,7 +61,8 @@ def _coverage(premise: Wording, sentence: Wording, linked: set[int]) -> tuple[fl
     )
 
 
-def support_inputs(ask: Ask, claims: Sequence[SentenceClaim]) -> torch.Tensor:
-    chances = torch.from_numpy(ask([own.claim for own in claims]))[:, [ENTAILED, CONTRADICTED]]
-    features = torch.tensor([own.features for own in claims]).reshape(len(claims), N_INPUTS - 2)
+def support_inputs(checker: Checker, claims: Sequence[SentenceClaim]) -> torch.Tensor:
+    answers = checker([claim for claim, _ in claims])
+    chances = torch.from_numpy(answers)[:, [ENTAILED, CONTRADICTED]]
+    features = torch.tensor([own for _, own in claims]).reshape(len(claims), N_INPUTS - 2)
     return torch.cat([chances.logit(1e-4) / 4, features.float()], 1)

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Literal
 
 from ..alignment.rows import Kind
+from ..text.analysed import same_language
 from ..text.ranges import Range
 from .matches import Match, Matching, Words, is_silent
 
@@ -37,38 +38,27 @@ class Suspect:
         return (old[0], old[1]), (new[0], new[1])
 
 
-def conflicts(matching: Matching) -> list[Suspect]:
-    return [
+def find_suspects(matching: Matching) -> list[Suspect]:
+    conflicts = [
         Suspect("replacement", words, conflict=state)
         for words, state in matching.matches
         if state != "same" and state != "other"
     ]
-
-
-def gap_suspect(matching: Matching, side: int, gap: list[int]) -> Suspect:
-    place = max(link[1 - side] for link in matching.slot(side, gap)[0]) + 1
-    return Suspect("gap", ([], gap) if side else (gap, []), place=place)
-
-
-def find_suspects(matching: Matching) -> list[Suspect]:
     replaced = [words for words, state in matching.matches if state == "other"]
     gaps = [list(matching.gaps(side)) for side in (0, 1)]
     replaced = _joined(matching, replaced + list(_in_one_place(matching, gaps)))
-    for side in (0, 1):
-        gaps[side] = [gap for gap in gaps[side] if not _attach(matching, side, gap, replaced)]
+    alone = [(n, gap) for n in (0, 1) for gap in gaps[n] if not _attach(matching, n, gap, replaced)]
     suspects = [Suspect("replacement", words) for words in replaced]
-    suspects += [gap_suspect(matching, side, gap) for side in (0, 1) for gap in gaps[side]]
+    for side, gap in alone:
+        place = max(link[1 - side] for link in matching.slot(side, gap)[0]) + 1
+        suspects.append(Suspect("gap", ([], gap) if side else (gap, []), place=place))
     telling = [suspect for suspect in suspects if _says_something(matching, suspect)]
-    return [*conflicts(matching), *telling, *_swaps(matching)]
+    return [*conflicts, *telling, *_swaps(matching)]
 
 
 def _says_something(matching: Matching, suspect: Suspect) -> bool:
-    lexicon = matching.lexicon
-    old, new = (
-        [word for word in own if word not in lexicon.articles and not is_silent(word)]
-        for own in matching.spelt(suspect.words)
-    )
-    return old != new and (bool(old and new) or not lexicon.fillers.issuperset(old + new))
+    old, new = ([w for w in own if not is_silent(w)] for own in matching.spelt(suspect.words))
+    return old != new or not same_language([side.text for side in matching.sides])
 
 
 def _is_small(matching: Matching, side: int, words: list[int]) -> bool:

@@ -33,7 +33,7 @@ def _link_architecture(name: str, neutral: bool) -> Callable[..., Model]:
         phrase_channels: int,
         phrase_depth: int,
     ) -> Model:
-        """A preset's scorer, untrained. Only the multilingual one has a relation head."""
+        """A preset's scorer, untrained. It does not train a relation head."""
         from ..aligners.phrase.model import NeutralModel, ScorerModel
         from ..meaning.model import RelationModel
         from ..networks.encoding.encoder import Encoder
@@ -44,7 +44,7 @@ def _link_architecture(name: str, neutral: bool) -> Callable[..., Model]:
         settings |= {"link_channels": link_channels, "link_depth": link_depth}
         settings |= {"phrase_channels": phrase_channels, "phrase_depth": phrase_depth}
         model = (NeutralModel if neutral else ScorerModel)(Encoder(encoder, layers), settings)
-        model.relation = RelationModel(model.encoder, is_trainable=False) if neutral else None
+        model.relation = RelationModel(model.encoder, is_trainable=False, is_stored=neutral)
         return model
 
     return make

@@ -24,6 +24,7 @@ from ..analysis.analyzer import Analyzer, Need
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
 from ..errors import FormatError
+from ..meaning.verdict import check_meaning
 from ..memo import DocMemo
 from ..networks.encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..text.analysed import AnalysedText
@@ -223,12 +224,13 @@ class Aligner(TrainablePipe):
         raise NotImplementedError
 
     def _model_parts(self) -> storage.Parts:
-        raise NotImplementedError
+        model = self.model
+        return {"model.safetensors": storage.Stored(model.dump, model.load, model.name)}
 
     @property
     def _scorer(self) -> ScorerModel:
         """The model that gives the links, and relates them."""
-        raise NotImplementedError
+        return self.model
 
     @property
     def _needs_reference(self) -> bool:
@@ -240,7 +242,8 @@ class Aligner(TrainablePipe):
     ) -> list[Alignment]:
         stages = self.stages(self.threshold if threshold is None else threshold)
         if check:
-            stages = stages._replace(judge=partial(self._scorer.check, self.checker), checks=True)
+            judge = partial(check_meaning, checker=self.checker, relation=self._scorer.relation)
+            stages = stages._replace(judge=judge, checks=True)
         elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
         docs = pairs_as_docs(pairs, self.preprocess)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):

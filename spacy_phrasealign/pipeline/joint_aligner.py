@@ -135,7 +135,7 @@ class JointAligner(Aligner):
         return self.linker
 
     def _model_parts(self) -> Parts:
-        parts = {"model.safetensors": Stored(self.model.dump, self.model.load, self.model.name)}
+        parts = super()._model_parts()
         if self.model.features == "neural":
             parts["model_links.safetensors"] = Stored(self.linker.dump, self.linker.load, "links")
         return parts

@@ -125,13 +125,8 @@ class PhraseAligner(Aligner):
             self.analyzer.outline, self._read, self.model.predict, decode, self.model.relate
         )
 
-    @property
-    def _scorer(self) -> ScorerModel:
-        return self.model
-
     def _model_parts(self) -> Parts:
-        model = self.model
-        parts = {"model.safetensors": Stored(model.dump, model.load, model.name)}
-        if own := model.pair_encoder:
+        parts = super()._model_parts()
+        if own := self.model.pair_encoder:
             parts["model_encoder.bin"] = Stored(own.to_bytes, own.from_bytes, own.name)
         return parts

@@ -17,16 +17,13 @@ from ..networks.parsing.benepar_models import BeneparParser
 from ..weights import checksum, damaged
 
 FORMAT_VERSION = 2
-_CHECKER = "checker.bin"
+_CHECKER, _RELATION = "checker.bin", "model_relation.safetensors"
 
 
 class Stored(NamedTuple):
-    """`drop` is called if the component was saved without such a part."""
-
     dump: Callable[[], bytes]
     load: Callable[[bytes], Any]
     identity: str
-    drop: Callable[[], None] | None = None
 
 
 Parts = dict[str, Stored]  # by file name, in the order of loading
@@ -45,10 +42,8 @@ def analyzer_parts(analyzer: Analyzer) -> Parts:
 
 def meaning_parts(model: ScorerModel, checker: Checker) -> Parts:
     parts = {_CHECKER: Stored(checker.to_bytes, checker.from_bytes, checker.name)}
-    if head := model.relation:
-        parts["model_relation.safetensors"] = Stored(
-            head.dump, head.load, "relation", model.drop_relation
-        )
+    if (head := model.relation) and head.is_stored:
+        parts[_RELATION] = Stored(head.dump, head.load, "relation")
     return parts
 
 
@@ -101,8 +96,8 @@ def load(parts: Parts, read: Read, where: str, exclude: Iterable[str]) -> None:
                 _warn(
                     f"{where}{name} is not loaded. It is {identities[name]!r}; the config {asked}."
                 )
-        elif part.drop and identities and name not in identities:
-            part.drop()
+        elif name == _RELATION and identities and name not in identities:
+            continue  # version 1 has none, and takes the bundled one
         elif data is not None:
             with _blaming(where + name):
                 if name in checksums and checksums[name] != checksum(data):

@@ -27,7 +27,7 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
         return (old, new)[side][start - shift : end - shift]
 
     words = _word_by_word(texts, kept)
-    chars = [list(map(_characters, texts, ranges)) for ranges in words]
+    chars = [list(map(AnalysedText.characters, texts, ranges)) for ranges in words]
     differs = [
         _differs_in_form(texts, ranges, [between(side, *own[side]) for side in (0, 1)])
         for ranges, own in zip(words, chars, strict=True)
@@ -41,10 +41,6 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
     for start, end in pairwise(cuts):
         source, target = ((words[start][side][0], words[end - 1][side][1]) for side in (0, 1))
         yield (source, target), differs[start]
-
-
-def _characters(text: AnalysedText, tokens: Range) -> Range:
-    return text.offsets[tokens[0]][0], text.offsets[tokens[1] - 1][1]
 
 
 def _word_by_word(texts: Sequence[AnalysedText], kept: Ranges) -> list[Ranges]:

@@ -4,21 +4,20 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from spacy.tokens import Span
 
 from ..alignment import Alignment, Edit
-from ..alignment.rows import Verdict
+from ..alignment.rows import Change, Verdict
 from ..text.analysed import AnalysedText
-from ..text.ranges import Range
+from ..text.ranges import Range, Ranges, hull, runs_of
 from .form import split_by_form
 
-Look = Literal["kept", "changed", "reworded", "form", "added", "dropped"]
+Look = Literal["kept", "changed", "unsure", "reworded", "form", "added", "dropped"]
 
-_COUNTED = {"changed": "changed", "reworded": "reworded", "added": "added", "dropped": "dropped"}
-_COUNTED |= {"moved": "moved", "form": "in form"}
+LOOKS: dict[str, Look] = {"related": "changed", "unsure": "unsure", "paraphrase": "reworded"}
+_COUNTED = "changed", "unsure", "reworded", "added", "dropped", "moved", "form"
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,10 @@ class Mark:
     @property
     def paired(self) -> bool:
         return all(self.ranges)
+
+    @property
+    def both(self) -> Ranges:
+        return self.on(0), self.on(1)
 
     def on(self, side: int) -> Range:
         tokens = self.ranges[side]
@@ -65,14 +68,17 @@ def marks_of(alignment: Alignment) -> list[Mark]:
         mark = Mark(_look(edit), ranges_of(edit.source, edit.target), int(edit.moved))
         last = marks[-1] if marks else None
         if last and last.look == mark.look == "kept" and _adjoin(alignment.texts, last, mark):
-            marks[-1] = replace(last, ranges=_hull([last, mark]))
+            marks[-1] = replace(last, ranges=hull([last.both, mark.both]))
         else:
             marks.append(mark)
-    return [
-        part
-        for mark in _with_moves_numbered(marks)
-        for part in (_split_by_form(alignment.texts, mark) if mark.look == "kept" else [mark])
-    ]
+    parts: list[Mark] = []
+    for mark in _with_moves_numbered(marks):
+        if mark.look == "kept":
+            split = split_by_form(alignment.texts, mark.both)
+            parts += (Mark("form" if differs else "kept", own, mark.move) for own, differs in split)
+        else:
+            parts.append(mark)
+    return parts
 
 
 def moves_of(marks: Sequence[Mark]) -> dict[int, list[Mark]]:
@@ -91,7 +97,8 @@ def tally(marks: Sequence[Mark]) -> Counter[str]:
 
 def count_line(marks: Sequence[Mark]) -> str:
     counts = tally(marks)
-    parts = ", ".join(f"{counts[look]:,} {name}" for look, name in _COUNTED.items() if counts[look])
+    parts = ", ".join(f"{counts[look]:,} {look}" for look in _COUNTED if counts[look])
+    parts = parts.replace("form", "in form")
     return f"{counted(counts.total(), 'change')}: {parts}." if counts else "No changes."
 
 
@@ -119,53 +126,45 @@ def _look(edit: Edit) -> Look:
         return "added"
     if edit.op == "delete":
         return "dropped"
-    if edit.relation == "identical":
-        return "kept" if edit.op == "keep" else "form"
-    return "changed" if edit.relation == "related" else "reworded"
+    return LOOKS.get(str(edit.relation), "kept" if edit.op == "keep" else "form")
 
 
 def _adjoin(texts: Sequence[AnalysedText], first: Mark, second: Mark) -> bool:
     gaps = [(first.on(side)[1], second.on(side)[0]) for side in (0, 1)]
     return first.move == second.move and all(
-        start <= end and not any(token in text.folded for token in range(start, end))
+        start <= end and not text.words_in((start, end))
         for text, (start, end) in zip(texts, gaps, strict=True)
     )
-
-
-def _hull(marks: Sequence[Mark]) -> tuple[Range, Range]:
-    old, new = ((marks[0].on(side)[0], marks[-1].on(side)[1]) for side in (0, 1))
-    return old, new
 
 
 def _with_moves_numbered(marks: list[Mark]) -> Iterator[Mark]:
     """Moved marks that are neighbours in both texts are one move, with all that lies between."""
     paired = [mark for mark in marks if mark.paired]
     rank = {mark: n for n, mark in enumerate(sorted(paired, key=lambda mark: mark.on(1)))}
-    runs: list[list[Mark]] = []
-    for before, mark in pairwise([None, *paired]):
-        if mark and mark.move:
-            if not (before and before.move and rank[mark] == rank[before] + 1):
-                runs.append([])
-            runs[-1].append(mark)
-    hulls = [sorted((_hull(run)[side], n) for n, run in enumerate(runs, 1)) for side in (0, 1)]
+    runs = runs_of(paired, lambda run, m: m.move == run[-1].move and rank[m] == rank[run[-1]] + 1)
+    moves = [hull(mark.both for mark in run) for run in runs if run[0].move]
+    hulls = [sorted((own[side], n) for n, own in enumerate(moves, 1)) for side in (0, 1)]
     for mark in marks:
         side = int(mark.look == "added")
         start = mark.on(side)[0]
-        at = bisect_right(hulls[side], start, key=lambda hull: hull[0][0]) - 1
+        at = bisect_right(hulls[side], start, key=lambda own: own[0][0]) - 1
         yield replace(
             mark, move=hulls[side][at][1] if at >= 0 and start < hulls[side][at][0][1] else 0
         )
 
 
-def _split_by_form(texts: Sequence[AnalysedText], mark: Mark) -> Iterator[Mark]:
-    for ranges, differs in split_by_form(texts, (mark.on(0), mark.on(1))):
-        yield Mark("form" if differs else "kept", ranges, mark.move)
-
-
 def headline(verdict: Verdict) -> str:
+    changed, unsure = (counted(len(own), "place") for own in (verdict.changes, verdict.doubts))
     if verdict.changes:
-        return f"The meaning changed in {counted(len(verdict.changes), 'place')}."
+        further = f", and may have in {len(verdict.doubts):,} more" * bool(verdict.doubts)
+        return f"The meaning changed in {changed}{further}."
+    if verdict.doubts:
+        return f"The meaning may have changed in {unsure}."
     return "No change of meaning was found."
+
+
+def kind_shown(change: Change) -> str:
+    return change.kind if change.score > 0.5 else f"{change.kind}?"
 
 
 def chances(verdict: Verdict) -> str:

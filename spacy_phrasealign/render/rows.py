@@ -75,7 +75,7 @@ def _flag(
     lines: Sequence[Sequence[Range]],
 ) -> None:
     owner = [{n: group for group in groups for n in group.lines[side]} for side in (0, 1)]
-    changes = alignment.verdict.changes if alignment.verdict else []
+    changes = alignment.verdict.listed if alignment.verdict else []
     places = [mark.ranges for mark in marks if mark.look != "kept" or mark.move]
     for ranges in places + [ranges_of(change.source, change.target) for change in changes]:
         for side, tokens in enumerate(ranges):

@@ -11,10 +11,10 @@ from rich.text import Text
 from spacy.tokens import Span
 
 from ..alignment import Alignment, PhrasePair
-from .marks import chances, headline
+from .marks import chances, headline, kind_shown
 from .plain import one_line
 
-_STYLES = {"identical": "", "paraphrase": "green", "related": "yellow"}
+_STYLES = {"identical": "", "paraphrase": "green", "unsure": "blue", "related": "yellow"}
 _MAX_INDENT = 10
 
 
@@ -70,18 +70,18 @@ def summary_lines(alignment: Alignment) -> list[Text]:
 
 
 def verdict_lines(alignment: Alignment, numbered: bool = False) -> list[Text]:
-    """The verdict and its changes, then an empty line. Nothing for an unchecked alignment."""
+    """The verdict and what it lists, then an empty line. Nothing for an unchecked alignment."""
     if (verdict := alignment.verdict) is None:
         return []
-    style = "bold magenta" if verdict.changes else "bold green"
+    style = "bold magenta" if verdict.changes else "bold blue" if verdict.doubts else "bold green"
     lines = [Text.assemble((headline(verdict), style), (f" ({chances(verdict)})", "dim"))]
     breaks = [[m.end() for m in re.finditer("\n", text.doc.text)] for text in alignment.texts]
-    for change in verdict.changes:
+    for change in verdict.listed:
         spans = {n: span for n, span in enumerate((change.source, change.target)) if span}
         what = " -> ".join(one_line(span.text) for span in spans.values())
         side = max(spans)
         line = bisect_right(breaks[side], spans[side].start_char) + 1
         where = f"  ({'' if side else 'old '}line {line})" if numbered else ""
-        kind = f"{change.kind:12}", "bold"
+        kind = f"{kind_shown(change):12}", "bold"
         lines.append(Text.assemble(f"{change.score:.2f}  ", kind, what, (where, "dim")))
     return [*lines, Text()]

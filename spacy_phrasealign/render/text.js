@@ -3,7 +3,7 @@
 
 // The legend, the tooltip and the lists all use these words.
 const WORDS = {
-  changed: "changed", reworded: "reworded", added: "added", dropped: "dropped",
+  changed: "changed", unsure: "unsure", reworded: "reworded", added: "added", dropped: "dropped",
   moved: "moved", form: "case or form", kept: "unchanged",
 };
 const MARKUP = { heading: /^\s*#+\s*/, bullet: /^\s*[-*+\u2022]\s*/ };

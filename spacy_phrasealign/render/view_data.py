@@ -12,8 +12,18 @@ from unicodedata import bidirectional
 from ..alignment import Alignment
 from ..alignment.rows import PairRow
 from ..text.analysed import AnalysedText, Texts
-from ..text.ranges import Range
-from .marks import Mark, chances, count_line, headline, marks_of, ranges_of, redline
+from ..text.ranges import Range, apart
+from .marks import (
+    LOOKS,
+    Mark,
+    chances,
+    count_line,
+    headline,
+    kind_shown,
+    marks_of,
+    ranges_of,
+    redline,
+)
 from .plain import spelt_out
 from .rows import Group, rows_of
 from .shapes import lines_of, shapes_of
@@ -76,12 +86,11 @@ def _is_parsed(group: Group, texts: Texts, lines: Sequence[Sequence[Range]]) -> 
 
 
 def _pair(pair: PairRow) -> dict[str, Any]:
-    look = {"identical": "kept", "related": "changed"}.get(pair.relation, "reworded")
     return {
         "ranges": pair.ranges,
         "labels": pair.labels,
         "score": round(pair.score, 2),
-        "look": look,
+        "look": LOOKS.get(pair.relation, "kept"),
     }
 
 
@@ -104,8 +113,8 @@ def _verdict(alignment: Alignment) -> dict[str, Any] | None:
     if (verdict := alignment.verdict) is None:
         return None
     changes = [
-        {"ranges": ranges_of(c.source, c.target), "kind": c.kind, "score": round(c.score, 2)}
-        for c in verdict.changes
+        {"ranges": ranges_of(c.source, c.target), "kind": kind_shown(c), "score": round(c.score, 2)}
+        for c in verdict.listed
     ]
     return {"headline": headline(verdict), "chances": chances(verdict), "changes": changes}
 
@@ -121,14 +130,6 @@ def _parse(alignment: Alignment, side: int, lines: Sequence[Range]) -> list[tupl
 
 def _level(pairs: Sequence[PairRow], most_words: int) -> Iterator[int]:
     """The largest pairs within the size that overlap on neither side."""
-    taken: list[set[int]] = [set(), set()]
-
-    def width(pair: PairRow) -> int:
-        return max(end - start for start, end in pair.ranges)
-
-    for number in sorted(range(len(pairs)), key=lambda n: -width(pairs[n])):
-        tokens = [range(*extent) for extent in pairs[number].ranges]
-        if width(pairs[number]) <= most_words and all(map(set.isdisjoint, taken, tokens)):
-            for own, more in zip(taken, tokens, strict=True):
-                own.update(more)
-            yield number
+    widths = [max(end - start for start, end in pair.ranges) for pair in pairs]
+    fitting = [n for n, width in enumerate(widths) if width <= most_words]
+    return apart(sorted(fitting, key=lambda n: -widths[n]), lambda n: pairs[n].ranges)

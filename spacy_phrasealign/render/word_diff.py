@@ -11,7 +11,9 @@ from ..alignment import Alignment
 from .marks import Mark, Piece, marks_of, moves_of, redline
 from .plain import one_line, spelt_out, with_invisibles
 
-LEGEND = "[-dropped-] {+added+} [~reworded -> so~] [!changed -> so!] [>1 moved away>] {<1 to here<}"
+LEGEND = """[-dropped-] {+added+} [~reworded -> so~] [?unsure -> so?] [!changed -> so!]
+[>1 moved away>] {<1 to here<}"""
+_SIGNS = {"changed": ("!", "bold magenta"), "unsure": ("?", "bold blue")}
 
 
 def word_diff(alignment: Alignment, context: int | None = None) -> Text:
@@ -30,7 +32,7 @@ class _Writer:
         self.changed: list[tuple[int, int]] = []
         self.copied: list[tuple[int, int]] = [(0, 0)]
         # Such as a swap, which may lie in words that all stayed.
-        changes = alignment.verdict.changes if alignment.verdict else []
+        changes = alignment.verdict.listed if alignment.verdict else []
         self._flagged = [(c.target.start_char, c.target.end_char) for c in changes if c.target]
         self._write(redline(marks))
 
@@ -95,7 +97,7 @@ class _Writer:
             return Text(f"{{+{spelt_out(self._string(mark, 1))}+}}", "green")
         shown = with_invisibles if mark.look == "form" else spelt_out
         old, new = (shown(self._string(mark, side)) for side in (0, 1))
-        sign, style = ("!", "bold magenta") if mark.look == "changed" else ("~", "yellow")
+        sign, style = _SIGNS.get(mark.look, ("~", "yellow"))
         return Text(f"[{sign}{old} -> {new}{sign}]", style)
 
     def _append(self, text: Text, changed: bool) -> None:
@@ -104,8 +106,7 @@ class _Writer:
         self.text.append_text(text)
 
     def _chars(self, mark: Mark, side: int) -> tuple[int, int]:
-        (start, end), offsets = mark.on(side), self._texts[side].offsets
-        return int(offsets[start][0]), int(offsets[end - 1][1])
+        return self._texts[side].characters(mark.on(side))
 
     def _string(self, mark: Mark, side: int) -> str:
         return self.strings[side][slice(*self._chars(mark, side))]

@@ -5,7 +5,6 @@ All else in this package only narrows down the couples that have to be weighed h
 
 from collections.abc import Iterable, Mapping
 from itertools import compress
-from typing import NamedTuple
 
 from ..networks.symmetric import bundled_scorer
 from ..text.analysed import Texts
@@ -16,20 +15,18 @@ from .features import Comparison
 _MIN_MOVED_WORDS = 1.5
 
 
-class Correspondence(NamedTuple):
-    """`joined`: the couples of sentences whose links hold. Any other link is chance."""
+def correspond(
+    texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]
+) -> tuple[list[Group], set[Link]]:
+    """The groups, and the couples of sentences whose links hold. Any other link is chance.
 
-    groups: list[Group]
-    joined: set[Link]
-
-
-def correspond(texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]) -> Correspondence:
-    """`links` are the scorer's, and `copied` those of unchanged text. Both join tokens."""
+    `links` are the scorer's, and `copied` those of unchanged text. Both join tokens.
+    """
     if all(len(text.sentences) == 1 for text in texts):  # the user has paired them
-        return Correspondence([((0,), (0,))], {(0, 0)})
+        return [((0,), (0,))], {(0, 0)}
     versions = {sentences_of(texts, link) for link in copied}
     if not links:
-        return Correspondence(groups_of(versions), set())
+        return groups_of(versions), set()
     comparison = compare(texts, links, versions)
     scores = bundled_scorer("sentences")(*comparison.features())
     versions.update(compress(comparison.couples, scores > 0))
@@ -39,7 +36,7 @@ def correspond(texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]
         if all(comparison.words_linked(side, couple) >= _MIN_MOVED_WORDS for side in (0, 1))
     }
     if any(len(text.sentences) == 1 for text in texts):  # the user has paired it with the other
-        return Correspondence(groups_of(versions | moved), set(comparison.couples))
+        return groups_of(versions | moved), set(comparison.couples)
     groups = groups_of(versions)
     left, right = ({n: group[0] for group in groups for n in group[side]} for side in (0, 1))
 
@@ -48,7 +45,7 @@ def correspond(texts: Texts, links: Mapping[Link, float], copied: Iterable[Link]
             return False
         return left[couple[0]] is right[couple[1]] or couple in moved
 
-    return Correspondence(groups, set(filter(stays, comparison.couples)))
+    return groups, set(filter(stays, comparison.couples))
 
 
 def compare(texts: Texts, links: Mapping[Link, float], copied: set[Link]) -> Comparison:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from ..text.analysed import AnalysedText, Texts, same_language
-from ..text.ranges import Link, Range, Ranges, runs_of
+from ..text.ranges import Link, Range, Ranges, runs_of, single
 from ..text.spelling import same_spelling, without_hyphens
 from ..text.words import Words
 from .records import Hunk, sort_records
@@ -92,7 +92,7 @@ class _Diff:
 
     def _same_blocks(self, hunk: Hunk) -> Iterator[Ranges]:
         for run in _common_runs(*self._keys(hunk)):
-            yield from (_single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
+            yield from (single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
 
     def _renumbered(self, hunk: Hunk) -> Iterator[Ranges]:
         left, right = (list(map(self.words[side].unnumbered, hunk[side])) for side in (0, 1))
@@ -100,7 +100,7 @@ class _Diff:
         for (i, _), (j, _) in self._same_blocks(bare) if bare != hunk else ():
             old, new = hunk[0][i], hunk[1][j]
             if bare[0][i][0] - old[0] == bare[1][j][0] - new[0]:
-                yield _single(i, j)
+                yield single(i, j)
 
     def _same_sentences(self, hunk: Hunk) -> Iterator[Ranges]:
         """Not one of several alike amid changes: those around it must tell which it is."""
@@ -110,7 +110,7 @@ class _Diff:
         for run in _common_runs(*keys):
             key = keys[0][run[0][0]]
             if len(run) > 1 or run[0] in edges or left[key] == right[key]:
-                yield from (_single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
+                yield from (single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
 
     def _same_ends(self, hunk: Hunk) -> Iterator[Ranges]:
         """The same words at a hunk's start or end, cut into units in two ways."""
@@ -200,10 +200,6 @@ def _common_runs(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[li
         for n in range(block.size)
     )
     return runs_of(links, lambda run, link: run[-1] == (link[0] - 1, link[1] - 1))
-
-
-def _single(i: int, j: int) -> Ranges:
-    return (i, i + 1), (j, j + 1)
 
 
 def _hull(items: Sequence[Range]) -> Range:

@@ -92,6 +92,9 @@ class AnalysedText:
         self.check_tokens()
         return lasting_span(self.doc, tokens, label)
 
+    def characters(self, tokens: Range) -> Range:
+        return int(self.offsets[tokens[0]][0]), int(self.offsets[tokens[1] - 1][1])
+
     def vectors_of(self, ranges: Sequence[Range]) -> "torch.Tensor":
         """The vectors of these ranges of words, one after another."""
         import torch
@@ -103,10 +106,6 @@ class AnalysedText:
             for n in self.words.segments_in([(start, end)])
         ]
         return parts[0] if len(parts) == 1 else torch.cat(parts)
-
-    def tree_of(self, ranges: Sequence[Range]) -> Tree:
-        """The forest over these ranges of words, one after another."""
-        return self.tree.select(ranges)
 
     @cached_property
     def word_range(self) -> Range:
@@ -176,7 +175,7 @@ class AnalysedText:
     def nodes_in(self, tokens: Range) -> list[Bracket]:
         """Every node within these tokens, in the tree's order."""
         words = self.words.word_range(*tokens)
-        tree = self.tree_of([words])
+        tree = self.tree.select([words])
         return self.in_tokens(zip(tree.starts, tree.ends, tree.labels, strict=True), words[0])
 
     @cached_property

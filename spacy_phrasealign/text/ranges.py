@@ -1,6 +1,6 @@
 """Places in a text, in words or in tokens. An end is exclusive."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 Range = tuple[int, int]
@@ -40,3 +40,32 @@ def groups_of(couples: Iterable[Link]) -> list[Group]:
                 reached += [(1 - side, other) for other in partners[side].pop(item)]
         groups += [(tuple(sorted(members[0])), tuple(sorted(members[1])))] if members[0] else []
     return groups
+
+
+def single(i: int, j: int) -> Ranges:
+    """One item of each side."""
+    return (i, i + 1), (j, j + 1)
+
+
+def apart(items: Iterable[Item], ranges_of: Callable[[Item], Ranges]) -> Iterator[Item]:
+    """In order, each item that overlaps none of those chosen so far, on either side."""
+    taken: list[set[int]] = [set(), set()]
+    for item in items:
+        places = [range(*own) for own in ranges_of(item)]
+        if all(map(set.isdisjoint, taken, places)):
+            for own, more in zip(taken, places, strict=True):
+                own.update(more)
+            yield item
+
+
+def touch(one: Ranges, other: Ranges) -> bool:
+    """Whether they overlap on either side."""
+    return any(max(a, c) < min(b, d) for (a, b), (c, d) in zip(one, other, strict=True))
+
+
+def hull(parts: Iterable[Ranges]) -> Ranges:
+    first, second = (
+        (min(start for start, _ in side), max(end for _, end in side))
+        for side in zip(*parts, strict=True)
+    )
+    return first, second

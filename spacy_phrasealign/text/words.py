@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,16 +33,13 @@ class Segment(NamedTuple):
     spaces: tuple[bool, ...]
 
     def text_and_starts(self) -> tuple[str, list[int]]:
-        parts: list[str] = []
-        starts, length = [], 0
-        for word, space, following in zip(
-            self.words, self.spaces, (*self.words[1:], ""), strict=True
-        ):
-            starts.append(length)
-            # BERT has read "don't", never a treebank's "do n't".
-            parts.append(word + " " if space and following.lower() != "n't" else word)
-            length += len(parts[-1])
-        return "".join(parts).rstrip(), starts
+        following = (*self.words[1:], "")
+        # BERT has read "don't", never a treebank's "do n't".
+        parts = [
+            word + " " if space and after.lower() != "n't" else word
+            for word, space, after in zip(self.words, self.spaces, following, strict=True)
+        ]
+        return "".join(parts).rstrip(), [0, *accumulate(map(len, parts[:-1]))]
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,9 +214,10 @@ def _sentence_starts(
             ended = False
         elif ended and not closes and not _SENTENCE_END.fullmatch(form):
             # In cased text a lower-case word goes on, as in '"Why?" he asked' and "approx. five",
-            # unless the full stop stands apart, as in tokenized text.
+            # unless the full stop stands apart, as in tokenized text. So does "Fig. 3".
             apart = i > 1 and forms[i - 1] == "." and bool(gaps[i - 2])
-            if form not in ",;:" and (apart or not (cased and form.islower())):
+            cites = forms[max(i - 2, 0)].lower() in lexicon.citing and form[0] in "0123456789(["
+            if form not in ",;:" and not cites and (apart or not (cased and form.islower())):
                 yield i
                 cased = False
             ended = False

@@ -19,14 +19,6 @@ from ..errors import DamagedModelError, FormatError, ModelError
 FORMAT_VERSION = 3
 FOLDER = Path(__file__).parent
 
-# Of the whole file, for the bundled ones that hold no checksum of their own.
-_BUNDLED_CHECKSUMS = {
-    "fast-parser.safetensors": "0fddf8d033b4c8ea",
-    "joint-phrases.safetensors": "8b6dd74e7d79aac5",
-    "joint.safetensors": "20d9fed5d92af678",
-    "parser.safetensors": "60aaeb3b2d1d1d0a",
-}
-
 
 def checksum(*parts: bytes) -> str:
     digest = hashlib.sha256()
@@ -52,9 +44,17 @@ def dump_weights(
 
 
 def load_weights(
-    data: bytes, kind: str | None = None
+    data: bytes, kind: str | None = None, name: str = "A weights file"
 ) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
-    tensors, info = _checked(data, "A weights file")
+    try:
+        tensors, (header, body) = load(data), _split(data)
+        info = dict(json.loads(json.loads(header)["__metadata__"]["info"]))
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise damaged(name, error) from error
+    FormatError.check_version(f"{name} has", info.get("format_version"), FORMAT_VERSION)
+    own = info.pop("checksum", None)  # older files have none
+    if own and own != checksum(json.dumps(info).encode(), body):
+        raise damaged(name, "its checksum does not match")
     if kind not in (None, info.get("kind")):
         raise ModelError(
             f"These weights are for a {info.get('kind')!r} model, and the config asks for "
@@ -71,26 +71,8 @@ def read_weights(path: Path) -> bytes:
         raise ModelError(
             f"Cannot read the weights {path}: {error.strerror}. Check the path, or reinstall."
         ) from error
-    _checked(data, str(path), _BUNDLED_CHECKSUMS.get(path.name) if path.parent == FOLDER else None)
+    load_weights(data, name=str(path))
     return data
-
-
-def _checked(
-    data: bytes, name: str, of_whole: str | None = None
-) -> tuple[dict[str, torch.Tensor], dict[str, Any]]:
-    try:
-        tensors, (header, body) = load(data), _split(data)
-        info = dict(json.loads(json.loads(header)["__metadata__"]["info"]))
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
-        raise damaged(name, error) from error
-    FormatError.check_version(f"{name} has", info.get("format_version"), FORMAT_VERSION)
-    if own := info.pop("checksum", None):
-        whole = own == checksum(json.dumps(info).encode(), body)
-    else:
-        whole = of_whole is None or of_whole == checksum(data)
-    if not whole:
-        raise damaged(name, "its checksum does not match")
-    return tensors, info
 
 
 def _split(data: bytes) -> tuple[bytes, bytes]:

@@ -47,7 +47,7 @@ def test_any_span_is_projected(obituary):
     assert (back.source.text, back.target.text, back.relation) == (
         "passed away",
         "died",
-        "paraphrase",
+        "unsure",
     )
     assert obituary.project(obituary.source[2:5]).relation == "related"
     assert obituary.project(obituary.source[0:2]).relation == "identical"

@@ -6,6 +6,7 @@ import pickle
 
 import pytest
 import spacy
+import torch
 from spacy.tokens import DocBin
 
 from spacy_phrasealign.bulk.outputs import JsonLines
@@ -67,3 +68,15 @@ def test_a_task_takes_the_check_to_a_worker(aligner, check):
     task = pickle.loads(pickle.dumps(Task(JsonLines(), check=True)))
     (result,) = task.run(aligner, [Row(1, 1, "It is 5 m.", "It is 7 m.", {})])
     assert json.loads(result.data)["verdict"]["same_meaning"] == 0
+
+
+@pytest.mark.parametrize("odds, status", [(0.0, 0), (0.9, 1)])
+def test_only_what_is_cleared_passes(run, aligner, check, tmp_path, monkeypatch, odds, status):
+    def judge(texts, _):
+        return [torch.full((sum(map(len, own.words)), 2), odds / 2) for own in texts]
+
+    monkeypatch.setattr(aligner.checker, "judge", judge)
+    for name, verb in (("old", "close"), ("new", "suspend")):
+        (tmp_path / name).write_text(f"We may {verb} the account.")
+    result = run("diff", tmp_path / "old", tmp_path / "new", "--check", "--exit-code")
+    assert result.exit_code == status == ("may have changed" in result.stdout)

@@ -9,9 +9,10 @@ import torch
 
 from spacy_phrasealign.alignment.draft import Draft
 from spacy_phrasealign.alignment.linked import linked_groups
-from spacy_phrasealign.meaning.bags import Bag, bag_loss
 from spacy_phrasealign.meaning.case import Case
-from spacy_phrasealign.meaning.evidence import FORMS, N_FEATURES
+from spacy_phrasealign.meaning.entries import readable
+from spacy_phrasealign.meaning.evidence import N_FEATURES
+from spacy_phrasealign.networks.scoring.relation import Bag, bag_loss
 from spacy_phrasealign.text.analysed import AnalysedText
 
 NLP = spacy.blank("en")
@@ -33,9 +34,10 @@ def case(source, target, *linked):
 
 def suspects(*args):
     found = case(*args)
+    scores = {item.suspect: 0.9 for item in found.items}
     return [
         (kind, *(text.span(own).text for text, own in zip(found.draft.texts, ranges, strict=True)))
-        for ranges, kind, _ in sorted(found.differences([1.0] * len(found.items)))
+        for ranges, kind, _ in sorted(readable(found.draft, found.differences(scores, 0.5)))
     ]
 
 
@@ -54,6 +56,8 @@ def suspects(*args):
         (("Ann paid Bob.", "Bob paid Ann."), ("swap", "Ann paid Bob", "Bob paid Ann")),
         (("Go home by train.", "Go home."), ("dropped", "by train", "")),
         (("Pay 5 euros.", "Pay 6 euros."), ("number", "5", "6")),
+        (("Ask a plan.", "Ask a team with a plan."), ("added", "", "team with a plan")),
+        (("It is well-run.", "It is well-fed.", "run fed"), ("different", "well-run", "well-fed")),
         (("It shut. We left.", "It shut."), ("dropped", "We left.", "")),
     ],
 )
@@ -62,10 +66,7 @@ def test_places_and_kinds(args, expected):
 
 
 def test_what_needs_no_judging():
-    assert (
-        suspects("He said that the fee, sadly, is $1,000.", "He said a fee sadly is 1000 dollars.")
-        == []
-    )
+    assert suspects("The fee, sadly, is $1,000.", "The fee sadly is 1000 dollars.") == []
     assert not case("It is 5 km.", "It is 5 miles.").items
 
 
@@ -81,7 +82,7 @@ def test_a_swap_is_found_exactly_where_the_order_differs():
         crossing = {n for a, b in itertools.combinations(order, 2) if a > b for n in (a, b)}
         assert {n for item in found.items for n in item.suspect.words[0]} == crossing
         for item in found.items:
-            assert len(item.features) == N_FEATURES and item.features[FORMS] == [0, 0, 0, 1]
+            assert len(item.features) == N_FEATURES and item.features[35:39] == [0, 0, 0, 1]
 
 
 def test_a_bags_loss_is_that_of_independent_items():

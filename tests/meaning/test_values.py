@@ -16,6 +16,7 @@ from spacy_phrasealign.meaning.passages import Passage, Wording
 from spacy_phrasealign.text.analysed import AnalysedText
 
 SAME = """300 | three hundred; $2,500,000 | 2.5 million dollars; five million euros | €5M
+eight hours per day | 8 hours a day
 thirty (30) days | 30 days; twenty-one | 21; a hundred and five | 105; a dozen | 12; two dozen | 24
 half | 50%; 50 per cent | 50%; three quarters | 75 percent
 ½ | 0.5; 1 1/2 | 1.5; 1½ | one and a half

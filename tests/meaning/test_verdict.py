@@ -9,9 +9,7 @@ from helpers import SOURCE, TARGET, pipeline
 from benchmarks.gold.meaning_metrics import is_placed, says_the_same
 from scripts.drafts import drafts_of
 from spacy_phrasealign.meaning.case import Case
-from spacy_phrasealign.meaning.kinds import mirrored
-from spacy_phrasealign.weights import FOLDER, load_weights, read_weights
-from spacy_phrasealign.weights.presets import PRESETS
+from spacy_phrasealign.meaning.kinds import MIRRORED
 
 CASES = list(srsly.read_jsonl(Path(__file__).parent / "cases.jsonl"))
 OLD = """The tenant shall pay the rent monthly. Pets are not allowed. The deposit is £900.
@@ -38,8 +36,7 @@ def test_the_cases_checked(checked):
         for case, own in zip(CASES, checked, strict=True)
         if not (says_the_same(own) if case["same"] else is_placed(own, case["kind"], case["at"]))
     ]
-    known_misses = {("new", "young"), ("business", "calendar")}  # docs/results.md lists them
-    assert {tuple(case["at"] or ()) for case in wrong} <= known_misses, wrong
+    assert not wrong
 
 
 def test_the_cases_unchecked(aligner):
@@ -64,7 +61,7 @@ def test_what_holds_a_change_is_related_and_nothing_else_is(checked):
 def test_swapping_the_texts_mirrors_the_verdict(aligner, checked):
     backwards = aligner.align_pairs([(c["target"], c["source"]) for c in CASES[::3]], check=True)
     for there, back in zip(checked[::3], backwards, strict=True):
-        assert {(mirrored(kind), b, a) for kind, a, b in changes(back)} == set(changes(there))
+        assert {(MIRRORED.get(k, k), b, a) for k, a, b in changes(back)} == set(changes(there))
         assert back.verdict.same_meaning == pytest.approx(there.verdict.same_meaning, abs=1e-3)
 
 
@@ -107,11 +104,6 @@ def test_another_circumstance_is_a_change_without_the_check(aligner, preset):
 def test_a_weaker_duty_is_a_change(check):
     source, target = (f"The Contractor shall use {own} efforts." for own in ("best", "reasonable"))
     assert changes(check(source, target)) == [("different", "best", "reasonable")]
-
-
-@pytest.mark.parametrize("name", sorted({preset.relation for preset in PRESETS.values()}))
-def test_a_bundled_head_has_its_own_judge(name):
-    assert "judge" in load_weights(read_weights(FOLDER / name))[1]
 
 
 def test_a_currencys_country_is_judged(aligner):

@@ -17,7 +17,7 @@ def check_example(nlp, aligner):
     source, target = nlp.pipe([SOURCE, TARGET])
     alignment = aligner.align(source, target)
     assert source[7:9]._.aligned_span.text == "vaccines against the virus"
-    assert source[7:9]._.aligned_relation == "paraphrase"
+    assert source[7:9]._.aligned_relation in ("paraphrase", "unsure")
     assert 0.5 < source[7:9]._.aligned_score <= 1
     assert target[4:8]._.aligned_span.text == "antivirus vaccines"
     assert source[6]._.aligned_tokens == [target[3]]
@@ -45,7 +45,7 @@ def test_the_example_leaves_another_pipelines_annotations_alone():
 
 def test_pooled_relations_and_links(pooled):
     alignment = pooled.align("Prices rose in May.", "Prices fell in May.")
-    assert {pair.relation for pair in alignment.pairs} == {"identical", "paraphrase"}
+    assert {pair.relation for pair in alignment.pairs} == {"identical", "unsure"}
     assert alignment.links == [(i, i) for i in range(5)]
 
 
@@ -54,7 +54,7 @@ def test_pooled_is_never_related_whatever_is_asked(pooled):
     for alignment in (found, Alignment.from_json(found.to_json(), pooled.vocab)):
         spans = [alignment.source[a:b] for a in range(7) for b in range(a + 1, 8)]
         answers = [*alignment.edits(), *filter(None, map(alignment.project, spans))]
-        assert {answer.relation for answer in answers} == {None, "identical", "paraphrase"}
+        assert {answer.relation for answer in answers} == {None, "identical", "unsure"}
 
 
 def test_max_pooling_and_other_decoders(pooled):

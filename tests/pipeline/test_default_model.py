@@ -30,7 +30,7 @@ def test_an_opposite_is_paired_and_flagged(aligner):
         ("He will go.", "He won't go.", "related"),
         ("She can attend the meeting.", "She cannot attend the meeting.", "related"),
         ("Yes.", "No.", "related"),
-        ("I can't go.", "I am unable to go.", "paraphrase"),
+        ("I can't go.", "I am unable to go.", "unsure"),
         ("He never went.", "He did not go.", "paraphrase"),
         ("I have 3 cats.", "I have three cats.", "paraphrase"),
         ("It costs 1,000 dollars.", "It costs 1000 dollars.", "paraphrase"),

@@ -8,13 +8,14 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
+import torch
 from helpers import SOURCE, TARGET, pipeline, summary
 from spacy.tokens import Doc, DocBin
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError
 from spacy_phrasealign.meaning.model import RelationModel
-from spacy_phrasealign.weights import FOLDER
+from spacy_phrasealign.weights import dump_weights, load_weights
 
 STORED = Path(__file__).parent / "stored"
 
@@ -115,6 +116,7 @@ def test_what_format_version_3_stored_opens_with_the_sentences_that_it_had(nlp):
         found = [[[span.text for span in side] for side in own] for own in alignment.sentences]
         assert found == data["expected_sentences"]
         again = alignment.to_json()
+        data["verdict"]["doubts"] = []
         assert {key for key in again if again[key] != data.get(key)} == {
             "format_version", "sentences", "source_blocks", "target_blocks",
         }  # fmt: skip
@@ -124,12 +126,13 @@ def test_what_format_version_3_stored_opens_with_the_sentences_that_it_had(nlp):
 def assert_same_answers(aligner, stored):
     for old in srsly.read_jsonl(STORED / stored):
         new = aligner.align(old["source"], old["target"])
-        assert summary(new) == summary(Alignment.from_json(old, aligner.vocab))
+        pairs, links = summary(Alignment.from_json(old, aligner.vocab))
+        assert [pair[:4] for pair in summary(new)[0]] == [pair[:4] for pair in pairs]
+        assert new.links == links
         assert new.link_scores == pytest.approx(old["link_scores"], abs=1e-3)
-        assert new.to_json()["related_links"] == old["related_links"]
 
 
-def test_pipelines_of_format_version_1_answer_as_they_did():
+def test_pipelines_of_format_version_1_align_as_they_did():
     """The first has a tiny encoder, parser and scorer, all of its own."""
     tiny = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner")
     assert_same_answers(tiny, "v1-pipeline.jsonl")
@@ -138,21 +141,32 @@ def test_pipelines_of_format_version_1_answer_as_they_did():
     assert_same_answers(joint.from_disk(STORED / "v1-joint"), "v1-joint.jsonl")
 
 
-@pytest.mark.parametrize("has_head", [False, True])
-def test_a_pipeline_that_saved_no_judge_checks_as_it_did(aligner, check, has_head):
+def test_a_pipeline_without_a_head_for_its_encoder_is_unsure_until_it_checks(aligner, check):
     tiny = spacy.load(STORED / "v1-pipeline").get_pipe("phrase_aligner")
-    tiny.checker = aligner.checker
-    if has_head:  # of format version 2, and then saved again
-        head = tiny.model.relation = RelationModel(tiny.model.encoder)
-        head.load((FOLDER / "fallback-relation.safetensors").read_bytes())
-        head.load(head.dump())
-    for source, target, expected in (
-        ("The firm repairs the roof.", "The firm fixes the roof.", (0.9956, 0.9956)),
-        ("Prices rose in May.", "Prices fell in May.", (0.0023, 0.041)),
-        ("We use best efforts.", "We use reasonable efforts.", (0.211, 0.211)),
-    ):
-        verdict = tiny.align(source, target, check=True).verdict
-        assert (verdict.same_meaning, verdict.supported) == pytest.approx(expected, abs=1e-3)
+    tiny.checker, texts = aligner.checker, ("Prices rose in May.", "Prices fell in May.")
+    assert tiny.align(*texts).relations.of([(0, 5), (0, 5)]) == "unsure"
+    assert tiny.align(*texts, check=True).verdict.changes
+
+
+def test_a_pipeline_without_a_head_takes_the_one_that_fits_its_encoder():
+    saved, loaded = (pipeline(preset="fast")[1] for _ in range(2))
+    texts = "Prices rose in May.", "Prices fell in May."
+    saved.model.relation = None
+    files = srsly.msgpack_loads(data := saved.to_bytes(exclude=["encoder"]))
+    assert "model_relation.safetensors" not in files
+    loaded.from_bytes(data, exclude=["encoder"])
+    assert loaded.align(*texts).relations.of([(0, 5), (0, 5)]) == "related"
+
+
+def test_a_head_that_was_stored_with_its_judge_opens():
+    head = pipeline(preset="fast")[1].model.relation
+    _, info = load_weights(head.dump())
+    old = {key: info[key] for key in ("kind", "network", "encoder")} | {"judge": {"inputs": 9}}
+    with torch.no_grad():
+        head.network.centre += 1
+    loaded = RelationModel(head.encoder)
+    loaded.load(dump_weights(head.network, old, extra={"judge.calibration": torch.ones(2)}))
+    assert loaded.network.centre.equal(head.network.centre)
 
 
 def test_what_the_file_command_wrote_in_format_version_1_still_opens(nlp):

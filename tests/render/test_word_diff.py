@@ -82,7 +82,7 @@ def test_every_word_is_shown_once(old, new):
     alignment = aligned(old, new)
     marked = word_diff(alignment).plain
     present = re.sub(
-        r"(?s)\[-.*?-\]|\[>.*?>\]|\[[~!].*? -> |[~!]\]|\{\+|\+\}|\{<\d+|<\}", " ", marked
+        r"(?s)\[-.*?-\]|\[>.*?>\]|\[[~?!].*? -> |[~?!]\]|\{\+|\+\}|\{<\d+|<\}", " ", marked
     )
     assert "".join(present.split()) == "".join(new.split())
     dropped = " ".join(re.findall(r"(?s)\[-(.*?)-\]", marked))

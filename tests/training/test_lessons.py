@@ -2,17 +2,21 @@ import random
 from itertools import islice
 
 import pytest
-from helpers import CORPORA, needs_corpora, pipeline
+import torch
+from helpers import CORPORA, needs_corpora
 
+from benchmarks.gold.changes import placed
 from benchmarks.gold.judged import read_etpc, read_qags
 from benchmarks.gold.meaning_metrics import area_under_curve, balanced_accuracy
-from scripts import meaning
-from scripts.answers import answers_for
+from scripts import answers, meaning
+from scripts.judge import Tuned
+from scripts.outcomes import chances_of
 from scripts.rewrites import Rewriter, framed
 from scripts.wordnet import WordNet
 from spacy_phrasealign.lang import ENGLISH
-from spacy_phrasealign.meaning.model import dump_relation
 from spacy_phrasealign.networks.encoding.checker import Checker
+from spacy_phrasealign.networks.encoding.judge import load_tuning
+from spacy_phrasealign.weights import dump_weights
 
 ADJECTIVES = """00000001 00 a 02 big 0 large 0 001 ! 00000002 a 0101 | of size; "we have a big cat"
 00000002 00 a 01 small 0 001 ! 00000001 a 0101 | of little size"""
@@ -46,25 +50,46 @@ def test_the_bundled_table():
     assert not any(ENGLISH.kinship(["blorf"], ["dog"]))
 
 
-def test_head_and_judge_learn_the_frames(monkeypatch):
+@pytest.fixture(scope="module")
+def sheets(tmp_path_factory):
+    """Through the files that the workflow keeps."""
+    folder, pairs = tmp_path_factory.mktemp("sheets"), list(islice(framed(random.Random(0)), 120))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(answers, "read_lessons", lambda *_: {"frames": pairs, "frames-dev": pairs})
+        answers.prepare_meaning(folder, folder, folder, preset="fast")
+    return answers.read_sheets(folder)
+
+
+def test_a_head_learns_the_frames(sheets, monkeypatch):
     monkeypatch.setattr(meaning, "_BATCH_BAGS", 16)
-    pairs = list(islice(framed(random.Random(0)), 160))
-    aligner = pipeline(preset="fast")[1]
-    drafts = meaning.drafts_for(aligner, pairs)
-    monkeypatch.setattr(
-        Checker, "_run", lambda _, claims: [meaning.torch.ones(3) / 3] * len(claims)
-    )
-    answers = answers_for("frames", pairs, drafts, Checker())
-    bags, logits = answers.bags["frames"], meaning.head_logits(*answers)
-    assert (
-        area_under_curve([logits[b.items].max().item() for b in bags], [b.changed for b in bags])
-        > 0.9
-    )
-    judge = meaning.calibrated_judge(answers._replace(bags={"paws": bags, "etpc": []}), logits)
-    assert judge.calibration[0] > 0
-    relation = aligner.model.relation
-    relation.load(dump_relation(relation.network, judge, aligner.model.encoder.description))
-    assert relation.judge.calibration.equal(judge.calibration)
+    scored = meaning.dev_scores(meaning.fit_head(sheets), sheets)
+    chances, changed = chances_of(scored["frames-dev"])
+    assert area_under_curve(chances.tolist(), changed.tolist()) > 0.9
+
+
+def test_the_judge_that_is_trained_is_the_one_that_is_shipped(sheets, check, tmp_path):
+    torch.manual_seed(0)
+    tuned, checker = Tuned(Checker(), "float32"), Checker()
+    for tensor in (*tuned.up, tuned.judge.marks):
+        torch.nn.init.normal_(tensor, std=0.02)
+    info = {"kind": "judge", "network": tuned.judge.sizes, "checker": "", "slope": 1, "doubt": 0}
+    (tmp_path / "judge").write_bytes(dump_weights(tuned.judge, info, extra=tuned.change().tensors))
+    tuning = load_tuning(tmp_path / "judge")
+    chosen = [sheet for sheet in sheets["frames"] if sheet.windows][:4]
+    for sheet, scores in zip(chosen, tuned.scores(chosen), strict=True):
+        (odds,) = checker.judge(sheet.windows, tuning)
+        for item, words in sheet.places[0]:
+            own = float(odds[words, int(sheet.is_swap[item])].sum())
+            assert own / (1 + own) == pytest.approx(scores[item], abs=1e-3)
+
+
+def test_places_label_their_edits_and_clear_the_rest(aligner):
+    pair = placed("We can fix the red door.", "We can mend the blue door.", [["red", "blue"]])
+    (sheet,) = answers.sheets_of(aligner, [pair])
+    (window,), (places,) = sheet.windows, sheet.places
+    words = {item: {sum(window.words, [])[n] for n in own} for item, own in places}
+    found = [(words[item], changed) for items, changed, _ in sheet.bags for item in items]
+    assert found == [({"red", "blue"}, True), ({"fix", "mend"}, False)]
 
 
 def test_metrics():

@@ -36,7 +36,7 @@ def decode_edits(
     sure = confidence[np.searchsorted(problem.edits @ digits, phrases @ digits)]
     owner, rows, columns = covered_pairs(phrases)
     nodes = [[block.source.node_at(a, b), block.target.node_at(c, d)] for a, b, c, d in phrases]
-    doubts = np.zeros(len(sure)), np.zeros(len(rows)) if related is None else related[rows, columns]
+    doubts = None if related is None else related[rows, columns]
     linked = np.stack([rows, columns], 1), sure[owner] if links is None else links[rows, columns]
     pairs = phrases, np.array(nodes, np.int64).reshape(-1, 2), sure, np.ones(len(phrases), bool)
     return Found(*pairs, *linked, doubts, edits.arcs[(edits.arcs != NONE).all(1)], edits.optimal)

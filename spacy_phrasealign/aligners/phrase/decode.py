@@ -35,9 +35,7 @@ def decode_trees(
         links = np.where(scores.links > thresholds.links, scores.links, 0)
         _settle_repeats(block, links)
     linked = np.argwhere(links * ~taken.words)
-    doubts = None
-    if scores.related_pairs is not None and scores.related_links is not None:
-        doubts = scores.related_pairs[u, v], scores.related_links[*linked.T]
+    doubts = None if scores.related_links is None else scores.related_links[*linked.T]
     found = Found(
         extents, nodes, scores.pairs[u, v], compositional, linked, links[*linked.T], doubts
     )

@@ -1,7 +1,7 @@
 """The Thinc model around a torch scorer, with its encoder and its thresholds."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +13,8 @@ from ...alignment.draft import Draft
 from ...devices import current_device
 from ...errors import ModelError
 from ...meaning.bags import Lesson
-from ...meaning.case import with_differences
+from ...meaning.case import Case, with_differences
 from ...meaning.model import RelationModel
-from ...meaning.v1 import relate_v1
-from ...meaning.verdict import check_meaning
-from ...networks.encoding.checker import Checker
 from ...networks.encoding.encoder import Encoder
 from ...networks.encoding.low_rank import LowRankChange
 from ...networks.encoding.pairs import PairEncoder, frozen_word_states
@@ -44,7 +41,7 @@ class ScorerModel(Model[list[Block], list[Scores]]):
     """The default network. There is none until it is initialized, or first used with `weights`.
 
     settings: the network's arguments, but for "width", which is read off the encoder.
-    relation: without it, the rules of format version 1 relate.
+    relation: without it, what values do not settle is unsure.
     """
 
     kind = "link_phrase"  # stored with the weights
@@ -84,19 +81,9 @@ class ScorerModel(Model[list[Block], list[Scores]]):
             self.load(read_weights(self.weights))
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
-        return self.relation.relate(drafts) if self.relation else list(map(relate_v1, drafts))
-
-    def check(self, checker: Checker, drafts: Sequence[Draft]) -> list[Alignment]:
-        if not all(text.words.lexicon.is_english for draft in drafts for text in draft.texts):
-            checker.warn_unless_multilingual()
-        return check_meaning(drafts, self.relation or self._fallback_relation, checker)
-
-    def drop_relation(self) -> None:
-        self.relation = None
-
-    @cached_property
-    def _fallback_relation(self) -> RelationModel:
-        return RelationModel(self.encoder, is_fallback=True)
+        if self.relation:
+            return self.relation.relate(drafts)
+        return [with_differences(draft, Case.of(draft).differences({})) for draft in drafts]
 
     def add_gradients(
         self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float
@@ -156,9 +143,6 @@ class PooledModel(ScorerModel):
     def __init__(self, encoder: Encoder, pooling: str = "mean"):
         super().__init__(encoder, {"pooling": pooling})
         self._install(PooledScorer(pooling))
-
-    def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
-        return [with_differences(draft, []) for draft in drafts]
 
 
 class TripletModel(ScorerModel):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from ...text.ranges import Range, Ranges
+from ...text.ranges import Range, Ranges, hull
 from .matching import Units
-from .unit import Unit, hull
+from .unit import Unit
 
 _MAX_JOINED_UNITS = 6
 _MAX_SWALLOWED_RUN = 3

@@ -6,12 +6,12 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from ...networks.symmetric import SidesScorer
-from ...text.ranges import Range, Ranges
+from ...text.ranges import Range, Ranges, hull
 from .features import describe
 from .lattice import NOTHING, Lattice
 from .matching import Units
 from .terms import TermPair, Terms
-from .unit import Unit, hull, moved_runs
+from .unit import Unit, moved_runs
 
 
 def choose_units(units: Units, scorer: SidesScorer) -> list[Unit]:

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from ...forms import is_punctuation
-from ...text.ranges import Range, Ranges
+from ...text.ranges import Range, Ranges, single
 from .matching import Units
 
 # What lies at a place: the sentence's edge, a free term, or a unit of some kind.
@@ -161,7 +161,7 @@ def _shared(units: Units, sides: tuple[_Side, _Side], ranges: Ranges) -> list[fl
         row += [
             flush or at_edges,
             flush and not (unit and unit.kept),
-            Indel.normalized_similarity(*spelt(((i, i + 1), (j, j + 1)))),
+            Indel.normalized_similarity(*spelt(single(i, j))),
             sides[0].word(i)[:2] == sides[1].word(j)[:2],
         ]
     return row

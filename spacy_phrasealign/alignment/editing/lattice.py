@@ -10,10 +10,10 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from ...text.ranges import Range, Ranges
+from ...text.ranges import Range, Ranges, hull
 from .candidates import replacements
 from .matching import Units
-from .unit import Unit, hull
+from .unit import Unit
 
 NOTHING = (0, 0)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Indel
 
 from ...forms import is_punctuation
-from ...text.ranges import Link, Ranges
+from ...text.ranges import Link, Ranges, apart, hull, runs_of, single
 from .terms import TermPair
-from .unit import Unit, hull, mark_moves, moved_runs
+from .unit import Unit, mark_moves, moved_runs
 
 # Links that are further apart than this do not make one rewording.
 _MAX_GAP = 2
@@ -58,7 +58,7 @@ class Units:
         """Words that took each other's place and changed the meaning are one replacement."""
         for difference in self.pair.relations.differences or ():
             ranges = self.pair.covering(difference.ranges)
-            if difference.kind != "swap" and self._is_anchored(ranges):
+            if difference.is_change and difference.kind != "swap" and self._is_anchored(ranges):
                 while (whole := hull([ranges, *(u.ranges for u in self.within(ranges))])) != ranges:
                     ranges = whole
                 self.claim(Unit(ranges, differs=True))
@@ -83,12 +83,12 @@ class Units:
 
         for i, j in sorted((link for link in pair.links if pair.same(*link)), key=worth)[::-1]:
             if i not in self.owners[0] and j not in self.owners[1]:
-                self.claim(Unit(_single((i, j)), kept=True))
+                self.claim(Unit(single(i, j), kept=True))
 
     def _add_other_links(self) -> None:
         """Grow units from the surest link down. A link that would swallow others is left out."""
         surest = sorted(self.pair.links, key=lambda link: -self.pair.links[link])
-        pending = [link for link in surest if not self.within(_single(link))]
+        pending = [link for link in surest if not self.within(single(*link))]
         open_terms = [{link[side] for link in pending} for side in (0, 1)]
         while True:
             refused = [link for link in pending if not self._absorb(link, open_terms)]
@@ -97,7 +97,7 @@ class Units:
             pending = refused
 
     def _absorb(self, link: Link, open_terms: list[set[int]]) -> bool:
-        parts = [_single(link), *(unit.ranges for unit in self.within(_single(link)))]
+        parts = [single(*link), *(unit.ranges for unit in self.within(single(*link)))]
         if len(parts) > 1 and self.pair.links[link] < _MIN_WIDENING_SCORE:
             return False
         whole = hull(parts)
@@ -122,12 +122,12 @@ class Units:
     def _add_unlinked_copies(self) -> None:
         """What a plain diff would keep between the units, in sentences that have any."""
         source, target = self.pair.sides
-        for (a, b), (c, d) in list(self.gaps()):
+        for (a, b), (c, d) in self.gaps():
             blocks = Indel.opcodes(source.spellings[a:b], target.spellings[c:d])
             for block in blocks.as_matching_blocks():
                 for link in ((a + block.a + n, c + block.b + n) for n in range(block.size)):
                     if self.pair.one_language or is_punctuation(source.spellings[link[0]]):
-                        self.claim(Unit(_single(link), kept=True))
+                        self.claim(Unit(single(*link), kept=True))
 
     def gaps(self) -> Iterator[Ranges]:
         """Free terms that face each other, just before or just after a unit."""
@@ -136,13 +136,8 @@ class Units:
             for step in (-1, 1):
                 first, second = (self.free_beside(unit.ranges, side, step) for side in (0, 1))
                 found.append((first, second))
-        taken: list[set[int]] = [set(), set()]
-        for gap in sorted(found, key=lambda gap: sum(b - a for a, b in gap)):
-            terms = [range(*own) for own in gap]
-            if all(terms) and all(map(set.isdisjoint, taken, terms)):
-                for own, more in zip(taken, terms, strict=True):
-                    own.update(more)
-                yield gap
+        facing = [gap for gap in found if all(start < end for start, end in gap)]
+        return apart(sorted(facing, key=lambda gap: sum(b - a for a, b in gap)), lambda gap: gap)
 
     def free_beside(self, ranges: Ranges, side: int, step: int) -> tuple[int, int]:
         """The terms in no unit that lie just before (-1) or after (1), in the same sentence."""
@@ -172,13 +167,10 @@ class Units:
         )
 
     def _join_kept(self) -> None:
-        runs: list[list[Unit]] = []
-        for unit in self.ordered():
-            if runs and unit.kept and runs[-1][-1].kept and unit.follows(runs[-1][-1]):
-                runs[-1].append(unit)
-            else:
-                runs.append([unit])
-        for run in runs:
+        def goes_on(run: list[Unit], unit: Unit) -> bool:
+            return unit.kept and run[-1].kept and unit.follows(run[-1])
+
+        for run in runs_of(self.ordered(), goes_on):
             if len(run) > 1:
                 self.claim(Unit(hull([run[0].ranges, run[-1].ranges]), kept=True))
 
@@ -192,7 +184,3 @@ class Units:
             return True
         links = self.links_in(unit.ranges)
         return any(source.is_content[i] and target.is_content[j] for i, j in links)
-
-
-def _single(link: Link) -> Ranges:
-    return (link[0], link[0] + 1), (link[1], link[1] + 1)

@@ -1,6 +1,6 @@
 """The pieces that edits are built from, and which of them moved."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...text.ranges import Ranges, runs_of
@@ -23,14 +23,6 @@ class Unit:
 
     def follows(self, other: "Unit") -> bool:
         return all(a[1] == b[0] for a, b in zip(other.ranges, self.ranges, strict=True))
-
-
-def hull(parts: Iterable[Ranges]) -> Ranges:
-    first, second = (
-        (min(start for start, _ in side), max(end for _, end in side))
-        for side in zip(*parts, strict=True)
-    )
-    return first, second
 
 
 def mark_moves(pair: TermPair, units: Sequence[Unit]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,9 +12,11 @@ import numpy as np
 import srsly
 import torch
 
-from ...devices import batch_scale, batches_by_size, current_device
+from ...devices import Linear, batch_scale, batches_by_size, current_device
 from ...errors import FormatError, ModelError, NotEnglishWarning
+from ...weights import checksum
 from .cache import once_each
+from .judge import Marked, Tuning, pieces_of
 from .transformer import LOCK, quiet_transformers
 
 DEFAULT_CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
@@ -31,22 +33,52 @@ _MAX_PIECES = 512
 _PROBE, _MAX_PROBE_PIECES = "правительство الحكومة सरकार", 8
 
 Claim = tuple[str, str]  # a premise and a hypothesis
-Ask = Callable[[Sequence[Claim]], np.ndarray]
 
 
 class Checker:
-    """Nothing is loaded until it is first called. `cache` keeps its answers, for training."""
+    """Nothing is loaded until it is first called."""
 
-    def __init__(self, name: str | None = None, cache: Path | None = None):
-        self.name, self.cache = name or DEFAULT_CHECKER, cache
+    def __init__(self, name: str | None = None):
+        self.name = name or DEFAULT_CHECKER
         self._stored = b""
         self._loaded: tuple[Any, Any] | None = None
+        self._tuned: dict[str, torch.Tensor] = {}
 
     def __call__(self, claims: Sequence[Claim]) -> np.ndarray:
         """(claims, 3): the chances of ENTAILED, NEUTRAL and CONTRADICTED."""
         with LOCK:
-            rows = once_each(claims, self._run, self.cache, self.name)
+            rows = once_each(claims, self._run, None, self.name)
         return np.array([row.numpy() for row in rows], np.float32).reshape(-1, 3)
+
+    def both_ways(self, claims: Sequence[Claim]) -> np.ndarray:
+        """(claims, 2, 3): from the first text to the second, and back."""
+        return self([own for a, b in claims for own in ((a, b), (b, a))]).reshape(-1, 2, 3)
+
+    @property
+    def fingerprint(self) -> str:
+        """It knows a copy of the default checker under any name."""
+        with LOCK:
+            return checksum(list(self.model()[1].parameters())[-2].numpy(force=True).tobytes())
+
+    @torch.no_grad()
+    def judge(self, texts: Sequence[Marked], tuning: Tuning) -> list[torch.Tensor]:
+        """For each, (words, 2): the odds of the `Judge`. They are NaN for what it cannot read."""
+        with LOCK:
+            tokenizer, module = self.model()
+            base, judge = module.base_model, tuning.judge.to(module.device)
+            if not self._tuned or next(iter(self._tuned.values())).device != module.device:
+                self._tuned = tuning.change.applied_to(base.encoder.state_dict())
+            rows = [pieces_of(tokenizer, marked) for marked in texts]
+            found: dict[int, torch.Tensor] = {}
+            for batch in _batches([len(row.ids) for row in rows], module):
+                odds = judge(base, self._tuned, [rows[n] for n in batch]).exp().cpu()
+                for n, own in zip(batch, odds, strict=True):
+                    own = own[: len(rows[n].ids)]
+                    own[torch.tensor(rows[n].ids) == tokenizer.unk_token_id] = math.nan
+                    words = own.new_full((sum(map(len, texts[n].words)) + 1, 2), math.nan)
+                    owners = (torch.tensor(rows[n].owners) + 1)[:, None].expand_as(own)
+                    found[n] = words.scatter_reduce(0, owners, own, "sum", include_self=False)[1:]
+        return [found[n] for n in range(len(texts))]
 
     def warn_unless_multilingual(self) -> None:
         tokenizer, _ = self.model()
@@ -60,17 +92,6 @@ class Checker:
                 stacklevel=2,
             )
 
-    def remembering(self) -> "Ask":
-        """The same answers, with no claim run twice while the result is kept."""
-        known: dict[Claim, np.ndarray] = {}
-
-        def ask(claims: Sequence[Claim]) -> np.ndarray:
-            new = [claim for claim in claims if claim not in known]
-            known.update(zip(new, self(new), strict=True))
-            return np.array([known[claim] for claim in claims], np.float32).reshape(-1, 3)
-
-        return ask
-
     def to_bytes(self) -> bytes:
         """The model with its tokenizer, or nothing if it was never used."""
         if self._loaded is None:
@@ -81,10 +102,10 @@ class Checker:
             return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(folder).iterdir()})
 
     def from_bytes(self, data: bytes) -> None:
-        self._stored, self._loaded = data, None
+        self._stored, self._loaded, self._tuned = data, None, {}
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_stored": self.to_bytes(), "_loaded": None}
+        return vars(self) | {"_stored": self.to_bytes(), "_loaded": None, "_tuned": {}}
 
     def model(self) -> tuple[Any, Any]:
         if self._loaded is None:
@@ -100,8 +121,7 @@ class Checker:
         rows = [
             (n, row) for n, claim in enumerate(claims) for row in _rows(tokenizer, claim, limit)
         ]
-        sizes = [len(row["input_ids"]) for _, row in rows]
-        batches = list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(module.device)))
+        batches = _batches([len(row["input_ids"]) for _, row in rows], module)
         logits = []
         for batch in batches:
             inputs = tokenizer.pad([rows[i][1] for i in batch], return_tensors="pt", verbose=False)
@@ -111,6 +131,10 @@ class Checker:
         # Of a claim in parts, the least entailed one stands for all.
         found = dict(sorted(zip(order, chances, strict=True), key=lambda x: -x[1][ENTAILED]))
         return [found[number].clone() for number in range(len(claims))]
+
+
+def _batches(sizes: Sequence[int], module: Any) -> list[list[int]]:
+    return list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(module.device)))
 
 
 def _rows(tokenizer: Any, claim: Claim, limit: int) -> list[Any]:
@@ -148,6 +172,8 @@ def _from_pretrained(source: str, **options: Any) -> tuple[Any, Any]:
         source, dtype=torch.float32, trust_remote_code=False, **options
     )
     for part in module.modules():
+        if type(part) is torch.nn.Linear:
+            part.__class__ = Linear
         if hasattr(part, "pos_ebd_size"):
             hook = partial(_keep_near_distances, part.pos_ebd_size)
             part.register_forward_pre_hook(hook, with_kwargs=True)

@@ -43,7 +43,7 @@ class LinkPhraseScorer(Scorer):
         self.links.spread.copy_(vectors.float().std(0, correction=0) + 0.05)
 
     def forward(self, batch: BlockBatch) -> tuple[torch.Tensor, torch.Tensor]:
-        """The first three of `Scores` for the nodes, and its other two for the words."""
+        """The first two of `Scores` for the nodes, and its other two for the words."""
         pair_slope, pair_offset, link_slope, link_offset = self.calibration
         words = self.links(batch)
         # As evidence for phrases, a listed synonym or another spelling of a number agrees.
@@ -53,7 +53,7 @@ class LinkPhraseScorer(Scorer):
         pairs = (phrases.pairs * pair_slope + pair_offset).sigmoid()
         links = (words.links * link_slope + link_offset).sigmoid()
         return (
-            torch.stack([pairs, phrases.related.sigmoid(), phrases.tightness], 1),
+            torch.stack([pairs, phrases.tightness], 1),
             torch.stack([links, words.related.sigmoid()], 1),
         )
 

@@ -75,7 +75,7 @@ class NeutralScorer(LinkPhraseScorer):
 
     def score(self, blocks: Sequence[Block]) -> list[Scores]:
         found = super().score(list(map(_without_languages, blocks)))
-        return [scores._replace(related_pairs=None, related_links=None) for scores in found]
+        return [scores._replace(related_links=None) for scores in found]
 
     def losses(
         self, blocks: Sequence[Block], targets: Sequence[Targets], dropout: float

@@ -1,4 +1,7 @@
-"""The networks that say whether the meaning changed at a place: without NLI, and with it."""
+"""The network that says whether the meaning changed at a place, from what aligning left behind."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import nn
@@ -8,7 +11,6 @@ COUPLES = 4
 
 _PROJECTED = 32
 _HIDDEN = 96
-_MEMBERS = 4
 
 
 def _perceptron(inputs: int, hidden: int) -> nn.Sequential:
@@ -68,19 +70,20 @@ class RelationHead(nn.Module):
         return torch.cat([seen.flatten(1), used.any(1, keepdim=True)], 1)
 
 
-class Judge(nn.Module):
-    """Corrects the head's logit, which is the first input, by what an NLI model says."""
+class Bag(NamedTuple):
+    """A label for some places: whether at least one changed the meaning, or that chance."""
 
-    def __init__(self, inputs: int, sentence_inputs: int):
-        super().__init__()
-        self.sizes = {"inputs": inputs, "sentence_inputs": sentence_inputs}
-        # One alone gives another answer to rare inputs with every seed.
-        self.members = nn.ModuleList(_perceptron(inputs, _HIDDEN // 2) for _ in range(_MEMBERS))
-        self.sentences = nn.Linear(sentence_inputs, 1)
-        self.register_buffer("calibration", torch.tensor([1.0, 0.0]))
+    items: list[int]
+    changed: float
+    weight: float = 1.0
 
-    def forward(self, inputs: torch.Tensor, member: nn.Module | None = None) -> torch.Tensor:
-        slope, offset = self.get_buffer("calibration")
-        members = self.members if member is None else [member]
-        correction = torch.cat([own(inputs) for own in members], 1).mean(1)
-        return (correction + 2 * inputs[:, 0]) * slope + offset
+
+def bag_loss(logits: torch.Tensor, bags: Sequence[Bag]) -> torch.Tensor:
+    """The sum over the bags. `logits` are those of each bag's items in turn."""
+    owners = torch.tensor(
+        [n for n, bag in enumerate(bags) for _ in bag.items], device=logits.device
+    )
+    surprise = logits.new_zeros(len(bags)).index_add(0, owners, functional.softplus(logits))
+    changed, weights = logits.new_tensor([(bag.changed, bag.weight) for bag in bags]).T
+    if_changed = -torch.log(-torch.expm1(-surprise.clamp(min=1e-6)))
+    return (weights * surprise.lerp(if_changed, changed)).sum()

@@ -113,7 +113,7 @@ class TripletScorer(Scorer):
         margin: float,
     ):
         super().__init__()
-        self.encode, self.context, self.pooling, self.margin = encode, context, pooling, margin
+        self.encode, self.pooling, self.margin = encode, pooling, margin
         self.simmatrix = SimMatrixEncoder(width) if context == "simmatrix" else None
         self.transform = PhraseTransform(width) if context != "none" else None
 

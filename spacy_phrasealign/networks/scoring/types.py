@@ -51,20 +51,19 @@ class PairStates(NamedTuple):
 class Scores(NamedTuple):
     """A block's scores from 0 to 1. A scorer gives None for what it does not predict.
 
-    pairs, related_pairs, tightness: (source nodes, target nodes).
+    pairs, tightness: (source nodes, target nodes).
     links, related_links: (source words, target words).
     Where pairs of equal score compete for a node, the decoder prefers the tighter one.
     """
 
     pairs: np.ndarray
-    related_pairs: np.ndarray | None = None
     tightness: np.ndarray | None = None
     links: np.ndarray | None = None
     related_links: np.ndarray | None = None
 
 
 class Targets(NamedTuple):
-    """What `Scores` should be: 1, 0, or UNKNOWN. `pairs` may hold shares of annotators."""
+    """What a scorer learns: 1, 0, or UNKNOWN. `pairs` may hold shares of annotators."""
 
     pairs: np.ndarray
     related_pairs: np.ndarray

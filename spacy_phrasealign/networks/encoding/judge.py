@@ -1,0 +1,93 @@
+"""The default checker, tuned to say of each word of two marked texts whether it is a change."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import nn
+from torch.func import functional_call
+
+from ...weights import FOLDER, load_weights, read_weights
+from .low_rank import LowRankChange
+
+KIND = "judge"
+_HIDDEN = 128
+
+
+class Marked(NamedTuple):
+    """The words of two texts, and for each word its marks, as the bits of a number."""
+
+    words: tuple[list[str], list[str]]
+    marks: tuple[list[int], list[int]]
+
+
+class Pieces(NamedTuple):
+    """`owners` number each piece's word, through both texts. -1 is no word."""
+
+    ids: list[int]
+    marks: list[int]
+    owners: list[int]
+
+
+def pieces_of(tokenizer: Any, marked: Marked) -> Pieces:
+    old, new = ([word.encode("utf-8", "replace").decode() for word in own] for own in marked.words)
+    row = tokenizer(old, new, is_split_into_words=True, split_special_tokens=True, verbose=False)
+    places = zip(row.word_ids(), row.sequence_ids(), strict=True)
+    owners = [-1 if word is None else word + side * len(old) for word, side in places]
+    marks = [*marked.marks[0], *marked.marks[1], 0]
+    return Pieces(row["input_ids"], [marks[owner] for owner in owners], owners)
+
+
+class Judge(nn.Module):
+    """What is added to the checker, but for the change of its weights.
+
+    `support` is the line from the untuned checker's answer to `supported`.
+    """
+
+    def __init__(self, width: int, marks: int, support_inputs: int):
+        super().__init__()
+        self.sizes = {"width": width, "marks": marks, "support_inputs": support_inputs}
+        self.marks = nn.Parameter(torch.zeros(marks, width))
+        self.piece, self.whole = nn.Linear(width, _HIDDEN), nn.Linear(width, _HIDDEN)
+        self.output = nn.Linear(_HIDDEN, 2)
+        self.support = nn.Linear(support_inputs, 1)
+
+    def forward(
+        self, base: Any, weights: Mapping[str, torch.Tensor], rows: Sequence[Pieces]
+    ) -> torch.Tensor:
+        """(rows, pieces, 2): logits for a change by the wording, and by the order.
+
+        `weights` take the place of those of `base.encoder`.
+        """
+        length = max(len(row.ids) for row in rows)
+        ids, marks, mask = (
+            torch.tensor([own + [0] * (length - len(own)) for own in column], device=base.device)
+            for column in zip(*((r.ids, r.marks, [1] * len(r.ids)) for r in rows), strict=True)
+        )
+        bits = marks[..., None] >> torch.arange(len(self.marks), device=base.device) & 1
+        states = base.embeddings(ids, mask=mask)
+        states = states + (bits.float() @ self.marks).to(states)
+        states = functional_call(base.encoder, dict(weights), (states, mask, False))[0].float()
+        return self.output(nn.functional.gelu(self.piece(states) + self.whole(states[:, :1])))
+
+
+class Tuning(NamedTuple):
+    """`checker` is its model's fingerprint. `slope` calibrates logits. Under `doubt` is cleared."""
+
+    judge: Judge
+    change: LowRankChange
+    checker: str
+    slope: float
+    doubt: float
+
+
+@cache
+def load_tuning(path: Path = FOLDER / f"{KIND}.safetensors") -> Tuning:
+    tensors, info = load_weights(read_weights(path), kind=KIND)
+    change = {name: tensors.pop(name) for name in list(tensors) if name.startswith("layer.")}
+    with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
+        judge = Judge(**info["network"])
+    judge.load_state_dict(tensors)
+    return Tuning(judge, LowRankChange(change), info["checker"], info["slope"], info["doubt"])
