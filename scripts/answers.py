@@ -16,7 +16,7 @@ from spacy_phrasealign.meaning.bags import bag_at
 from spacy_phrasealign.meaning.case import Case
 from spacy_phrasealign.meaning.marks import windows
 from spacy_phrasealign.meaning.model import plain_inputs, pooled_vectors
-from spacy_phrasealign.meaning.unread import is_lone_negation, needs_reading
+from spacy_phrasealign.meaning.unread import needs_a_person, needs_reading
 from spacy_phrasealign.networks.encoding.judge import Marked
 from spacy_phrasealign.networks.scoring.relation import Bag
 from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
@@ -44,7 +44,7 @@ class Sheet(NamedTuple):
     is_swap: np.ndarray
     vectors: np.ndarray
     is_unread: np.ndarray
-    is_lone_negation: np.ndarray
+    needs_a_person: np.ndarray
 
 
 Sheets = dict[str, list[Sheet]]  # by the name of their lessons
@@ -101,7 +101,7 @@ def sheets_of(aligner: PhraseAligner, pairs: Sequence[JudgedPair]) -> Iterator[S
             is_swap.numpy(),
             pooled_vectors(case.items).half().cpu().numpy() if case.items else np.zeros(0),
             np.array([needs_reading(*item[:2]) for item in case.items], bool),
-            np.array([is_lone_negation(*item[:2]) for item in case.items], bool),
+            np.array([needs_a_person(*item[:2]) for item in case.items], bool),
         )
 
 

@@ -173,7 +173,7 @@ def trained_judge(checkpoint: Path, precision: Precision) -> Tuned:
 def _dev_scores(tuned: Tuned, lessons: Sheets) -> dict[str, list[tuple[Sheet, np.ndarray]]]:
     return {
         name: [
-            (sheet, np.maximum(scores, UNSURE * sheet.is_lone_negation))
+            (sheet, np.maximum(scores, UNSURE * sheet.needs_a_person))
             for sheet, scores in zip(own, tuned.scores(own), strict=True)
         ]
         for name, own in lessons.items()

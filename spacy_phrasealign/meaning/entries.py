@@ -7,7 +7,7 @@ from itertools import takewhile
 from ..alignment.draft import Draft
 from ..alignment.rows import Difference
 from ..text.analysed import AnalysedText
-from ..text.ranges import Range, hull, runs_of
+from ..text.ranges import Range, hull, runs_of, single
 
 _UNSPECIFIC = ("different", "added", "dropped")
 _MAX_COMPLETION = 4  # words
@@ -16,12 +16,19 @@ _MAX_COMPLETION = 4  # words
 def readable(draft: Draft, differences: Sequence[Difference]) -> list[Difference]:
     """Neighbours become one entry, and none stops in the middle of a phrase."""
     ordered = sorted(differences, key=lambda own: draft.reorder(*own.ranges))
-    entries = []
-    for run in runs_of(ordered, partial(_goes_on, draft)):
-        old, new = map(_completed, draft.texts, hull(own.ranges for own in run))
-        kind = run[0].kind if len({own.kind for own in run}) == 1 else "different"
-        entries.append(Difference((old, new), kind, max(own.score for own in run)))
-    return entries
+    return [_entry(draft, run) for run in runs_of(ordered, partial(_goes_on, draft))]
+
+
+def _entry(draft: Draft, run: list[Difference]) -> Difference:
+    """Words that it takes in on one side bring their counterparts along."""
+    found = hull(own.ranges for own in run)
+    old, new = map(_completed, draft.texts, found)
+    left, right = ({*range(*b)} - {*range(*a)} for a, b in zip(found, (old, new), strict=True))
+    links = draft.links if left or right else ()
+    more = [single(i, j) for i, j in links if i in left or j in right]
+    is_mixed = len({own.kind for own in run}) > 1 or (more and run[0].kind in _UNSPECIFIC)
+    kind = "different" if is_mixed else run[0].kind
+    return Difference(hull([(old, new), *more]), kind, max(own.score for own in run))
 
 
 def _goes_on(draft: Draft, run: list[Difference], new: Difference) -> bool:

@@ -84,7 +84,7 @@ def content_words(matching: Matching, side: int, words: Iterable[int]) -> list[i
     return [
         n
         for n in words
-        if matching.lexicon.is_content(own.words[n])
+        if own.text.is_content(own.tokens[n])
         or (own.written[n][1:].isupper() and not own.string(max(0, n - 1), n + 2).isupper())
     ]
 

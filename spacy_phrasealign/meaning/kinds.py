@@ -41,7 +41,7 @@ def _of_small_words(matching: Matching, suspect: Suspect) -> Kind | None:
     if max(map(len, suspect.words)) > _MAX_SMALL_WORDS and not small:
         return None
     flags = {kind: found.class_flags(kind) for kind in ("modality", "quantifier", "opposite")}
-    if found.odd_negations and not flags["quantifier"][3]:
+    if found.odd_negations and not flags["quantifier"][3] and (small or all(suspect.words)):
         return "negation"
     if flags["opposite"][3]:
         return "opposite"

@@ -13,8 +13,6 @@ from .matches import is_silent
 from .passages import Wording
 
 N_INPUTS = 7
-
-
 SentenceClaim = tuple[Claim, tuple[float, ...]]  # with how far the evidence covers its words
 
 

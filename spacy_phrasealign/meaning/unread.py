@@ -1,45 +1,45 @@
 """What no score may clear."""
 
+from unicodedata import category
+
 from .evidence import content_words, lexical
 from .matches import Matching
 from .suspects import Suspect
 
-_SIGNS = frozenset("<>≤≥=≠≈~±+×÷")
 
-
-def is_lone_negation(matching: Matching, suspect: Suspect) -> bool:
-    """One side gained a negation, and nothing else changed there that could make up for it."""
-    lexicon = matching.lexicon
+def needs_a_person(matching: Matching, suspect: Suspect) -> bool:
+    """Even after a check: another name or sign, or a bare negation that came or went."""
+    lexicon, found = matching.lexicon, lexical(matching, suspect)
     old, new = (
         {lexicon.lemma(word) for word in own if lexicon.is_content(word)} - lexicon.negations
         for own in matching.spelt(suspect.words)
     )
-    counts = {sum(word in lexicon.negations for word in side.words) for side in matching.sides}
-    is_bare = old == new or suspect.form == "gap"
-    return is_bare and len(counts) > 1 and lexical(matching, suspect).odd_negations
+    if found.odd_negations and (old == new or suspect.form == "gap"):
+        return len({sum(w in lexicon.negations for w in own.words) for own in matching.sides}) > 1
+    short, long = sorted(_names(matching, suspect, with_first=False), key=len)
+    return old != new and not long.startswith(short)  # as "Figure" does with "Fig."
 
 
 def needs_reading(matching: Matching, suspect: Suspect) -> bool:
-    """Two different names, or a negation, sign or content word that only one side has."""
-    written = ["".join(own) for own in matching.spelt(suspect.words)]
-    if suspect.form == "swap" or written[0].replace("-", "") == written[1].replace("-", ""):
+    """Two different names, or a negation or content word that only one side has."""
+    written = {"".join(own).replace("-", "") for own in matching.spelt(suspect.words)}
+    if suspect.form == "swap" or len(written) == 1:
         return False
     content = [content_words(matching, side, suspect.words[side]) for side in (0, 1)]
-    found = lexical(matching, suspect)
-    names = [_names(matching, side, content[side], found.kinship.synonyms) for side in (0, 1)]
-    longer = int(len(content[1]) > len(content[0]))
+    found, longer = lexical(matching, suspect), int(len(content[1]) > len(content[0]))
+    old, new = _names(matching, suspect, with_first=not found.kinship.synonyms)
     is_alone = not all(content) or not matching.links_at[longer].keys() >= {*content[longer]}
-    signs = list(map(_SIGNS.intersection, written))
-    return (
-        (all(names) and names[0] != names[1])
-        or (len(content[0]) != len(content[1]) and is_alone)
-        or (signs[0] != signs[1] or found.odd_negations)
-    )
+    is_alone &= len(content[0]) != len(content[1])
+    return is_alone or found.odd_negations or bool(old and new and old != new)
 
 
-def _names(matching: Matching, side: int, words: list[int], are_kin: bool) -> str:
-    """Their letters. An address is one, and a sentence's first word may be."""
-    own = matching.sides[side].written
-    capitals = {n for n in words if own[n] != own[n].lower() and not (n == 0 and are_kin)}
-    names = (own[n].lower() for n in words if n in capitals or "." in own[n].strip("."))
-    return "".join(filter(str.isalnum, "".join(names)))
+def _names(matching: Matching, suspect: Suspect, with_first: bool) -> list[str]:
+    """Each side's signs, addresses and words with a capital, which a first word has anyway."""
+    found = []
+    for side, own in enumerate(wording.written for wording in matching.sides):
+        words = content_words(matching, side, suspect.words[side])
+        capitals = {n for n in words if own[n] != own[n].lower() and (n or with_first)}
+        names = "".join(own[n].lower() for n in words if n in capitals or "." in own[n].strip("."))
+        signs = (char for n in words for char in own[n] if category(char) in ("Sm", "So"))
+        found.append("".join([*signs, *filter(str.isalnum, names)]))
+    return found

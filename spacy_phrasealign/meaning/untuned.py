@@ -12,6 +12,7 @@ from torch.nn.functional import cosine_similarity
 from ..alignment.rows import UNSURE
 from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Checker, Claim
 from .case import Case
+from .evidence import content_words
 from .kinds import kind_of
 from .matches import Matching
 from .suspects import Suspect
@@ -50,15 +51,10 @@ def _lacking(matching: Matching, answers: np.ndarray, is_english: bool) -> list[
     """
     chances = []
     for side, own in zip((1, 0), answers, strict=True):
-        gaps = (_content(matching, side, gap) for gap in matching.gaps(side))
+        gaps = (len(content_words(matching, side, gap)) for gap in matching.gaps(side))
         counts = is_english or max(gaps, default=0) >= _MIN_LACKING
         chances.append(float(max(answers[:, CONTRADICTED].max(), (1 - own[ENTAILED]) * counts)))
     return chances
-
-
-def _content(matching: Matching, side: int, words: list[int]) -> int:
-    wording = matching.sides[side]
-    return sum(wording.text.is_content(wording.tokens[word]) for word in words)
 
 
 def _located(
@@ -83,7 +79,7 @@ def _least_alike(matching: Matching, suspects: list[Suspect]) -> list[Suspect]:
 
     def likeness(suspect: Suspect) -> float:
         if suspect.form != "replacement":
-            content = sum(_content(matching, side, own) for side, own in enumerate(suspect.words))
+            content = sum(len(content_words(matching, n, suspect.words[n])) for n in (0, 1))
             return 0.5 / content if content and suspect.form == "gap" else 1.0
         old, new = (table[own].mean(0) for table, own in zip(vectors, suspect.words, strict=True))
         return float(cosine_similarity(old, new, 0))

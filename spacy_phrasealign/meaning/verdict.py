@@ -16,7 +16,7 @@ from .marks import windows
 from .model import RelationModel
 from .support import backing
 from .suspects import Suspect
-from .unread import is_lone_negation
+from .unread import needs_a_person
 from .untuned import DOUBT, untuned_scores
 
 _CERTAIN = 0.92  # another number may be only a reference that was renumbered
@@ -34,7 +34,7 @@ def check_meaning(
     scores, backed = untuned_scores([case for case in cases if case not in tuned], checker)
     scores |= _tuned_scores(tuned, checker, tuning) if tuned else {}
     items = [item for case in english for item in case.items]
-    scores |= {s: max(scores[s], UNSURE) for m, s, _ in items if is_lone_negation(m, s)}
+    scores |= {s: max(scores[s], UNSURE) for m, s, _ in items if needs_a_person(m, s)}
     scores |= relation.as_taught(items) if relation else {}
     listed = {c: c.differences(scores, tuning.doubt if c in tuned else DOUBT) for c in cases}
     backed |= backing([c for c in cases if c.is_english and listed[c]], checker, tuning.judge)

@@ -143,6 +143,11 @@ def test_a_bare_negation_is_listed_whatever_the_judge_says(aligner, check, monke
         assert listed(check(denied, CLAUSE)) == [("not", "")]
 
 
+@pytest.mark.parametrize("old, new", [("Contractor", "Subcontractor"), ("👍", "👎"), ("≥", "≤")])
+def test_another_name_or_sign_is_not_cleared(check, old, new):
+    assert not is_cleared(check(f"The {old} is liable.", f"The {new} is liable."))
+
+
 def test_a_long_passage_is_read_to_its_end(aligner, check, monkeypatch):
     rng, words = random.Random(0), CLAUSE.replace(",", "").split()
     start = ", and ".join(" ".join(rng.sample(words, 12)) for _ in range(30))

@@ -56,8 +56,10 @@ def suspects(*args):
         (("Ann paid Bob.", "Bob paid Ann."), ("swap", "Ann paid Bob", "Bob paid Ann")),
         (("Go home by train.", "Go home."), ("dropped", "by train", "")),
         (("Pay 5 euros.", "Pay 6 euros."), ("number", "5", "6")),
-        (("Ask a plan.", "Ask a team with a plan."), ("added", "", "team with a plan")),
+        (("Ask a plan.", "Ask a team with a plan."), ("different", "plan", "team with a plan")),
         (("It is well-run.", "It is well-fed.", "run fed"), ("different", "well-run", "well-fed")),
+        (("It is exclusive.", "It is non-exclusive."), ("different", "exclusive", "non-exclusive")),
+        (("Pay it.", "Pay it without delay."), ("added", "", "without delay")),
         (("It shut. We left.", "It shut."), ("dropped", "We left.", "")),
     ],
 )
