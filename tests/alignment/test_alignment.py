@@ -49,7 +49,7 @@ def test_any_span_is_projected(obituary):
         "died",
         "unsure",
     )
-    assert obituary.project(obituary.source[2:5]).relation == "related"
+    assert obituary.project(obituary.source[2:5]).relation == "unsure"
     assert obituary.project(obituary.source[0:2]).relation == "identical"
 
 

@@ -67,7 +67,7 @@ def test_mine_keeps_only_rewordings_that_hold(written):
 def test_a_task_takes_the_check_to_a_worker(aligner, check):
     task = pickle.loads(pickle.dumps(Task(JsonLines(), check=True)))
     (result,) = task.run(aligner, [Row(1, 1, "It is 5 m.", "It is 7 m.", {})])
-    assert json.loads(result.data)["verdict"]["same_meaning"] == 0
+    assert json.loads(result.data)["verdict"]["changes"][0]["score"] == 1
 
 
 @pytest.mark.parametrize("odds, status", [(0.0, 0), (0.9, 1)])

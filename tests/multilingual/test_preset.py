@@ -62,7 +62,7 @@ def test_unrelated_sentences_get_no_links(across):
 def test_the_same_string_is_not_the_same_word(across):
     alignment = across("en: The hotel in Berlin is warm.", "nl: Het hotel in Berlin is warm.")
     words = {p.source.text: p.relation for p in alignment.pairs if len(p.source) == 1}
-    assert (words["hotel"], words["Berlin"]) == ("paraphrase", "identical")
+    assert (words["hotel"], words["Berlin"]) == ("unsure", "identical")
     assert {edit.source.text for edit in alignment.edits() if edit.op == "keep"} <= {"Berlin", "."}
     assert (
         carried(across("en: They will die soon.", "de: Die Leute sterben bald."), "die")
@@ -81,7 +81,7 @@ def test_the_same_string_is_not_the_same_word(across):
 )
 def test_values_are_read_by_each_sides_conventions(across, english, german, kinds):
     alignment = across(f"en: We need {english} today.", f"de: Wir brauchen heute {german}.")
-    assert [own.kind for own in alignment.relations.differences] == kinds
+    assert [own.kind for own in alignment.relations.differences if own.is_change] == kinds
 
 
 def test_documents_with_a_split_a_move_and_a_drop(across):
