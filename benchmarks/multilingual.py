@@ -137,6 +137,11 @@ def changed(text: GoldText, kind: str, rng: random.Random) -> tuple[GoldText, in
     return None
 
 
+def changes_in(alignment: Any) -> list[Any]:
+    """Not the doubts: without a check, nearly every translation has some."""
+    return [own for own in alignment.relations.differences if own.is_change]
+
+
 @app.command()
 def meaning(
     corpora: Path,
@@ -149,9 +154,7 @@ def meaning(
     aligner, rng = load(cache), random.Random(0)
     english, other = translations(corpora, split, 500)
     found = aligned(aligner, map(GoldPair, english[:count], other), check)
-    print(
-        f"As translated: {100 * fmean(bool(a.relations.differences) for a in found):.0f}% flagged"
-    )
+    print(f"As translated: {100 * fmean(bool(changes_in(a)) for a in found):.0f}% flagged")
     for kind in ("number", "negation", "contrast"):
         made = ((changed(own, kind, rng), text) for own, text in zip(english, other, strict=True))
         cases = [(GoldPair(own[0], text), own[1]) for own, text in made if own][: count // 4]
@@ -160,7 +163,7 @@ def meaning(
             for alignment, (_, word) in zip(
                 aligned(aligner, (c[0] for c in cases), check), cases, strict=True
             )
-            for places in [[own.ranges[0] for own in alignment.relations.differences]]
+            for places in [[own.ranges[0] for own in changes_in(alignment)]]
         ]
         flagged, located = (100 * fmean(column) for column in zip(*rows, strict=True))
         print(f"{kind}, {len(cases)} pairs: {flagged:.0f}% flagged, {located:.0f}% at that word")
