@@ -19,7 +19,7 @@ SAMPLE = ROOT / "assets" / "sample-train.txt"
 def test_the_installed_command():
     result = subprocess.run([COMMAND, "text", SOURCE, TARGET], capture_output=True, text=True)
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert any(x.endswith(" antivirus vaccines vaccines against the virus") for x in lines)
+    assert any(x.endswith("unsure antivirus vaccines vaccines against the virus") for x in lines)
     assert any(x.endswith("paraphrase developed created") for x in lines)
     assert result.stderr == "" and "\x1b" not in result.stdout
 

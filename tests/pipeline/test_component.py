@@ -17,7 +17,8 @@ def check_example(nlp, aligner):
     source, target = nlp.pipe([SOURCE, TARGET])
     alignment = aligner.align(source, target)
     assert source[7:9]._.aligned_span.text == "vaccines against the virus"
-    assert source[7:9]._.aligned_relation in ("paraphrase", "unsure")
+    assert source[7:9]._.aligned_relation == "unsure"
+    assert source[6:7]._.aligned_relation == ("paraphrase" if aligner.model.relation else "unsure")
     assert 0.5 < source[7:9]._.aligned_score <= 1
     assert target[4:8]._.aligned_span.text == "antivirus vaccines"
     assert source[6]._.aligned_tokens == [target[3]]

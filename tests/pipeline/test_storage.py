@@ -129,6 +129,8 @@ def assert_same_answers(aligner, stored):
         pairs, links = summary(Alignment.from_json(old, aligner.vocab))
         assert [pair[:4] for pair in summary(new)[0]] == [pair[:4] for pair in pairs]
         assert new.links == links
+        identical = [pair[4] == "identical" for pair in pairs]
+        assert [pair.relation == "identical" for pair in new.pairs] == identical
         assert new.link_scores == pytest.approx(old["link_scores"], abs=1e-3)
 
 
