@@ -13,7 +13,7 @@ Relation = Literal["identical", "paraphrase", "unsure", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
 Kind = Literal[
     "number", "unit", "date", "name", "negation", "modality", "quantifier", "opposite", "swap",
-    "broader", "narrower", "different", "added", "dropped",
+    "broader", "narrower", "different", "added", "dropped", "placement", "reference",
 ]  # fmt: skip
 
 # The highest score of a doubt, and that of a difference which nothing could judge.

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from .ranges import Range
 
 # A "rule" lies under a table's header or a heading, and a "fence" around code.
-Kind = Literal["paragraph", "heading", "item", "row", "code", "rule", "fence"]
+# A "note" stands apart from the body: a footnote, a comment, a running header.
+Kind = Literal["paragraph", "heading", "item", "row", "code", "rule", "fence", "note"]
 
 # Where in `user_data` a reader leaves the blocks of the Doc that it made.
 BLOCKS_KEY = "spacy_phrasealign.blocks"
@@ -16,7 +17,8 @@ class Block(NamedTuple):
     """A paragraph, or a line that stands alone. Offsets count characters.
 
     level: a heading's rank or an item's depth, both from 1; or how far code is indented.
-    number: of an item or a heading, as it is written. An item without one has a bullet.
+        A paragraph has 0, or within an item or under another line the depth of an item there.
+    number: of an item, a heading or a note, as it is written. An item without one has a bullet.
     headings: those that it stands under, outermost first.
     row, cells: a row's number in its table, from 0, and its cell in each column.
     """

@@ -74,6 +74,8 @@ def completed(blocks: Sequence[Block], text: str) -> tuple[Block, ...]:
         found = [_as_title(*own, text) for own in pairwise(found)] + found[-1:]
     above: dict[int, str] = {}
     for n, block in enumerate(found):
+        if block.kind == "note":
+            continue
         if block.kind == "heading":
             above = {level: title for level, title in above.items() if level < block.level}
         found[n] = block._replace(headings=tuple(above.values()))

@@ -23,7 +23,7 @@ MAX_SEGMENT_WORDS = 120
 _SENTENCE_END = re.compile(r"[.!?。।؟۔։።]+")
 # Where a stop also marks ordinals, tokenizers leave it on the number.
 _YEAR_AND_STOP = re.compile(r"\d{4}\.")
-_CLOSERS = frozenset("\"')]}」』")
+_CLOSERS = frozenset("\"')]}」』⟧")
 
 
 class Segment(NamedTuple):

@@ -39,12 +39,17 @@ class Document:
     text: str
     blocks: tuple[Block, ...] = ()  # none for plain text
     notes: list[str] = field(default_factory=list)
-    running: list[str] = field(default_factory=list)  # heads and feet, which `text` leaves out
+    running: list[str] = field(default_factory=list)
 
 
 def row(cells: Iterable[str]) -> Element:
     texts = list(map(squeezed, cells))
     return Element("row", "\t".join(texts) if any(texts) else "")
+
+
+def note(label: str, text: str) -> Element:
+    """`label` is a footnote's number, as "1.", or else "Comment:", "Header:" and the like."""
+    return Element("note", f"{label} {squeezed(text)}" if text.strip() else "", 0, label)
 
 
 def squeezed(text: str) -> str:
