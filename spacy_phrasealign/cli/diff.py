@@ -1,16 +1,13 @@
 """`phrasealign diff`."""
 
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import PhraseAlignError
 from .choice import Choice
 from .options import Checking, Encoding, Force, Html, check_output, say
+from .trouble import print_result, print_summary, trouble_exits_with_2
 
 if TYPE_CHECKING:
     from ..alignment import Alignment
@@ -44,7 +41,7 @@ def diff(
     choice: Choice,
 ) -> None:
     """Show what was reworded, moved, added and dropped between two versions of a document."""
-    with _trouble_exits_with_2(exit_code):
+    with trouble_exits_with_2(exit_code):
         check_output(html, force, old, new)
         from ..formats.documents.reader import read_versions
 
@@ -66,26 +63,11 @@ def diff(
         raise typer.Exit(1)
 
 
-@contextmanager
-def _trouble_exits_with_2(wanted: bool) -> Iterator[None]:
-    """Any other failure exits with 1, which a script would take for a difference."""
-    try:
-        yield
-    except Exception as error:
-        if not wanted or isinstance(error, typer.BadParameter):
-            raise
-        if isinstance(error, PhraseAlignError | OSError):
-            say(f"Error: {error}")
-        else:
-            traceback.print_exc()
-        raise typer.Exit(2) from error
-
-
 def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:
     from ..bulk.outputs import JsonLines
     from ..formats.pairs.reader import Row
 
-    typer.echo(JsonLines().encode(Row(1, 1, *texts, {}), alignment), nl=False)
+    print_result(JsonLines().encode(Row(1, 1, *texts, {}), alignment).decode())
 
 
 def _print_changes(alignment: "Alignment", context: int | None) -> None:
@@ -95,13 +77,15 @@ def _print_changes(alignment: "Alignment", context: int | None) -> None:
     from ..render.word_diff import LEGEND, word_diff
 
     console = Console(soft_wrap=True)
-    for line in verdict_lines(alignment, numbered=True):
-        console.print(line)
     marked = word_diff(alignment, context)
-    if marked and console.is_terminal:
-        console.print(LEGEND + "\n", style="dim", markup=False, highlight=False)
-    if marked or context is None:
-        console.print(marked)
+    with console.capture() as captured:
+        for line in verdict_lines(alignment, numbered=True):
+            console.print(line)
+        if marked and console.is_terminal:
+            console.print(LEGEND + "\n", style="dim", markup=False, highlight=False)
+        if marked or context is None:
+            console.print(marked)
+    print_result(captured.get())
 
 
 def _print_count(alignment: "Alignment") -> bool:
@@ -109,5 +93,5 @@ def _print_count(alignment: "Alignment") -> bool:
     from ..render.marks import count_line, headline, marks_of, tally
 
     marks, verdict = marks_of(alignment), alignment.verdict
-    typer.echo(count_line(marks) + (f" {headline(verdict)}" if verdict else ""), err=True)
+    print_summary(count_line(marks) + (f" {headline(verdict)}" if verdict else ""))
     return bool(verdict.listed if verdict else tally(marks))
