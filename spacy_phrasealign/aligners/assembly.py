@@ -1,5 +1,6 @@
 """Collect what is found in a pair's blocks, in the tokens of its Docs."""
 
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,7 @@ class Assembly:
     def __init__(self, texts: Texts, order: slice, division: Division, solves: bool):
         self.texts, self._order, self.division = texts, order, division
         self.draft = Draft(texts[order], order.step < 0, optimal=solves or None)
+        self.draft.tables = [t.mirrored() if self.draft.reversed else t for t in division.tables]
         self.copies = [self.draft.reorder(*copy) for copy in division.copies]
         self._words = [np.zeros(len(text.words), bool) for text in texts]
         self._nodes: list[set[tuple[int, int]]] = [set(), set()]
@@ -65,7 +67,7 @@ class Assembly:
     def finish(self, arcs: bool, with_evidence: bool) -> None:
         """Once all blocks are in."""
         draft, (found, copied) = self.draft, self.links()
-        groups, joined = correspond(self.texts, found, copied)
+        groups, joined = correspond(self.texts, found, [*copied, *self._between_rows()])
         draft.groups = [draft.reorder(*group) for group in groups]
         copied = [draft.reorder(*link) for link in copied]
         if with_evidence:
@@ -76,6 +78,16 @@ class Assembly:
         draft.links.update(dict.fromkeys(copied, 1.0))
         if arcs:
             draft.arcs += arcs_of_copies(draft.texts, copied)
+
+    def _between_rows(self) -> Iterator[Link]:
+        """Rows that correspond need not share a word, and a parser may have cut them up."""
+        for rows in (pair for table in self.division.tables for pair in table.row_pairs()):
+            old, new = (
+                t.words.tokens[slice(*row.words)].tolist()
+                for t, row in zip(self.texts, rows, strict=True)
+            )
+            yield from ((i, new[0]) for i in old)
+            yield from ((old[0], j) for j in new)
 
 
 def _keep_only(draft: Draft, joined: set[Link]) -> None:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ..text.analysed import Texts, same_language
 from ..text.ranges import Group, Link, Range, Ranges
+from ..text.tables import TablePair
 
 T = TypeVar("T")
 
@@ -15,7 +16,7 @@ class Draft:
 
     A doubt is the scorer's chance that the content differs. Not every scorer has any.
     `faint_links` fell short of the threshold. Only projection heeds them.
-    `groups`: the sentences that correspond.
+    `groups`: the sentences that correspond, and `tables` the cells of those that changed.
     `evidence`: for a check, the source's sentences that each of the target's draws on.
     `reversed`: whether the target comes first in the canonical order.
     """
@@ -29,6 +30,7 @@ class Draft:
     link_doubts: dict[Link, float] = field(default_factory=dict)
     faint_links: dict[Link, float] = field(default_factory=dict)
     groups: list[Group] = field(default_factory=list)
+    tables: list[TablePair] = field(default_factory=list)
     evidence: dict[int, list[int]] = field(default_factory=dict)
 
     def reorder(self, first: T, second: T) -> tuple[T, T]:

@@ -6,6 +6,7 @@ It lies with the data types because a stored alignment must answer for any span,
 from collections.abc import Sequence
 
 from ..text.ranges import Range, Ranges, single
+from ..text.tables import column_under
 from .index import AlignmentIndex
 from .rows import Difference, Relation
 
@@ -17,9 +18,12 @@ class Relations:
         self.index, self.differences = index, differences
         self._at: list[dict[int, list[Difference]]] = [{}, {}]
         for difference in differences or ():
-            for at, tokens in zip(self._at, difference.ranges, strict=True):
-                for token in range(*tokens):
-                    at.setdefault(token, []).append(difference)
+            is_alone = any(start == end for start, end in difference.ranges)
+            for at, text, tokens in zip(self._at, index.texts, difference.ranges, strict=True):
+                # A column that came or went is named by its header alone.
+                for own in (is_alone and column_under(text, tokens)) or [tokens]:
+                    for token in range(*own):
+                        at.setdefault(token, []).append(difference)
         marked = [pair.ranges for pair in index.pairs if pair.relation == "related"]
         marked += [single(*link.tokens) for link in index.links if link.related]
         self._marked: dict[int, list[Ranges]] = {}

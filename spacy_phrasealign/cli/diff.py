@@ -72,19 +72,21 @@ def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:
 
 def _print_changes(alignment: "Alignment", context: int | None) -> None:
     from rich.console import Console
+    from rich.text import Text
 
-    from ..render.terminal import verdict_lines
+    from ..render.review.terminal import review_lines
     from ..render.word_diff import LEGEND, word_diff
 
     console = Console(soft_wrap=True)
-    marked = word_diff(alignment, context)
+    lines = review_lines(alignment) if alignment.verdict else []
+    if not lines or context is not None:
+        marked = word_diff(alignment, context)
+        lines += [Text()] * bool(lines and marked) + [marked] * bool(marked or context is None)
     with console.capture() as captured:
-        for line in verdict_lines(alignment, numbered=True):
-            console.print(line)
-        if marked and console.is_terminal:
+        if any(lines) and console.is_terminal:
             console.print(LEGEND + "\n", style="dim", markup=False, highlight=False)
-        if marked or context is None:
-            console.print(marked)
+        for line in lines:
+            console.print(line)
     print_result(captured.get())
 
 

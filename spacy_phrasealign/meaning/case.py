@@ -1,6 +1,6 @@
 """A pair of texts as it lies before the networks, and the differences that their scores make."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -11,12 +11,17 @@ from ..alignment.draft import Draft
 from ..alignment.index import AlignmentIndex
 from ..alignment.relation import Relations
 from ..alignment.rows import UNSURE, Chances, Difference, LinkRow, PairRow, Parts
+from ..text.analysed import same_language
+from ..text.notation import UNREAD
 from ..text.ranges import Ranges, single, touch
 from .evidence import features
 from .kinds import MIRRORED, kind_of
-from .matches import Matching, is_silent
+from .matches import Matching, Words, is_silent
 from .passages import Passage, changed_passages
+from .signs import changed_capitals, changed_signs
+from .surroundings import surroundings_of
 from .suspects import Suspect, find_suspects
+from .unread import is_unreadable
 
 
 class Item(NamedTuple):
@@ -29,7 +34,8 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """`certain` needs no judging: values that differ, and whole sentences that one text lacks.
+    """`certain` is for no network: values that differ, whole sentences that one text lacks, and
+    what lies in structure, in code or in a picture. `capitals` count only in a check.
 
     The networks know English. In any other language the items have no features.
     """
@@ -37,21 +43,39 @@ class Case:
     draft: Draft
     items: list[Item]
     certain: list[Difference]
+    capitals: list[Difference]
 
     @classmethod
     def of(cls, draft: Draft) -> "Case":
-        case = cls(draft, [], [])
-        for passage in changed_passages(draft):
-            if not all(side.tokens for side in passage.sides):
+        around = surroundings_of(draft)
+        case = cls(draft, [], around.differences, [])
+        for passage in changed_passages(draft, around.settled):
+            if all(side.tokens for side in passage.sides):
+                case._add(Matching(passage))
+            else:
                 case.certain.extend(case._whole(passage))
-                continue
-            matching = Matching(passage)
-            suspects = find_suspects(matching)
-            open_ones = [suspect for suspect in suspects if not suspect.conflict]
-            case.certain.extend(case._difference(matching, s, 1.0) for s in suspects if s.conflict)
-            rows = features(matching, open_ones) if case.is_english else [[]] * len(open_ones)
-            case.items.extend(map(partial(Item, matching), open_ones, rows))
         return case
+
+    def _add(self, matching: Matching) -> None:
+        open_ones = []
+        for suspect in find_suspects(matching):
+            if suspect.conflict:
+                self.certain.append(self._difference(matching, suspect, 1.0))
+            elif is_unreadable(matching, suspect):
+                ranges = self.ranges(matching, suspect)
+                self.certain.append(Difference(ranges, "different", UNSURE))
+            else:
+                open_ones.append(suspect)
+        rows = features(matching, open_ones) if self.is_english else [[]] * len(open_ones)
+        self.items.extend(map(partial(Item, matching), open_ones, rows))
+
+        def doubts(places: Iterable[Words]) -> Iterator[Difference]:
+            for words in places if same_language(self.draft.texts) else ():
+                ranges = self.ranges(matching, Suspect("replacement", words))
+                yield Difference(ranges, "different", UNSURE)
+
+        self.certain.extend(doubts(changed_signs(matching)))
+        self.capitals.extend(doubts(changed_capitals(matching)))
 
     @property
     def is_english(self) -> bool:
@@ -88,7 +112,10 @@ class Case:
         old, new = self.draft.reorder(*passage.sides)
         if not all(map(is_silent, old.words + new.words)):
             ranges = old.sentences[0], new.sentences[0]
-            yield Difference(ranges, "dropped" if old.words else "added", 1.0)
+            is_read = not UNREAD.fullmatch(old.string() + new.string())
+            yield Difference(
+                ranges, "dropped" if old.words else "added", 1.0 if is_read else UNSURE
+            )
 
 
 def with_differences(

@@ -34,7 +34,7 @@ class Matching:
         self.links = set(passage.links)
         self.values: list[dict[int, Value]] = [{}, {}]
         self.matches: list[Match] = []
-        self._settled: list[set[int]] = [set(), set()]
+        self._settled = [set(own) for own in passage.settled]
         self.links_at: list[dict[int, set[Link]]] = [{}, {}]
         for link, side in product(self.links, (0, 1)):
             self.links_at[side].setdefault(link[side], set()).add(link)
@@ -71,7 +71,14 @@ class Matching:
 
     def _match_values(self) -> None:
         """Equal values first, wherever they stand: those that changed places are a swap."""
-        found = [side.text.words.lexicon.values(side.string()) for side in self.sides]
+        found = [
+            [
+                value
+                for value in side.text.words.lexicon.values(side.string())
+                if not (settled and {*settled} >= {*_overlapped(side, value.characters)})
+            ]
+            for side, settled in zip(self.sides, self.passage.settled, strict=True)
+        ]
         covers: list[list[list[int]]] = [[], []]
         for side, wording in enumerate(self.sides):
             for value in found[side]:

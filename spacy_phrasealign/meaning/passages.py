@@ -1,6 +1,6 @@
 """The stretches of two texts that are judged together: sentences that correspond."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
@@ -9,7 +9,10 @@ import torch
 
 from ..alignment.draft import Draft
 from ..text.analysed import AnalysedText
+from ..text.blocks import Block
 from ..text.ranges import Link, Range
+from ..text.spelling import SOFT_HYPHEN
+from .cells import changed_cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,11 @@ class Wording:
         return [0, *accumulate(map(len, self._pieces))][:-1]
 
     @property
+    def block(self) -> Block:
+        """The one that it starts in."""
+        return self.text.words.block_at(self._word_ranges[0][0])
+
+    @property
     def vectors(self) -> torch.Tensor:
         """(words, layers, width)."""
         return self.text.vectors_of(self._word_ranges)
@@ -69,7 +77,7 @@ class Wording:
         words, positions = self.text.words, self._positions
         if not words.broken.isdisjoint(positions):
             for start, end in pairwise(words.term_bounds(positions[0], positions[-1] + 1)):
-                if not words.broken.isdisjoint(range(start, end)):
+                if SOFT_HYPHEN in words.spelling(start, end):
                     yield [n for n, position in enumerate(positions) if start <= position < end]
 
     def string(self, start: int = 0, end: int | None = None) -> str:
@@ -88,28 +96,52 @@ class Passage:
     """Its `sides` are in the canonical order. A side of a dropped sentence has only a place.
 
     `links` join the sides' words, each with its score and its doubt.
+    `settled`: each side's words that the structure of the texts has accounted for.
     """
 
     sides: tuple[Wording, Wording]
     links: dict[Link, tuple[float, float | None]]
+    settled: Sequence[Collection[int]] = ((), ())
+
+    @property
+    def is_code(self) -> bool:
+        return all(side.block.kind == "code" for side in self.sides)
+
+    @property
+    def is_cell(self) -> bool:
+        return all(side.block.kind == "row" for side in self.sides)
 
 
-def changed_passages(draft: Draft) -> Iterator[Passage]:
-    """All passages but those that stayed word for word."""
-    texts = draft.reorder(*draft.texts)
+def changed_passages(draft: Draft, settled: Sequence[set[int]]) -> Iterator[Passage]:
+    """All passages but those that stayed word for word. `settled` has tokens of each text."""
+    texts, settled = draft.reorder(*draft.texts), draft.reorder(*settled)
     links = {
         draft.reorder(*link): (s, draft.link_doubts.get(link)) for link, s in draft.links.items()
     }
     partners = {i: [j for _, j in own] for i, own in groupby(sorted(links), lambda link: link[0])}
-    for group in filter(draft.is_reworded, draft.groups):
-        old, new = map(Wording, texts, draft.reorder(*draft.sentences_of(group)))
+    for sentences in [*_reworded(draft), *_alone(draft)]:
+        sides = old, new = tuple(map(Wording, texts, draft.reorder(*sentences)))
+        if all(side.block.kind == "rule" for side in sides if side.tokens):
+            continue
         numbers = {token: number for number, token in enumerate(new.tokens)}
         linked = ((n, i, j) for n, i in enumerate(old.tokens) for j in partners.get(i, ()))
         inside = {(n, numbers[j]): links[i, j] for n, i, j in linked if j in numbers}
-        yield Passage((old, new), inside)
-    for sentences in _alone(draft):
-        old, new = map(Wording, texts, draft.reorder(*sentences))
-        yield Passage((old, new), {})
+        done = [
+            [n for n, token in enumerate(side.tokens) if token in own]
+            for side, own in zip(sides, settled, strict=True)
+        ]
+        yield Passage((old, new), inside, done)
+
+
+def _reworded(draft: Draft) -> Iterator[list[list[Range]]]:
+    """The groups of sentences, but of a table's rows each cell by itself."""
+    rows = {old.words[0] for table in draft.tables for old, _ in table.row_pairs()}
+    words = draft.texts[0].words
+    for group in filter(draft.is_reworded, draft.groups):
+        sentences = draft.sentences_of(group)
+        if words.word_range(*sentences[0][0])[0] not in rows:
+            yield sentences
+    yield from ([[old], [new]] for old, new in changed_cells(draft))
 
 
 def _alone(draft: Draft) -> Iterator[list[list[Range]]]:

@@ -1,19 +1,42 @@
 """What no score may clear."""
 
+import re
+from collections.abc import Iterator
 from unicodedata import category
 
+from ..text.notation import FINGERPRINT
 from .evidence import content_words, lexical
 from .matches import Matching
 from .suspects import Suspect
 
+_MAX_LABEL_WORDS = 3
+# An address, a path, a product, or Markdown's marks for what is struck out.
+_LITERAL = re.compile(r"~~|://|^www\.|\w@\w|\w[*/#]\w.*[./#]|\w\*\w|^[./#]+\w")
+
+
+def is_unreadable(matching: Matching, suspect: Suspect) -> bool:
+    """Code, and what stands for a picture or the like. The networks know prose."""
+    spelt = (
+        side.string(a, b) for side, (a, b) in zip(matching.sides, suspect.extents, strict=True)
+    )
+    return matching.passage.is_code or any(map(FINGERPRINT.search, spelt))
+
 
 def needs_a_person(matching: Matching, suspect: Suspect) -> bool:
-    """Even after a check: another name or sign, or a bare negation that came or went."""
+    """Even after a check: another name, address or sign, or a bare negation that came or went.
+
+    And other words in a short cell, which has no sentence around it to judge them by.
+    """
     lexicon, found = matching.lexicon, lexical(matching, suspect)
     old, new = (
         {lexicon.lemma(word) for word in own if lexicon.is_content(word)} - lexicon.negations
         for own in matching.spelt(suspect.words)
     )
+    is_label = all(len(side.words) <= _MAX_LABEL_WORDS for side in matching.sides)
+    if len(set(_literals(matching, suspect))) > 1 or (
+        matching.passage.is_cell and is_label and old != new
+    ):
+        return True
     if found.odd_negations and (old == new or suspect.form == "gap"):
         return len({sum(w in lexicon.negations for w in own.words) for own in matching.sides}) > 1
     short, long = sorted(_names(matching, suspect, with_first=False), key=len)
@@ -31,6 +54,15 @@ def needs_reading(matching: Matching, suspect: Suspect) -> bool:
     is_alone = not all(content) or not matching.links_at[longer].keys() >= {*content[longer]}
     is_alone &= len(content[0]) != len(content[1])
     return is_alone or found.odd_negations or bool(old and new and old != new)
+
+
+def _literals(matching: Matching, suspect: Suspect) -> Iterator[str]:
+    """Each side's, whole. A tokenizer cuts "#fees" and "a/b.png" apart."""
+    for side, (start, end) in zip(matching.sides, suspect.extents, strict=True):
+        around = side.string(max(start - 1, 0), end + 1) if start < end else ""
+        yield " ".join(
+            own.strip("().,;") for own in around.split() if _LITERAL.search(own.strip("()"))
+        )
 
 
 def _names(matching: Matching, suspect: Suspect, with_first: bool) -> list[str]:

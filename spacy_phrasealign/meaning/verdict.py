@@ -19,7 +19,7 @@ from .suspects import Suspect
 from .unread import needs_a_person
 from .untuned import DOUBT, untuned_scores
 
-_CERTAIN = 0.92  # another number may be only a reference that was renumbered
+_CERTAIN = 0.92  # another number may be only a reference to another text
 
 
 def check_meaning(
@@ -37,10 +37,12 @@ def check_meaning(
     scores |= {s: max(scores[s], UNSURE) for m, s, _ in items if needs_a_person(m, s)}
     scores |= relation.as_taught(items) if relation else {}
     listed = {c: c.differences(scores, tuning.doubt if c in tuned else DOUBT) for c in cases}
+    listed = {case: found + case.capitals for case, found in listed.items()}
     backed |= backing([c for c in cases if c.is_english and listed[c]], checker, tuning.judge)
     alignments = []
     for case, found in listed.items():
-        chances = [scores[item.suspect] for item in case.items] + [_CERTAIN] * len(case.certain)
+        chances = [scores[item.suspect] for item in case.items]
+        chances += [min(own.score, _CERTAIN) for own in case.certain + case.capitals]
         changes = [1 - chance for chance in chances if chance > 0.5]
         same = math.prod(changes) if changes else 1 - max(chances, default=0.0)
         verdict = Chances(same, max(same, backed.get(case, 0.0)))

@@ -62,7 +62,7 @@ def ranges_of(source: Span | None, target: Span | None) -> tuple[Range | None, R
 
 
 def marks_of(alignment: Alignment) -> list[Mark]:
-    """In source order. Every word is in exactly one."""
+    """In source order. Every word is in exactly one, but for a changed rule in a table."""
     marks: list[Mark] = []
     for edit in alignment.edits():
         mark = Mark(_look(edit), ranges_of(edit.source, edit.target), int(edit.moved))
@@ -71,6 +71,11 @@ def marks_of(alignment: Alignment) -> list[Mark]:
             marks[-1] = replace(last, ranges=hull([last.both, mark.both]))
         else:
             marks.append(mark)
+    marks = [
+        mark
+        for mark in _with_placements(alignment, marks)
+        if not _is_table_rule(alignment.texts, mark)
+    ]
     parts: list[Mark] = []
     for mark in _with_moves_numbered(marks):
         if mark.look == "kept":
@@ -102,8 +107,8 @@ def count_line(marks: Sequence[Mark]) -> str:
     return f"{counted(counts.total(), 'change')}: {parts}." if counts else "No changes."
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def redline(marks: Sequence[Mark]) -> list[Piece]:
@@ -127,6 +132,43 @@ def _look(edit: Edit) -> Look:
     if edit.op == "delete":
         return "dropped"
     return LOOKS.get(str(edit.relation), "kept" if edit.op == "keep" else "form")
+
+
+def _with_placements(alignment: Alignment, marks: list[Mark]) -> Iterator[Mark]:
+    """Words that kept their order have moved too, if they now stand under something else."""
+    places = [
+        own.ranges for own in alignment.relations.differences or () if own.kind == "placement"
+    ]
+    for mark in marks:
+        for place in places if mark.look == "kept" and not mark.move else ():
+            if all(mark.ranges) and hull([mark.both, place]) == mark.both:
+                edges = [(a, b, c, d) for (a, d), (b, c) in zip(mark.both, place, strict=True)]
+                before, after = (
+                    _trimmed(alignment.texts, [own[n : n + 2] for own in edges]) for n in (0, 2)
+                )
+                yield from [Mark("kept", before)] * all(before)
+                yield Mark("kept", place, move=1)
+                mark = Mark("kept", after)
+        yield from [mark] * any(mark.ranges)
+
+
+def _trimmed(
+    texts: Sequence[AnalysedText], ranges: Sequence[Sequence[int]]
+) -> tuple[Range | None, Range | None]:
+    words = [text.words_in((start, end)) for text, (start, end) in zip(texts, ranges, strict=True)]
+    old, new = ((own[0], own[-1] + 1) if all(words) else None for own in words)
+    return old, new
+
+
+def _is_table_rule(texts: Sequence[AnalysedText], mark: Mark) -> bool:
+    """It changes with the padding and with the number of columns, and says nothing itself."""
+    return mark.look != "kept" and all(
+        "|" in text.span(tokens).text
+        and {text.outline.blocks[text.block_of(t)].kind for t in (tokens[0], tokens[1] - 1)}
+        == {"rule"}
+        for text, tokens in zip(texts, mark.ranges, strict=True)
+        if tokens
+    )
 
 
 def _adjoin(texts: Sequence[AnalysedText], first: Mark, second: Mark) -> bool:

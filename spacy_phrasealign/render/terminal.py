@@ -1,7 +1,5 @@
 """An alignment as lines for a terminal. Users' text never reaches it as control codes."""
 
-import re
-from bisect import bisect_right
 from dataclasses import replace
 from itertools import groupby
 
@@ -10,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 from spacy.tokens import Span
 
-from ..alignment import Alignment, PhrasePair
+from ..alignment import Alignment, PhrasePair, Verdict
 from .marks import chances, headline, kind_shown
 from .plain import one_line
 
@@ -69,19 +67,18 @@ def summary_lines(alignment: Alignment) -> list[Text]:
     ]
 
 
-def verdict_lines(alignment: Alignment, numbered: bool = False) -> list[Text]:
+def headline_line(verdict: Verdict) -> Text:
+    style = "bold magenta" if verdict.changes else "bold blue" if verdict.doubts else "bold green"
+    return Text.assemble((headline(verdict), style), (f" ({chances(verdict)})", "dim"))
+
+
+def verdict_lines(alignment: Alignment) -> list[Text]:
     """The verdict and what it lists, then an empty line. Nothing for an unchecked alignment."""
     if (verdict := alignment.verdict) is None:
         return []
-    style = "bold magenta" if verdict.changes else "bold blue" if verdict.doubts else "bold green"
-    lines = [Text.assemble((headline(verdict), style), (f" ({chances(verdict)})", "dim"))]
-    breaks = [[m.end() for m in re.finditer("\n", text.doc.text)] for text in alignment.texts]
+    lines = [headline_line(verdict)]
     for change in verdict.listed:
-        spans = {n: span for n, span in enumerate((change.source, change.target)) if span}
-        what = " -> ".join(one_line(span.text) for span in spans.values())
-        side = max(spans)
-        line = bisect_right(breaks[side], spans[side].start_char) + 1
-        where = f"  ({'' if side else 'old '}line {line})" if numbered else ""
+        what = " -> ".join(one_line(span.text) for span in (change.source, change.target) if span)
         kind = f"{kind_shown(change):12}", "bold"
-        lines.append(Text.assemble(f"{change.score:.2f}  ", kind, what, (where, "dim")))
+        lines.append(Text.assemble(f"{change.score:.2f}  ", kind, what))
     return [*lines, Text()]

@@ -16,6 +16,16 @@ LEGEND = """[-dropped-] {+added+} [~reworded -> so~] [?unsure -> so?] [!changed 
 _SIGNS = {"changed": ("!", "bold magenta"), "unsure": ("?", "bold blue")}
 
 
+def in_signs(look: str, old: str, new: str) -> Text:
+    """A change, as `LEGEND` explains it."""
+    if look == "added":
+        return Text(f"{{+{new}+}}", "green")
+    if look == "dropped":
+        return Text(f"[-{old}-]", "red")
+    sign, style = _SIGNS.get(look, ("~", "yellow"))
+    return Text(f"[{sign}{old} -> {new}{sign}]", style)
+
+
 def word_diff(alignment: Alignment, context: int | None = None) -> Text:
     """With `context`, only the lines that changed, and so many lines around them."""
     writer = _Writer(alignment, marks_of(alignment))
@@ -63,7 +73,7 @@ class _Writer:
 
     def _gone(self, piece: Piece) -> Text:
         if not piece.left:
-            return Text(f"[-{spelt_out(self._string(piece.mark, 0))}-]", "red")
+            return self._marked(piece.mark)
         carried = ""  # without what was dropped on the way, which shows at the new place
         for mark in self._moves[piece.mark.move]:
             spaced = _spaces_around(self.strings[0], *self._chars(mark, 0))[0]
@@ -93,12 +103,9 @@ class _Writer:
             self._append(Text("<}", "cyan"), changed=True)
 
     def _marked(self, mark: Mark) -> Text:
-        if mark.look == "added":
-            return Text(f"{{+{spelt_out(self._string(mark, 1))}+}}", "green")
         shown = with_invisibles if mark.look == "form" else spelt_out
-        old, new = (shown(self._string(mark, side)) for side in (0, 1))
-        sign, style = _SIGNS.get(mark.look, ("~", "yellow"))
-        return Text(f"[{sign}{old} -> {new}{sign}]", style)
+        old, new = (shown(self._string(mark, n)) if mark.ranges[n] else "" for n in (0, 1))
+        return in_signs(mark.look, old, new)
 
     def _append(self, text: Text, changed: bool) -> None:
         if changed:

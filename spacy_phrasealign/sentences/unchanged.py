@@ -2,31 +2,34 @@
 
 from bisect import bisect_left
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from ..text.analysed import AnalysedText, Texts, same_language
-from ..text.ranges import Link, Range, Ranges, runs_of, single
+from ..text.ranges import Link, Range, Ranges, single
 from ..text.spelling import same_spelling, without_hyphens
+from ..text.tables import Row, TablePair
 from ..text.words import Words
 from .records import Hunk, sort_records
+from .sequences import common_runs
+from .tables import pair_tables
 
 
 class Division(NamedTuple):
     """In words. A unit that is in none of these was dropped or added.
 
     copies: the same on both sides, but for case, wrapping and a list item's number.
-    couples: lines of one pattern that stand in each other's place.
+    couples: cells, and lines of one pattern, that stand in each other's place.
     rest: the units that may have a partner anywhere.
+    tables: those that changed. Their rows that correspond are in no unit of `rest`.
     """
 
     copies: list[Ranges]
     couples: list[Ranges]
     rest: Hunk
+    tables: Sequence[TablePair] = ()
 
     def changed(self, side: int) -> list[Range]:
         """What the models must read."""
@@ -51,9 +54,11 @@ class _Diff:
         self.hunks: list[Hunk] = [(texts[0].block_ranges, texts[1].block_ranges)]
 
     def divide(self) -> Division:
+        tables = pair_tables(self.texts)
+        cells = self._take_rows(tables)
         self._refine(self._same_blocks)
         self._take_moved(only_unique=False)
-        self._refine(self._renumbered)
+        self._take_renumbered()
         self._refine(self._same_ends)
         couples, self.hunks = sort_records(self.texts, self.hunks)
         source, target = self.texts
@@ -61,7 +66,29 @@ class _Diff:
         self._refine(self._same_sentences)
         self._take_moved(only_unique=True)
         self._refine(self._same_ends)
-        return Division(sorted(self.copies), couples, self._left_over())
+        return Division(sorted(self.copies), cells + couples, self._left_over(), tables)
+
+    def _take_rows(self, tables: list[TablePair]) -> list[Ranges]:
+        """Each cell has one partner, whatever other cell looks like it. Gives those that differ."""
+        rows = [(table, pair) for table in tables for pair in table.row_pairs()]
+        gone = [{pair[side].words for _, pair in rows} for side in (0, 1)]
+        old, new = ([own for own in self.hunks[0][n] if own not in gone[n]] for n in (0, 1))
+        self.hunks, couples = [(old, new)], list[Ranges]()
+        for table, pair in rows:
+            if table.is_as_wide and self._is_same_row(table, *pair):
+                self.copies.append((pair[0].words, pair[1].words))
+                continue
+            borders = [(pair[0].border(-1), pair[1].border(-1))]
+            for (i, j), cells in table.cells_of(*pair):
+                borders.append((pair[0].border(i), pair[1].border(j)))
+                if all(start < end for start, end in cells):
+                    (self.copies if self._same(*cells) else couples).append(cells)
+            self.copies += [(a, b) for a, b in borders if a[0] < a[1] and self._same(a, b)]
+        return couples
+
+    def _is_same_row(self, table: TablePair, old: Row, new: Row) -> bool:
+        cells = table.cells_of(old, new)
+        return self._same(old.words, new.words) and all(self._same(*own) for _, own in cells)
 
     def _left_over(self) -> Hunk:
         old, new = ([item for hunk in self.hunks for item in hunk[side]] for side in (0, 1))
@@ -91,23 +118,37 @@ class _Diff:
         return [[self._key(self.words[side], own) for own in hunk[side]] for side in (0, 1)]
 
     def _same_blocks(self, hunk: Hunk) -> Iterator[Ranges]:
-        for run in _common_runs(*self._keys(hunk)):
+        for run in common_runs(*self._keys(hunk)):
             yield from (single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
 
-    def _renumbered(self, hunk: Hunk) -> Iterator[Ranges]:
-        left, right = (list(map(self.words[side].unnumbered, hunk[side])) for side in (0, 1))
-        bare = left, right
-        for (i, _), (j, _) in self._same_blocks(bare) if bare != hunk else ():
-            old, new = hunk[0][i], hunk[1][j]
-            if bare[0][i][0] - old[0] == bare[1][j][0] - new[0]:
-                yield single(i, j)
+    def _take_renumbered(self) -> None:
+        """The same again without the blocks' numbers, which are copies too if they are as long."""
+        whole = [
+            {own.unnumbered(b): b for b in blocks}
+            for own, blocks in zip(self.words, self._left_over(), strict=True)
+        ]
+        if all(bare == block for own in whole for bare, block in own.items()):
+            return
+        self.hunks = [
+            ([*map(self.words[0].unnumbered, old)], [*map(self.words[1].unnumbered, new)])
+            for old, new in self.hunks
+        ]
+        known = len(self.copies)
+        self._refine(self._same_blocks)
+        self._take_moved(only_unique=False)
+        for n, (old, new) in enumerate(self.copies[known:], known):
+            if old[0] - whole[0][old][0] == new[0] - whole[1][new][0]:
+                self.copies[n] = whole[0][old], whole[1][new]
+        self.hunks = [
+            ([whole[0][b] for b in old], [whole[1][b] for b in new]) for old, new in self.hunks
+        ]
 
     def _same_sentences(self, hunk: Hunk) -> Iterator[Ranges]:
         """Not one of several alike amid changes: those around it must tell which it is."""
         keys = self._keys(hunk)
         left, right = map(Counter, keys)
         edges = (0, 0), (len(hunk[0]) - 1, len(hunk[1]) - 1)
-        for run in _common_runs(*keys):
+        for run in common_runs(*keys):
             key = keys[0][run[0][0]]
             if len(run) > 1 or run[0] in edges or left[key] == right[key]:
                 yield from (single(i, j) for i, j in run if self._same(hunk[0][i], hunk[1][j]))
@@ -148,7 +189,7 @@ class _Diff:
         left, right = self._left_over()
         keys = self._keys((left, right))
         counts = list(map(Counter, keys))
-        runs = _common_runs(*keys)
+        runs = common_runs(*keys)
         used = [{link[side] for run in runs for link in run} for side in (0, 1)]
         waiting: dict[str, deque[int]] = {}
         for j, key in enumerate(keys[1]):
@@ -186,20 +227,6 @@ def _units_in(text: AnalysedText, ranges: list[Range]) -> list[Range]:
 def _has_content(words: Words, own: Range) -> bool:
     folded = words.folded[slice(*own)]
     return any(words.lexicon.is_content(word) and any(map(str.isalnum, word)) for word in folded)
-
-
-def _common_runs(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[list[Link]]:
-    """A longest common subsequence, in runs of neighbours."""
-    numbers = {key: n for n, key in enumerate(dict.fromkeys(left).keys() & set(right))}
-    # Its table has a bit for each two items, so those that only one side has are left out.
-    old, new = ([n for n, key in enumerate(keys) if key in numbers] for keys in (left, right))
-    found = Indel.opcodes([numbers[left[i]] for i in old], [numbers[right[j]] for j in new])
-    links = (
-        (old[block.a + n], new[block.b + n])
-        for block in found.as_matching_blocks()
-        for n in range(block.size)
-    )
-    return runs_of(links, lambda run, link: run[-1] == (link[0] - 1, link[1] - 1))
 
 
 def _hull(items: Sequence[Range]) -> Range:

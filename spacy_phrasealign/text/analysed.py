@@ -12,6 +12,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 
 from ..errors import StaleAlignmentError, TreeError
+from .outline import Outline
 from .ranges import Link, Range
 from .tree import Bracket, Tree, find_crossing, with_roots
 from .vocabs import lasting_span
@@ -159,6 +160,19 @@ class AnalysedText:
         edges = {self.word_range[0], *self.words.block_starts}
         starts = [start for start, _ in self.units if start in edges]
         return list(pairwise([*starts, self.word_range[1]]))
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.words.blocks, self.doc.text)
+
+    def block_of(self, token: int) -> int:
+        """Its number in `outline`."""
+        return self.words.block_number(self.words.word_range(token, token)[0])
+
+    def tokens_at(self, characters: Range) -> Range:
+        """Those that these characters touch."""
+        start = int(np.searchsorted(self.offsets[:, 1], characters[0], "right"))
+        return start, int(np.searchsorted(self.offsets[:, 0], characters[1]))
 
     def sentence_at(self, token: int) -> int:
         """Its number in `sentences`."""

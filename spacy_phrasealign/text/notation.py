@@ -10,7 +10,8 @@ MERGED_LEFT, MERGED_UP = "⇠", "⇡"
 # No digits and no vowels, so that a fingerprint is one token, and neither a value nor a word.
 _LETTERS = "bcdfghjklmnpqrtv"
 _LENGTH = 12
-UNREAD = re.compile(rf"{OPEN}([^{OPEN}{CLOSE}]+) [{_LETTERS}]{{{_LENGTH}}}{CLOSE}")
+FINGERPRINT = re.compile(rf"\b[{_LETTERS}]{{{_LENGTH}}}\b")
+UNREAD = re.compile(rf"{OPEN}([^{OPEN}{CLOSE}]+) {FINGERPRINT.pattern}{CLOSE}")
 
 
 def unread(what: str, content: bytes) -> str:

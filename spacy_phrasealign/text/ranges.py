@@ -1,5 +1,6 @@
 """Places in a text, in words or in tokens. An end is exclusive."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -40,6 +41,20 @@ def groups_of(couples: Iterable[Link]) -> list[Group]:
                 reached += [(1 - side, other) for other in partners[side].pop(item)]
         groups += [(tuple(sorted(members[0])), tuple(sorted(members[1])))] if members[0] else []
     return groups
+
+
+def in_order(links: Iterable[Link]) -> list[Link]:
+    """As many of these one-to-one links as can stay in order on both sides. The rest moved."""
+    ends: list[Link] = []  # of the best run of each length
+    before: dict[Link, Link | None] = {}
+    for link in sorted(links):
+        length = bisect_left(ends, link[1], key=lambda end: end[1])
+        before[link] = ends[length - 1] if length else None
+        ends[length : length + 1] = [link]
+    run = ends[-1:]
+    while run and (earlier := before[run[-1]]):
+        run.append(earlier)
+    return run[::-1]
 
 
 def single(i: int, j: int) -> Ranges:

@@ -47,7 +47,7 @@ class Words:
     """The words of a Doc. Bounds are word positions, from 0 to the number of words.
 
     block_starts: where each of the `blocks` starts.
-    markers: where an item's number starts, and where it ends.
+    markers: where a block's number or heading marks start, and where they end.
     broken: the words that end in a hyphen at a line's end.
     """
 
@@ -71,12 +71,11 @@ class Words:
         opening = [bisect_right(ends, block.start) for block in blocks]
         markers, unsplit = {}, set() if lexicon.is_english else set(_after_inner_stops(forms, gaps))
         for block, start in zip(blocks, opening, strict=True):
-            number = text.find(block.number, block.start)
-            end = bisect_right(ends, number + len(block.number)) if block.number else start
+            end = bisect_right(ends, _end_of_marker(block, text))
             unsplit.update(
                 range(start, bisect_left(ends, block.end) + 1 if block.cells else end + 1)
             )
-            if block.number and number == block.start:
+            if start < end:
                 markers[start] = end
         if doc.has_annotation("SENT_START"):
             marked = np.flatnonzero(doc.to_array("SENT_START") == 1)
@@ -133,7 +132,7 @@ class Words:
         """These words, case aside, for `same_spelling`."""
         parts = []
         for i in range(start, end):
-            if i + 1 == end:
+            if i + 1 == end or i in self.broken and self.folded[i + 1][0].isdigit():
                 parts.append(self.folded[i])
             elif i in self.broken:
                 parts.append(self.folded[i].removesuffix("-") + SOFT_HYPHEN)
@@ -146,8 +145,11 @@ class Words:
         start, end = own
         return (after if (after := self.markers.get(start, start)) < end else start), end
 
+    def block_number(self, word: int) -> int:
+        return max(bisect_right(self.block_starts, word) - 1, 0)
+
     def block_at(self, word: int) -> Block:
-        return self.blocks[max(bisect_right(self.block_starts, word) - 1, 0)]
+        return self.blocks[self.block_number(word)]
 
     def segments_in(self, ranges: Iterable[Range]) -> list[int]:
         bounds = self.segment_bounds
@@ -168,6 +170,13 @@ class Words:
         ]
 
 
+def _end_of_marker(block: Block, text: str) -> int:
+    if block.number:
+        return text.find(block.number, block.start) + len(block.number)
+    marks = text[block.start : block.start + 6] if block.kind == "heading" else ""
+    return block.start + len(marks) - len(marks.lstrip("#"))
+
+
 def _visible(doc: Doc) -> tuple[list[int], list[str], list[str], list[int]]:
     """For each word: its token, its form, the gap after it, and where its characters end."""
     tokens, forms, gaps, ends = [], [], [], []
@@ -185,7 +194,8 @@ def _visible(doc: Doc) -> tuple[list[int], list[str], list[str], list[int]]:
 def _is_hyphenated(written: str, forms: list[str], gaps: list[str], i: int) -> bool:
     stem = (forms[i - 1] if i and not gaps[i - 1] else "") + forms[i]
     hyphen = written.endswith(SOFT_HYPHEN) or (stem[-1] == "-" and stem[-2:-1].isalnum())
-    return hyphen and forms[i + 1][0].isalnum()
+    is_range = stem[-3:-2].isdigit() and stem.endswith("--") and forms[i + 1][0].isdigit()
+    return (hyphen and forms[i + 1][0].isalnum()) or is_range
 
 
 def _after_inner_stops(forms: list[str], gaps: list[str]) -> Iterator[int]:

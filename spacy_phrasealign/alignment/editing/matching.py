@@ -58,16 +58,21 @@ class Units:
         """Words that took each other's place and changed the meaning are one replacement."""
         for difference in self.pair.relations.differences or ():
             ranges = self.pair.covering(difference.ranges)
-            if difference.is_change and difference.kind != "swap" and self._is_anchored(ranges):
+            in_words = difference.kind not in ("swap", "placement")
+            if difference.is_change and in_words and self._is_anchored(ranges):
                 while (whole := hull([ranges, *(u.ranges for u in self.within(ranges))])) != ranges:
                     ranges = whole
                 self.claim(Unit(ranges, differs=True))
 
     def _is_anchored(self, ranges: Ranges) -> bool:
-        """Not if a side is empty, or if the two sentences share no word: those are unrelated."""
+        """Not if a side is empty, if the words stayed, or if the two sentences are unrelated."""
         if any(start == end for start, end in ranges):
             return False
         source, target = self.pair.sides
+        if source.spellings[slice(*ranges[0])] == target.spellings[slice(*ranges[1])]:
+            return not self.pair.one_language
+        if ranges[0][0] in source.in_cells and ranges[1][0] in target.in_cells:
+            return True
         around = source.sentences[ranges[0][0]], target.sentences[ranges[1][0]]
         links = self.links_in(hull([ranges, around]))
         return any(not is_punctuation(source.spellings[i]) for i, _ in links)

@@ -8,6 +8,7 @@ from math import log1p
 from ...text.analysed import AnalysedText, canonical_order, same_language
 from ...text.ranges import Link, Range, Ranges
 from ...text.spelling import same_spelling
+from ...text.tables import tables_of
 from ..relation import Relations
 from ..rows import Relation
 
@@ -71,6 +72,9 @@ class Terms:
         self.ends = [tokens[b - 1] + 1 for _, b in self.parts]
         # A parser's sentence may run over several lines of a list.
         cuts = {bisect_left(bounds, word) for word in (*words.sentence_bounds, *words.block_starts)}
+        cells = [cell for table in tables_of(text) for row in table for cell in row.cells]
+        cuts.update(bisect_left(bounds, word) for cell in cells for word in cell)
+        self.in_cells = {bisect_left(bounds, word) for cell in cells for word in range(*cell)}
         inner = sorted(cut for cut in cuts if 0 < cut < len(self))
         self.sentences = [own for own in pairwise([0, *inner, len(self)]) for _ in range(*own)]
         self._syntax: dict[Range, Syntax] = {}

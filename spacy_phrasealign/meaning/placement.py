@@ -1,0 +1,107 @@
+"""Words that may say something else where they now stand."""
+
+from collections.abc import Iterator
+
+from ..alignment.rows import UNSURE, Difference
+from ..text.outline import ROOT
+from ..text.ranges import Group, Ranges, hull, runs_of
+from .counterparts import Counterparts
+
+
+def misplaced(parts: Counterparts) -> Iterator[Difference]:
+    """Sentences that went to one place together are one difference."""
+    draft, governing = parts.draft, [set(outline.parents) for outline in parts.outlines]
+    found = [
+        (group, score)
+        for group in sorted(draft.groups)
+        if (score := _chance(parts, group, governing))
+    ]
+
+    def goes_on(run: list[tuple[Group, float]], new: tuple[Group, float]) -> bool:
+        return all(a[-1] + 1 == b[0] for a, b in zip(run[-1][0], new[0], strict=True))
+
+    for run in runs_of(found, goes_on):
+        ranges = hull(_tokens(parts, group) for group, _ in run)
+        yield Difference(ranges, "placement", max(score for _, score in run))
+
+
+def _chance(parts: Counterparts, group: Group, governing: list[set[int]]) -> float:
+    """Nothing can tell what a heading does to the words under it. In code, an indent is sure."""
+    numbers = old, new = parts.blocks[0][group[0][0]], parts.blocks[1][group[1][0]]
+    blocks = [outline.blocks[n] for outline, n in zip(parts.outlines, numbers, strict=True)]
+    kinds = {block.kind for block in blocks}
+    if kinds & {"rule", "fence"}:
+        return 0
+    if "note" in kinds:
+        return UNSURE * (len(kinds) > 1)
+    is_whole = parts.are_same(old, new)
+    if kinds == {"code"} and not is_whole:  # a line that was broken in two
+        return 0
+    if _has_another_home(parts, group, is_whole):
+        return 1.0 if kinds == {"code"} and blocks[0].level != blocks[1].level else UNSURE
+    if not (parts.has_moved(group) and is_whole and parts.opens(0, group[0][0])):
+        return 0
+    # Steps, lines of code and bare values are told apart by their order alone.
+    is_ordered = all(block.kind == "item" and block.number for block in blocks) or kinds == {"code"}
+    is_bare = kinds == {"paragraph"} and old not in governing[0] and not _is_sentence(parts, old)
+    return UNSURE * (is_ordered or is_bare)
+
+
+def _has_another_home(parts: Counterparts, group: Group, is_whole: bool) -> bool:
+    """Not if a heading only came or went above it, which is listed by itself."""
+    own = [{parts.blocks[side][n] for n in group[side]} for side in (0, 1)]
+    numbers = list(map(min, own))
+    homes = [
+        n if not is_whole and _is_a_home(parts, side, n) else parts.outlines[side].parents[n]
+        for side, n in enumerate(numbers)
+    ]
+    if parts.are_same(*homes):
+        return False
+    known = [home in parts.partners[side] for side, home in enumerate(homes)]
+    if parts.has_moved(group) or any(map(set.__contains__, parts.moved, homes)):
+        return any(known)
+    if not all(known):
+        return False
+    if not is_whole:
+        return homes == numbers
+    old, new = (
+        (outline.blocks[n].level, outline.style(n))
+        for outline, n in zip(parts.outlines, numbers, strict=True)
+    )
+    return old != new and not _is_flat(parts, homes)
+
+
+def _is_a_home(parts: Counterparts, side: int, block: int) -> bool:
+    """Whether its own number or label holds for all of its sentences."""
+    outline = parts.outlines[side]
+    return outline.blocks[block].kind == "item" or outline.has_key(block)
+
+
+def _is_flat(parts: Counterparts, homes: list[int]) -> bool:
+    """Whether one home is a heading in only one version, as when formats differ."""
+    pairs = [(homes[0], parts.partners[0][homes[0]]), (parts.partners[1][homes[1]], homes[1])]
+    old, new = (outline.blocks for outline in parts.outlines)
+    return any(
+        (old[a].kind == "heading") != (new[b].kind == "heading") for a, b in pairs if a != ROOT
+    )
+
+
+def _is_sentence(parts: Counterparts, block: int) -> bool:
+    outline = parts.outlines[0]
+    ends = outline.written(block).rstrip("\"'”’)⟧").endswith(tuple(".!?。"))
+    return ends or outline.has_key(block)
+
+
+def _tokens(parts: Counterparts, group: Group) -> Ranges:
+    """Without an item's number or bullet."""
+    found = []
+    for text, sentences in zip(parts.draft.texts, parts.draft.sentences_of(group), strict=True):
+        words = text.words
+        start, end = words.unnumbered(words.word_range(sentences[0][0], sentences[-1][1]))
+        has_bullet = (
+            words.block_starts[words.block_number(start)] == start
+            and words.block_at(start).kind == "item"
+        )
+        start += has_bullet and end - start > 1 and not words.forms[start][0].isalnum()
+        found.append(words.token_range(start, end))
+    return found[0], found[1]

@@ -1,0 +1,170 @@
+"""References to a text's own sections and notes, and whether they still point where they did."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from ..alignment.rows import Difference
+from ..lang.lexicon import WORDS
+from ..text.analysed import AnalysedText
+from ..text.numbers import LABEL, LABELS, parts_of
+from ..text.ranges import Range, Ranges
+from .counterparts import Counterparts
+
+_BRACKETED = r"\((?:[a-zA-Z]|[ivxl]+|\d{1,2})\)"
+_NUMBER = rf"(?:(?:\d{{1,3}}|[A-Z]|[IVXL]+)(?:\.\d+)*(?!\w|[,.]\d)|{_BRACKETED})(?:{_BRACKETED})*"
+_FIRST = re.compile(rf"(?<!\w)(?P<label>(?i:{LABEL}))\.?\s*(?<![A-Za-z])(?P<number>{_NUMBER})")
+_NEXT = re.compile(
+    rf"(?:\s*\([^()]{{3,80}}\))?(?:,?\s+(?:and/or|and|or|to|through)\s+|,\s*|\s?[-–]\s?)"
+    rf"(?P<number>{_NUMBER})(?!\s*(?:%|(?:business\s)?(?:day|week|month|year|hour)s?\b))"
+)
+_LAWS = "|".join(WORDS["references"]["laws"].split())
+_OF_A_LAW = re.compile(rf"\s+(?:of\s+)?(?:the\s+)?(?:[A-Z][\w-]*\s+){{0,6}}(?=[A-Z])(?i:{_LAWS})\b")
+# After a short word or a number, a raised one is a power.
+_NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{4})|(?<=\D[.,;:)”\"]))[⁰¹²³⁴-⁹]+")
+_CAPTIONED = frozenset("schedule annex appendix exhibit table figure".split())
+
+
+class Reference(NamedTuple):
+    """`targets`: the blocks that it may name. `rest`: what else its tokens say."""
+
+    tokens: Range
+    number: tuple[str, ...]
+    targets: tuple[int, ...]
+    rest: str
+
+
+class Traced(NamedTuple):
+    """`settled`: the tokens of each couple of references that needs no more judging."""
+
+    settled: list[Ranges]
+    differences: list[Difference]
+
+
+def trace_references(parts: Counterparts) -> Traced:
+    old, new = (_Index(text).by_sentence() for text in parts.draft.texts)
+    traced = Traced([], [])
+    for left, right in parts.draft.groups if old and new else ():
+        before = [own for n in left for own in old.get(n, ())]
+        after = [own for n in right for own in new.get(n, ())]
+        for a, b in _couples(parts, before, after):
+            if not a.targets or (a.rest != b.rest and b.targets):
+                continue
+            traced.settled.append((a.tokens, b.tokens))
+            if not _follows(parts, a, b):
+                traced.differences.append(Difference((a.tokens, b.tokens), "reference", 1.0))
+    return traced
+
+
+def _follows(parts: Counterparts, old: Reference, new: Reference) -> bool:
+    """A section that was written anew under its number is listed by itself."""
+    if any(parts.are_same(a, b) for a in old.targets for b in new.targets):
+        return True
+    known = old.targets[0] in parts.partners[0] or not new.targets
+    return old.number == new.number and not (known or new.targets[0] in parts.partners[1])
+
+
+def _couples(
+    parts: Counterparts, old: Sequence[Reference], new: Sequence[Reference]
+) -> Iterator[tuple[Reference, Reference]]:
+    """In a list that gained or lost one, those that name one section, and then one number."""
+    if [own.number for own in old] == [own.number for own in new]:
+        yield from zip(old, new, strict=True)
+        return
+    left = [parts.partners[0].get(own.targets[0], "") if own.targets else "" for own in old]
+    right = [own.targets[0] if own.targets else None for own in new]
+    for op in Indel.opcodes(left, right):
+        if op.tag == "equal":
+            yield from zip(
+                old[op.src_start : op.src_end], new[op.dest_start : op.dest_end], strict=True
+            )
+    before = [own for own, key in zip(old, left, strict=True) if key not in right]
+    after = [own for own, key in zip(new, right, strict=True) if key not in left]
+    if len(before) == len(after) == 1:
+        yield before[0], after[0]
+    else:
+        waiting = {own.number: own for own in after}
+        yield from ((own, waiting.pop(own.number)) for own in before if own.number in waiting)
+
+
+class _Index:
+    """A text's numbered blocks, by the last part of their numbers."""
+
+    def __init__(self, text: AnalysedText):
+        self.text, self.outline = text, text.outline
+        self._ending_in: dict[str, list[int]] = {}
+        for block, address in self.outline.addresses.items():
+            self._ending_in.setdefault(address[-1], []).append(block)
+
+    def by_sentence(self) -> dict[int, list[Reference]]:
+        found: dict[int, list[Reference]] = {}
+        for own in sorted([*self._to_sections(), *self._to_notes()]):
+            found.setdefault(self.text.sentence_at(own.tokens[0]), []).append(own)
+        return found
+
+    def _to_sections(self) -> Iterator[Reference]:
+        string = self.outline.text
+        for first in _FIRST.finditer(string):
+            home = self.text.block_of(self.text.tokens_at(first.span())[0])
+            block, matches = self.outline.blocks[home], [first]
+            if block.number and first.start() == string.find(block.number, block.start):
+                continue  # its own number
+            while following := _NEXT.match(string, matches[-1].end()):
+                matches.append(following)
+            if _OF_A_LAW.match(string, matches[-1].end()):
+                continue
+            for match in matches:
+                number = parts_of(match["number"])
+                targets, inner = self._named(LABELS[first["label"].lower()], number, home)
+                yield self._reference(match.span("number"), number, targets, inner)
+
+    def _to_notes(self) -> Iterator[Reference]:
+        for match in _NOTE_MARK.finditer(self.outline.text):
+            number = unicodedata.normalize("NFKC", match[0])
+            blocks = self._ending_in.get(number, ())
+            if notes := tuple(n for n in blocks if self.outline.blocks[n].kind == "note"):
+                yield self._reference(match.span(), (number,), notes, "")
+
+    def _reference(
+        self, characters: Range, number: tuple[str, ...], targets: tuple[int, ...], inner: str
+    ) -> Reference:
+        tokens = self.text.tokens_at(characters)
+        (start, end), string = self.text.characters(tokens), self.outline.text
+        # The other end of "2–4" is a reference of its own.
+        beside = re.sub(r"[\W\d]", "", string[start : characters[0]] + string[characters[1] : end])
+        return Reference(tokens, number, targets, inner + beside)
+
+    def _named(self, label: str, number: tuple[str, ...], home: int) -> tuple[tuple[int, ...], str]:
+        """The likeliest blocks, and the part of the number that lies within their text."""
+        outline, around = self.outline, {*self.outline.ancestors(home)}
+
+        def rank(block: int, wanted: tuple[str, ...]) -> tuple[bool, bool, bool, int]:
+            own, is_heading = outline.numbers[block], outline.blocks[block].kind == "heading"
+            nearness = len(around.intersection(outline.ancestors(outline.parents[block])))
+            is_whole = outline.addresses[block] == wanted or label == "step"
+            is_title = is_heading and label != "step"
+            return bool(own and own.label == label), is_whole, is_title, nearness
+
+        for size in range(len(number), 0, -1):
+            wanted = number[:size]
+            ranks = {
+                block: rank(block, wanted)
+                for block in self._ending_in.get(wanted[-1], ())
+                if outline.addresses[block][-size:] == wanted and self._can_be(label, block)
+            }
+            if ranks:
+                best = max(ranks.values())
+                return tuple(n for n in ranks if ranks[n] == best), ".".join(number[size:])
+            if wanted[-1].isdecimal() and size <= 2:  # no 2.3 is found within the text of 2
+                break
+        return (), ""
+
+    def _can_be(self, label: str, block: int) -> bool:
+        own = self.outline.numbers[block]
+        is_apt = own is not None and (
+            own.label == label or _CAPTIONED.isdisjoint({own.label, label})
+        )
+        return is_apt and self.outline.blocks[block].kind != "note"

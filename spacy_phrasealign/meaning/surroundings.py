@@ -1,0 +1,35 @@
+"""The differences that no sentence shows by itself, since they lie in a text's structure."""
+
+from typing import NamedTuple
+
+from ..alignment.draft import Draft
+from ..alignment.rows import Difference
+from ..text.analysed import same_language
+from .cells import cell_differences
+from .counterparts import Counterparts
+from .placement import misplaced
+from .pronouns import stranded_pronouns
+from .references import trace_references
+from .unseen import Unseen
+
+
+class Surroundings(NamedTuple):
+    """`settled`: each text's tokens that are accounted for, and need no judging."""
+
+    differences: list[Difference]
+    settled: list[set[int]]
+
+
+def surroundings_of(draft: Draft) -> Surroundings:
+    if not draft.groups:
+        return Surroundings([], [set(), set()])
+    unseen = Unseen(draft)
+    found = Surroundings(list(unseen.differences()), unseen.marks)
+    if same_language(draft.texts) and all(len(text.sentences) > 1 for text in draft.texts):
+        parts = Counterparts(draft)
+        couples, stale = trace_references(parts)
+        for side, settled in enumerate(found.settled):
+            settled.update(token for couple in couples for token in range(*couple[side]))
+        found.differences.extend([*stale, *cell_differences(draft)])
+        found.differences.extend([*misplaced(parts), *stranded_pronouns(parts)])
+    return found

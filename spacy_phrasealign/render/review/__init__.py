@@ -1,0 +1,1 @@
+"""The list that a reviewer reads, for the terminal, the page and Word alike."""
