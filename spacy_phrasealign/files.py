@@ -1,8 +1,10 @@
 """The one way in which bytes become text, and the one way in which an output is replaced."""
 
+import codecs
 import io
 import logging
 import os
+import re
 import secrets
 import shutil
 import sys
@@ -11,15 +13,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
+import chardet
 
 from .errors import FormatError, OutputError, PhraseAlignError
 
 logger = logging.getLogger(__name__)
 
-_NARROW = ["utf_8", "cp1252"]
-# Nearly any bytes pass for UTF-16, but text in it has zero bytes or a byte-order mark.
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 _SAMPLE_BYTES = 1 << 22
 _NOT_TEXT = {
     b"PK\x03\x04": "a spreadsheet or a zip archive. Save the sheet as CSV",
@@ -54,7 +54,10 @@ def open_text(path: Path, encoding: str | None, errors: str) -> Iterator[io.Text
 def read_text(path: Path, encoding: str | None = None) -> str:
     """With "\\n" for every line ending."""
     with open_text(path, encoding, "strict") as file:
-        return file.read().removeprefix("\ufeff").removesuffix("\x1a")
+        try:
+            return file.read().removeprefix("\ufeff").removesuffix("\x1a")
+        except UnicodeDecodeError as error:
+            raise _stray_byte(name_of(path), error) from error
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
@@ -66,21 +69,39 @@ def _encoding_of(head: bytes, name: str) -> str:
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):
             raise FormatError(f"{name} is {what}.")
-    if len(head) == _SAMPLE_BYTES:  # the sample must not end within a character
-        head = head[: next((n for n in range(len(head), 0, -4) if head[n - 2 : n].isascii()), None)]
-    wide = _WIDE if b"\0" in head or head[:2] in (b"\xff\xfe", b"\xfe\xff") else []
-    matches = charset_normalizer.from_bytes(head, threshold=2.0, cp_isolation=_NARROW + wide)
-    # The best first; but by its own ranking "γH2AX" in UTF-8 would be Windows-1252.
-    found = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if found is None:
+    found = chardet.detect(
+        head, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
+    if found is None and b"\0" in head:
         raise FormatError(
             f"{name} is not text in a known encoding. Name it, as in --encoding utf-8."
         )
-    if found.encoding != "utf_8" and not found.bom:
-        logger.warning(
-            "%s is read as %s. If that garbles it, give --encoding.", name, found.encoding
-        )
-    return found.encoding
+    encoding = "utf-8" if found in (None, "ascii") else codecs.lookup(found).name
+    if encoding == "cp1252":
+        _refuse_damaged_utf_8(head, name)
+    if encoding in ("cp1252", "utf-16-le", "utf-16-be"):
+        logger.warning("%s is read as %s. If that garbles it, give --encoding.", name, encoding)
+    return encoding
+
+
+def _refuse_damaged_utf_8(head: bytes, name: str) -> None:
+    """One stray byte makes a detector say Windows-1252, which would garble every other accent."""
+    try:
+        head.decode("utf-8")
+    except UnicodeDecodeError as error:
+        intact = head.decode("utf-8", "ignore")
+        accents = len(intact) - len(intact.encode("ascii", "ignore"))
+        if accents >= len(head) - len(intact.encode()):  # Windows-1252 has a few by chance
+            raise _stray_byte(name, error) from error
+
+
+def _stray_byte(name: str, error: UnicodeDecodeError) -> FormatError:
+    before = error.object[: error.start].decode(error.encoding, "replace")
+    line = len(re.findall(r"\r\n?|\n", before)) + 1
+    return FormatError(
+        f"Line {line} of {name} has the byte {error.object[error.start]:#x}, which does not fit "
+        "the file's encoding. Correct it, or name the encoding, as in --encoding utf-8."
+    )
 
 
 @contextmanager

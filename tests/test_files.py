@@ -35,18 +35,25 @@ def test_utf_8_is_never_taken_for_something_else(tmp_path, text):
     assert read_text(tmp_path / "in") == text
 
 
-def test_a_stray_byte_does_not_pass_in_silence(tmp_path, caplog):
-    (tmp_path / "in").write_bytes(TEXT.encode() + b"Zo\xeb")
-    read_text(tmp_path / "in")
-    assert "cp1252" in caplog.text and "--encoding" in caplog.text
-    with pytest.raises(FormatError, match="byte 0xeb"):
-        read_text(tmp_path / "in", "utf-8")
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("after", [b"", b" ", b" left.\n", TEXT.encode()])
+@pytest.mark.parametrize("before", [TEXT, "Plain.\nA café.\n"])
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_stray_byte_is_refused_with_its_line(tmp_path, newline, before, after, encoding):
+    (tmp_path / "in").write_bytes(before.replace("\n", newline).encode() + b"Zo\xeb" + after)
+    with pytest.raises(FormatError, match="Line 3 of .* byte 0xeb.*--encoding"):
+        read_text(tmp_path / "in", encoding)
 
 
-@pytest.mark.parametrize("padding", [b"", b" "])
-def test_a_stray_byte_never_makes_utf_16(tmp_path, padding):
-    (tmp_path / "in").write_bytes("He said “yes”.\n".encode() + b"Zo\xeb" + padding)
-    with pytest.raises(FormatError, match="--encoding utf-8"):
+@pytest.mark.parametrize("text", ["café", "5 €", "Der „Fuß“ ist größer.", "“CAFÉ” is a café."])
+def test_windows_1252_is_read_though_some_of_it_passes_for_utf_8(tmp_path, text):
+    (tmp_path / "in").write_bytes(text.encode("cp1252"))
+    assert read_text(tmp_path / "in") == text
+
+
+def test_a_picture_is_no_text(tmp_path):
+    (tmp_path / "in").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
+    with pytest.raises(FormatError, match="not text"):
         read_text(tmp_path / "in")
 
 
