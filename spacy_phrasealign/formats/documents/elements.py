@@ -23,7 +23,7 @@ _SCRIPTS = {
 class Element(NamedTuple):
     """A `Block` before it is written. An item's text starts with its number or its bullet.
 
-    Tabs separate the cells of a row.
+    Tabs separate the cells of a row. The level of a row, or of code, is that of a paragraph there.
     """
 
     kind: Kind
@@ -39,7 +39,10 @@ class Document:
     text: str
     blocks: tuple[Block, ...] = ()  # none for plain text
     notes: list[str] = field(default_factory=list)
-    running: list[str] = field(default_factory=list)
+
+
+# Keeps two tables apart. Any empty element but a row does so.
+TABLE_END = Element("paragraph", "")
 
 
 def row(cells: Iterable[str]) -> Element:
@@ -71,7 +74,11 @@ def written(elements: Iterable[Element]) -> Document:
     parts: list[str] = []
     blocks: list[Block] = []
     size, rows, last = 0, 0, None
-    for element in (own for own in elements if own.text.strip()):
+    for element in elements:
+        if not element.text.strip():
+            if last is not None and last.kind == "row" and element.kind != "row":
+                last = None
+            continue
         joined = last is not None and _are_joined(last, element)
         rows = rows + 1 if joined else 0
         for number, (line, block) in enumerate(_lines(element, rows)):
@@ -97,16 +104,17 @@ def _lines(element: Element, row: int) -> Iterator[tuple[str, Block]]:
     """Offsets count from the line's start."""
     kind, text, level, number = element
     if kind == "code":
-        fence = "```", Block("fence", 0, 0)
+        fence = "  " * level + "```", Block("fence", 0, 0)
         code = [(own, Block(kind, 0, 0, indent_of(own))) for own in text.split("\n")]
         yield from (fence, *code, fence)
     elif kind == "row":
         texts = text.replace("|", "\\|").split("\t")
-        starts = accumulate((len(own) + len(" | ") for own in texts), initial=len("| "))
+        margin = "  " * level
+        starts = accumulate((len(own) + len(" | ") for own in texts), initial=len(margin + "| "))
         cells = tuple((start, start + len(own)) for own, start in zip(texts, starts, strict=False))
-        yield f"| {' | '.join(texts)} |", Block(kind, 0, 0, row=row, cells=cells)
+        yield f"{margin}| {' | '.join(texts)} |", Block(kind, 0, 0, row=row, cells=cells)
         if not row:
-            yield "|---" * len(texts) + "|", Block("rule", 0, 0)
+            yield margin + "|---" * len(texts) + "|", Block("rule", 0, 0)
     else:
         mark = "#" * level + " " if kind == "heading" else "  " * (level - 1)
         yield mark + text, Block(kind, 0, 0, level, number)

@@ -1,102 +1,225 @@
 """The text that a browser would show of some HTML, as blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from lxml.html import HtmlElement, HTMLParser, document_fromstring
+from ...text.layout import indent_of
+from ...text.notation import marked
+from .elements import TABLE_END, Element, note, row, scripted, squeezed
+from .web.embedded import opening, stand_in
+from .web.grid import grid
+from .web.node import Node, shown_address
+from .web.page import LISTS, Page
+from .web.runs import LINE_BREAK, Run, lines, merged
 
-from .elements import Element, label, row, scripted, squeezed
-
-_UNSEEN = frozenset("head script style template svg".split())
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = frozenset(
-    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
-    figcaption figure footer form header hgroup hr legend li main menu nav ol option p pre section
-    summary table tbody td tfoot th thead tr ul""".split()
-).union(_HEADINGS)
-_LINE_BREAK = "\u2028"
+    """address article aside blockquote body caption center dd details dialog div dl dt fieldset
+    figcaption figure footer form header hgroup hr legend li listing main nav p plaintext pre search
+    section summary table tbody td tfoot th thead tr xmp""".split()
+).union(_HEADINGS, LISTS)
+_ROW_GROUPS = "thead", "tbody", "tfoot"
+_SET_APART = re.compile(r"block|flex|grid|list-item|table.*")
+_KEEPS_SPACES = "pre", "pre-wrap", "break-spaces"
+_SCRIPTS: dict[str, Literal["^", "_"]] = {"sup": "^", "super": "^", "sub": "_"}
+
+Part = Run | Element
 
 
-def html_blocks(html: str) -> list[Element]:
-    """Raises ValueError for HTML that the parser gave up on."""
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = document_fromstring(html.encode("utf-8", "replace") + b"<p>", parser)
-    if fatal := parser.error_log.filter_from_fatals():
-        raise ValueError(fatal[0].message)
-    for unseen in [e for e in root.iter() if e.tag in _UNSEEN or "hidden" in e.attrib]:
-        unseen.drop_tree()
-    return list(_children(root, 0))
+class _Nesting(NamedTuple):
+    """How many lists and quotations something stands in."""
+
+    lists: int = 0
+    quotes: int = 0
+    in_code: bool = False
+
+    @property
+    def level(self) -> int:
+        return self.lists + max(self.quotes, bool(self.lists))
 
 
-def _children(parent: HtmlElement, depth: int) -> Iterator[Element]:
-    parts: list[str | HtmlElement] = [parent.text or ""]
-    for child in parent:
-        holds_blocks = next(child.iter(*_BLOCKS), None) is not None
-        parts += child if holds_blocks else _inline(child), child.tail or ""
-    number = _integer(parent.get("start"), 1) - 1
-    for inline, run in groupby(parts, lambda part: isinstance(part, str)):
-        if inline:
-            for line in "".join(run).split(_LINE_BREAK):
-                yield Element("paragraph", squeezed(line))
-            continue
-        for child in run:
-            assert not isinstance(child, str)
-            if child.tag == "li":
-                number = _integer(child.get("value"), number + 1)
-                numeral = label(number, parent.get("type", "1"))
-                yield from _item(child, numeral + "." if parent.tag == "ol" else "-", depth + 1)
-            else:
-                yield from _block(child, depth)
+def html_blocks(html: str, folders: Sequence[Path] = ()) -> list[Element]:
+    """Linked style sheets are looked for in `folders`.
+
+    Raises ValueError or RecursionError for HTML that is too large or too deep to read.
+    """
+    page = Page(html, folders)
+    blocks = _blocks(_parts(page.root, _Nesting()), _Nesting())
+    body = [block for block in blocks if block.kind != "note"]
+    footnotes = [block for block in blocks if block.kind == "note"]
+    footnotes.sort(key=lambda block: (len(block.number), block.number))
+    return body + footnotes + [own for own in page.notes() if own.text]
 
 
-def _block(element: HtmlElement, depth: int) -> Iterator[Element]:
-    if element.tag in _HEADINGS:
-        yield Element("heading", _flat(element), _HEADINGS[element.tag])
-    elif element.tag == "pre":
-        yield Element("code", re.sub(r"(?m)[ \t]+$", "", element.text_content()).strip("\n"))
-    elif element.tag == "tr" and len(element) > 1 and element.find(".//table") is None:
-        yield row(map(_flat, element))  # any other row only lays out the page
-    elif level := _integer(element.get("data-list-level"), 0):  # it starts with its own label
-        yield Element("item", _flat(element), min(level, 9))
-    else:
-        yield from _children(element, depth)
+def _blocks(parts: Iterable[Part], nesting: _Nesting) -> list[Element]:
+    blocks: list[Element] = []
+    for _, group in groupby(parts, type):
+        alike = list(group)
+        blocks += [part for part in alike if isinstance(part, Element)]
+        for line in map(squeezed, lines(part for part in alike if isinstance(part, Run))):
+            if line:
+                blocks.append(Element("paragraph", "> " * nesting.quotes + line, nesting.level))
+    return blocks
 
 
-def _item(element: HtmlElement, marker: str, depth: int) -> Iterator[Element]:
-    blocks = [block for block in _children(element, depth) if block.text]
-    if blocks and blocks[0].kind == "paragraph":
-        blocks[0] = Element("item", f"{marker} {blocks[0].text}", depth, marker.strip("-"))
-    return iter(blocks)
+def _parts(node: Node, nesting: _Nesting) -> list[Part]:
+    is_block = node.tag in _BLOCKS
+    if (text := stand_in(node)) is not None:
+        extras = "".join(own.text for own in node.elements if own.tag == "::extras")
+        return [Run(text + extras, node.marks)]
+    if nesting.in_code:
+        parts = _inline(node, nesting)
+        texts = [part.text for part in parts if part.text]
+        ends_line = is_block and not (texts and texts[-1].endswith(LINE_BREAK))
+        return parts + [Run(LINE_BREAK)] * ends_line
+    if _is_code(node):
+        return [_code(node, nesting)]
+    if node.tag == "table" or any(map(_is_row, node.elements)):
+        return [*_table(node, nesting), TABLE_END]
+    if not is_block:
+        return _inline(node, nesting)
+    # The breaks keep the text around an empty block apart.
+    return [Run(LINE_BREAK), *_block(node, nesting), Run(LINE_BREAK)]
 
 
-def _flat(element: HtmlElement) -> str:
-    return squeezed(" ".join(block.text for block in _children(element, 0)))
+def _block(node: Node, nesting: _Nesting) -> list[Element]:
+    if node.tag in _HEADINGS:
+        text = _flat(node)
+        return [Element("heading", text and "> " * nesting.quotes + text, _HEADINGS[node.tag])]
+    if "data-note" in node.attributes:
+        return [note(node.get("data-note"), _flat(node))]
+    if node.tag == "li":
+        return _item(node, nesting._replace(lists=max(nesting.lists, 1)))
+    if node.tag in (*LISTS, "dd"):
+        nesting = nesting._replace(lists=nesting.lists + 1)
+    elif node.tag == "blockquote":
+        nesting = nesting._replace(quotes=nesting.quotes + 1)
+    return _blocks(_content(node, nesting), nesting)
 
 
-def _inline(element: HtmlElement) -> str:
-    text = (element.text or "") + "".join(_inline(child) + (child.tail or "") for child in element)
-    match element.tag:
-        case "br":
-            return _LINE_BREAK
-        case "sup" | "sub":
-            return scripted(text, "^" if element.tag == "sup" else "_")
-        case "s" | "strike" | "del" if text.strip():
-            return text.replace(text.strip(), f"~~{text.strip()}~~")
-        case "input" if element.get("type") == "checkbox":
-            return "☒" if "checked" in element.attrib else "☐"
-        case "img" if element.get("alt"):
-            return f"[{element.get('alt')}]"
-        case "a" if text.strip():
-            address = re.sub("^mailto:", "", element.get("href", "#"))
-            shown = address.startswith("#") or _bare(address) == _bare(text)
-            return text if shown else f"{text} ({address})"
-    return text
+def _content(node: Node, nesting: _Nesting) -> list[Part]:
+    keeps_lines = node.style.get("white-space") in (*_KEEPS_SPACES, "pre-line")
+    parts: list[Part] = [Run(opening(node), node.marks)]
+    for child in node.children:
+        if isinstance(child, Node):
+            parts += _parts(child, nesting)
+        else:
+            text = child.replace("\n", LINE_BREAK) if keeps_lines else re.sub(r"\n\s*", " ", child)
+            parts.append(Run(text, node.marks))
+    return parts
 
 
-def _integer(value: str | None, default: int) -> int:
-    return int(value) if value and re.fullmatch(r"-?[0-9]{1,9}", value) else default
+def _inline(node: Node, nesting: _Nesting) -> list[Part]:
+    if node.tag == "br":
+        return [Run(LINE_BREAK)]
+    parts = _content(node, nesting)
+    runs = [part for part in parts if isinstance(part, Run)]
+    script = _SCRIPTS.get(node.tag) or _SCRIPTS.get(node.style.get("vertical-align", ""))
+    if script and len(runs) == len(parts):
+        parts = [run._replace(text=scripted(squeezed(run.text), script)) for run in merged(runs)]
+        parts = [*_space(node.text[:1]), *parts, *_space(node.text[-1:])]
+    elif node.tag == "rt":
+        parts = [Run(marked("ruby", " ".join(lines(runs))))]
+    if node.tag == "a" and (address := shown_address(node.get("href"))):
+        text = squeezed("".join(run.text for run in runs))
+        if text != address.removeprefix("mailto:"):
+            parts = _with_address(parts, Run(f" ({address})", node.marks))
+    if not nesting.in_code and _SET_APART.fullmatch(node.style.get("display", "")):
+        parts = [Run(" "), *parts, Run(" ")]
+    return parts
 
 
-def _bare(address: str) -> str:
-    return re.sub("^https?://", "", address.strip(" /"))
+def _space(edge: str) -> list[Part]:
+    return [Run(" ")] if edge.isspace() else []
+
+
+def _with_address(parts: list[Part], address: Run) -> list[Part]:
+    """Before any space that ends the link, and struck out if its last words are."""
+    last = next((part for part in reversed(parts) if part.text), None)
+    if not isinstance(last, Run):
+        return [*parts, address]
+    marks = last.marks if last.text.strip() else address.marks
+    return [*parts, address._replace(marks=marks), *_space(last.text[-1])]
+
+
+def _item(node: Node, nesting: _Nesting) -> list[Element]:
+    marker = node.marker
+    if not marker and node.elements and node.elements[0].tag == "::before":
+        marker = squeezed(node.elements[0].text)  # a style sheet does its own numbering
+        node.children.remove(node.elements[0])
+    marker = "-" if marker in ("", "•", "◦", "▪") else marker
+    number = marker if any(map(str.isalnum, marker)) else ""
+    blocks = _blocks(_content(node, nesting), nesting)
+    item = Element("item", marker, nesting.lists + nesting.quotes, number)
+    if not blocks or blocks[0].kind not in ("paragraph", "heading"):
+        return [item, *blocks]
+    first = blocks[0]._replace(number=number) if blocks[0].kind == "heading" else item
+    return [first._replace(text=f"{marker} {blocks[0].text}"), *blocks[1:]]
+
+
+def _is_code(node: Node) -> bool:
+    if node.tag == "pre" or (node.tag == "code" and any(own.tag == "br" for own in node.elements)):
+        return True
+    return (
+        node.style.get("white-space") in _KEEPS_SPACES
+        and "\n" in node.text.strip()
+        and node.tag != "li"
+        and not any(own.tag in _BLOCKS for own in node.descendants())
+    )
+
+
+def _code(node: Node, nesting: _Nesting) -> Element:
+    parts = _inline(node, nesting._replace(in_code=True))
+    code = lines(part for part in parts if isinstance(part, Run))
+    if node.style.get("white-space") not in _KEEPS_SPACES:  # only no-break spaces indent it
+        code = [line.lstrip(" ") for line in code]
+    text = "\n".join(line.rstrip().replace("\xa0", " ") for line in code)
+    return Element("code", text.strip("\n"), nesting.level)
+
+
+def _is_row(node: Node) -> bool:
+    return node.tag == "tr" or node.style.get("display") == "table-row"
+
+
+def _table(node: Node, nesting: _Nesting) -> Iterator[Element]:
+    sections = [own for own in node.elements if own.tag in _ROW_GROUPS]
+    sections.sort(key=lambda own: _ROW_GROUPS.index(own.tag))
+    groups = []
+    for section in [node, *sections]:
+        groups.append([own for own in section.elements if _is_row(own)])
+        rest = [
+            own
+            for own in section.children
+            if isinstance(own, str) or not (_is_row(own) or own.tag in _ROW_GROUPS)
+        ]
+        caption = Node("caption", {}, section.style, section.marks, children=rest)
+        yield from _block(caption, nesting)
+    rows = grid(groups)
+    has_header = any(isinstance(own, Node) and own.tag == "th" for cells in rows for own in cells)
+    for cells in rows:
+        nodes = [cell for cell in cells if isinstance(cell, Node)]
+        inner = {own.tag for cell in nodes for own in cell.descendants()}
+        lays_out_page = len(cells) == 1 or not inner.isdisjoint({"table", "pre", *_HEADINGS})
+        if lays_out_page and not has_header:
+            yield from _blocks((part for own in nodes for part in _parts(own, nesting)), nesting)
+        else:
+            texts = (cell if isinstance(cell, str) else _flat(cell) for cell in cells)
+            yield row(texts)._replace(level=nesting.level)
+
+
+def _flat(node: Node) -> str:
+    """On one line. Tables, lists and code inside keep their cells, levels and indents."""
+    top = _Nesting()
+    blocks = _blocks(_content(node, top) if node.tag in _BLOCKS else _parts(node, top), top)
+    texts = []
+    for kind, text, level, _ in blocks:
+        if kind == "row":
+            text = "[" + text.replace("\t", " | ") + "]"
+        elif kind == "code":
+            text = re.sub(r"(?m)^[ \t]+", lambda spaces: "·" * indent_of(spaces[0]), text)
+            text = text.replace("\n", " ↵ ")
+        texts.append("-" * (level - 1) + text if kind == "item" else text)
+    return squeezed(" ".join(texts))

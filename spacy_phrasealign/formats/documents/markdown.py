@@ -1,20 +1,89 @@
 """Markdown as HTML, with nothing lost that its author would take for text."""
 
 import re
+from collections.abc import Callable, Sequence
 from html import escape
+from typing import Any
 
-from lxml.html.defs import tags
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.tasklists import tasklists_plugin
 
-_FRONT_MATTER = re.compile(r"\A--- *\n(\w.*?)\n--- *\n", re.DOTALL)
-_SWALLOWING = "script style title textarea head template noscript iframe".split()
-_TAG = re.compile(r"</?([A-Za-z][\w-]*)[^<>]*>")
+_FRONT_MATTER = re.compile(
+    r"\A(---|\+\+\+) *\n(?P<fields>(?:#.*\n)*[\w\"'\[](?s:.*?))\n(\1|\.\.\.) *(\n|\Z)"
+)
+_SWALLOWING = "script style title textarea template noscript iframe select xmp plaintext".split()
+_NEED_NO_END = "br hr wbr p li dd dt td th tr tbody thead option rt rp".split()
+_MAX_NESTING = 200
+_TAG = re.compile(r"<([A-Za-z][\w-]*)([^<>]*)>")
+
+
+class _Parser(MarkdownIt):
+    """Nothing is opened from here, so every address stays as it is written."""
+
+    def validateLink(self, url: str) -> bool:
+        return True
+
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+    def normalizeLinkText(self, link: str) -> str:
+        return link
 
 
 def as_html(text: str) -> str:
-    parser = MarkdownIt("commonmark", {"maxNesting": 200}).enable(["table", "strikethrough"])
-    html = parser.render(_FRONT_MATTER.sub(r"```\n\1\n```\n", text))
-    # A browser would hide a placeholder such as <your name>, and all after a lone <script>.
-    lowered = html.lower()
-    markup = tags - {name for name in _SWALLOWING if f"</{name}" not in lowered}
-    return _TAG.sub(lambda tag: tag[0] if tag[1].lower() in markup else escape(tag[0]), html)
+    """Raises ValueError for Markdown that cannot be read in full."""
+    front = _FRONT_MATTER.match(text)
+    html = _rendered(text[front.end() :] if front else text)
+    closed = set(re.findall(r"</([\w-]+)", html.lower()))
+
+    def shown(tag: re.Match[str]) -> str:
+        """A browser would hide a placeholder such as <your name>, and all after a lone <script>."""
+        name, attributes = tag[1].lower(), tag[2]
+        stands_alone = name in _NEED_NO_END or "=" in attributes or attributes.endswith("/")
+        is_markup = name in closed or (stands_alone and name not in _SWALLOWING)
+        return tag[0] if is_markup else escape(tag[0])
+
+    return (f"<pre>{escape(front['fields'])}</pre>" if front else "") + _TAG.sub(shown, html)
+
+
+def _rendered(text: str) -> str:
+    parser = _parser()
+    env: dict[str, Any] = {}
+    tokens = parser.parse(text, env)
+    if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what is deeper
+        raise ValueError("its lists or quotations are nested too deeply")
+    return parser.renderer.render(tokens, parser.options, env)
+
+
+def _parser() -> MarkdownIt:
+    parser = _Parser("commonmark", {"maxNesting": _MAX_NESTING}).enable(["table", "strikethrough"])
+    parser.use(tasklists_plugin)
+    # Left in place, a footnote that nothing refers to is kept.
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    # In a formula, * and _ are no emphasis. Prices are no formula.
+    parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    rules: dict[str, Callable[[Token, Any], str]] = {
+        "footnote_ref": lambda token, env: f"<sup>{_footnote_label(token, env)}</sup>",
+        "footnote_reference_open": lambda token, env: (
+            f'<aside data-note="{_footnote_label(token, env)}.">'
+        ),
+        "footnote_reference_close": lambda token, env: "</aside>",
+        "math_inline": lambda token, env: f"${escape(token.content)}$",
+        "math_block": lambda token, env: f"<p>$$ {escape(token.content)} $$</p>",
+    }
+
+    def render(_: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+        return rules[tokens[index].type](tokens[index], env)
+
+    for name in rules:
+        parser.add_render_rule(name, render)
+    return parser
+
+
+def _footnote_label(token: Token, env: Any) -> str:
+    """Footnotes count in the order of their first mention. One without any keeps its name."""
+    index = env["footnotes"]["refs"][":" + token.meta["label"]]
+    return str(index + 1) if index >= 0 else escape(f"[{token.meta['label']}]")

@@ -1,36 +1,39 @@
 """Which converter reads a file. Converters are imported when a file needs one."""
 
-import re
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from ...errors import FormatError, LimitError
+from ...errors import FormatError, LimitError, PhraseAlignError
 from ...files import read_text
 from ...text.limits import MAX_CHARACTERS
+from . import source
+from .delimited import table_blocks
 from .elements import Document, check_unpacked, damaged, encrypted, written
 
 _BY_SUFFIX = {".docx": "docx", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _BY_SUFFIX |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
 _NEEDS = {"docx": "lxml mammoth", "pdf": "pdfplumber", "html": "lxml", "markdown": "lxml"}
-_PAGE_COUNT = re.compile(r"(page|of|[ivx\d\W])*", re.IGNORECASE)
 _INSTALL = "pip install 'spacy-phrasealign[documents]'"
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # of an old .doc, and of an encrypted .docx
+_BY_SUFFIX |= {".csv": "csv", ".tsv": "tsv", ".tab": "tsv"} | dict.fromkeys(source.SUFFIXES, "code")
+_NEEDS |= {"html": "cssselect2 tinycss2 tinyhtml5"}
+_NEEDS |= {"markdown": _NEEDS["html"] + " mdit_py_plugins"}
+_COPY_SUFFIXES = ".orig", ".bak", ".old", ".new"
 
 
 def read_versions(
     paths: Sequence[Path], encoding: str | None = None, raw: bool = False
 ) -> list[Document]:
-    """The versions of a document. `raw` takes HTML and Markdown as they are written."""
+    """The versions of a document. `raw` takes HTML, Markdown, CSV and TSV as they are written."""
     formats = {path: _format(path) for path in paths}
-    # A pipe, a README.md.orig: a version of a file with markup has the same markup.
-    for path in [path for path in formats if formats[path] == "text"]:
-        if "markdown" in formats.values():
-            formats[path] = "markdown"
-        elif "html" in formats.values() and path.suffix.lower() != ".txt":
-            formats[path] = "html"
+    # A pipe, a copy under any name: a version of a file has the same format.
+    shared = [own for own in ("markdown", "html", "csv", "tsv", "code") if own in formats.values()]
+    for path in [path for path in formats if formats[path] == "text" and shared]:
+        if shared[0] != "html" or path.suffix.lower() != ".txt":
+            formats[path] = shared[0]
     pdfs = [path for path in formats if formats[path] == "pdf"]
-    read = {p: _read(p, formats[p], encoding, raw) for p in formats if p not in pdfs}
+    read = {p: _read(p, formats[p], encoding, raw, paths) for p in formats if p not in pdfs}
     if pdfs:
         from .pdf_text import read_pdfs
 
@@ -41,19 +44,14 @@ def read_versions(
                 f"{path} has {len(document.text):,} characters, and the limit is "
                 f"{MAX_CHARACTERS:,}. Compare it a part at a time."
             )
-        others = {line for own in read.values() if own is not document for line in own.running}
-        own = {line for line in document.running if not _PAGE_COUNT.fullmatch(line)} - others
-        if own and len(read) > 1:
-            listed = ", ".join(f'"{line[:80]}"' for line in sorted(own)[:5])
-            document.notes.append(
-                f"Only {path} has this header or footer, which is left out: {listed}."
-            )
     return [read[path] for path in paths]
 
 
 def _format(path: Path) -> str:
     """By the first bytes, and else by the suffix. A pipe can be read only once, so it is text."""
-    found = _BY_SUFFIX.get(path.suffix.lower(), "text")
+    name = Path(path.name.lower().removesuffix("~"))
+    name = Path(name.stem) if name.suffix in _COPY_SUFFIXES else name
+    found = "code" if name.name in source.NAMES else _BY_SUFFIX.get(name.suffix, "text")
     if not path.is_file():
         return "text"
     with path.open("rb") as file:
@@ -74,22 +72,37 @@ def _installed(format: str) -> bool:
     return all(map(find_spec, _NEEDS[format].split()))
 
 
-def _read(path: Path, format: str, encoding: str | None, raw: bool) -> Document:
+def _read(
+    path: Path, format: str, encoding: str | None, raw: bool, versions: Sequence[Path]
+) -> Document:
     if format == "docx":
         from .docx import read_docx
 
         return read_docx(path)
     text = read_text(path, encoding)
-    if format == "text" or raw or (format == "markdown" and len(text) > MAX_CHARACTERS):
+    if format == "text" or (format != "html" and len(text) > MAX_CHARACTERS):
         return Document(text)
+    if format == "code":
+        return source.source_document(text)
+    if raw:
+        return Document(text)
+    if format in ("csv", "tsv"):
+        return written(table_blocks(path, text, tabbed=format == "tsv"))
     if not _installed(format):
         return Document(
             text, notes=[f"{path} is compared with its markup. To leave it out: {_INSTALL}"]
         )
     from .html import html_blocks
-    from .markdown import as_html
 
+    # A version that git has put in a temporary folder uses the style sheets of the other.
+    folders = [own.parent for own in (path, *versions)]
     try:
-        return written(html_blocks(as_html(text) if format == "markdown" else text))
-    except (ValueError, RecursionError) as error:
-        raise damaged(path, "HTML", error) from error
+        if format == "markdown":
+            from .markdown import as_html
+
+            text = as_html(text)
+        return written(html_blocks(text, folders))
+    except PhraseAlignError:
+        raise
+    except (OSError, ValueError, RecursionError) as error:
+        raise damaged(path, "HTML" if format == "html" else "Markdown", error) from error

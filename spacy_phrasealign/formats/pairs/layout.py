@@ -12,7 +12,8 @@ from .lines import Line
 from .records import Record, read_records
 
 BARS = "|||"
-_MAX_TITLE_ROWS = 10
+MAX_TITLE_ROWS = 10
+SEPARATOR_LINE = re.compile(r'"?sep=(.)"?')
 _NAMES = (
     "source target, sourcetext targettext, sourcesentence targetsentence, src tgt, src trg, "
     "text1 text2, texta textb, sentence1 sentence2, sent1 sent2, s1 s2, question1 question2, "
@@ -71,11 +72,11 @@ def is_jsonl(sample: Sequence[Line], hints: Hints) -> bool:
 def find_layout(sample: Sequence[Line], rest: Iterator[Line], hints: Hints) -> Layout:
     """`rest` is a tee of the later lines, which are read as far as the sample's cells reach."""
     given = hints.delimiter or {"tsv": "\t", "bars": BARS}.get(hints.format or "")
-    if excel_hint := re.fullmatch(r'"?sep=(.)"?', sample[0].text):
+    if excel_hint := SEPARATOR_LINE.fullmatch(sample[0].text):
         given, sample = given or excel_hint[1], sample[1:] or sample
     delimiters = [given] if given else [",", ";"] if hints.format else ["\t", BARS, ",", ";", "|"]
     text, tables = "\n".join(line.text for line in sample), {}
-    quoting = {delimiter: _uses_quotes(text, delimiter, hints) for delimiter in delimiters}
+    quoting = {delimiter: uses_quotes(text, delimiter, hints) for delimiter in delimiters}
     for d in delimiters:
         read = read_records(chain(sample, copy(rest)), d, quoting[d], None if hints.quotes else 0)
         tables[d] = list(takewhile(lambda record: record.line <= sample[-1].number, read))
@@ -107,9 +108,9 @@ def find_layout(sample: Sequence[Line], rest: Iterator[Line], hints: Hints) -> L
 
 def _named_header(records: Sequence[Record], hints: Hints, sure: bool) -> Record | None:
     """Unless the delimiter is `sure`, it must split the rows below too."""
-    for number, record in enumerate(records[:_MAX_TITLE_ROWS] if hints.header is not False else ()):
+    for number, record in enumerate(records[:MAX_TITLE_ROWS] if hints.header is not False else ()):
         prose = len(record.cells) == 2 and any(cell.endswith((".", "!")) for cell in record.cells)
-        fits = sure or _share(records[number:]) >= 0.5
+        fits = sure or regular_share(records[number:]) >= 0.5
         if fits and not prose and (texts := text_columns(record.cells, hints)):
             # Below other full rows, "old" and "new" are as likely to be a pair of words.
             plain = _key(record.cells[texts[0]]) == "source" or hints.header or hints.columns
@@ -170,7 +171,7 @@ def _names(cells: Sequence[str]) -> list[str]:
     return names
 
 
-def _uses_quotes(text: str, delimiter: str, hints: Hints) -> bool | None:
+def uses_quotes(text: str, delimiter: str, hints: Hints) -> bool | None:
     """Tab-separated files come both ways. None leaves it to each row."""
     if delimiter != "\t" or hints.quotes is not None:
         return len(delimiter) == 1 and hints.quotes is not False
@@ -182,14 +183,14 @@ def _uses_quotes(text: str, delimiter: str, hints: Hints) -> bool | None:
     return True if needed > bare or all_quoted else False if bare > needed else None
 
 
-def _share(records: Sequence[Record]) -> float:
+def regular_share(records: Sequence[Record]) -> float:
     """The share of rows that have the usual number of cells, two or more."""
     widths = [len(record.cells) for record in records if record.cells[1:] and not record.problem]
     return widths.count(mode(widths)) / len(records) if widths else 0
 
 
 def _choose_delimiter(tables: dict[str, list[Record]], text: str) -> str:
-    shares = {d: share for d, records in tables.items() if (share := _share(records)) >= 0.5}
+    shares = {d: share for d, records in tables.items() if (share := regular_share(records)) >= 0.5}
     strong = [d for d in shares if d in ("\t", BARS)]
     least = max((shares[d] for d in strong), default=0.5)
     # In prose a space follows a comma, and a digit follows the one in 1,000.
