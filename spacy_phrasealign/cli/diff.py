@@ -31,7 +31,7 @@ def diff(
         ),
     ] = False,
     raw: Annotated[
-        bool, typer.Option("--raw", help="Compare Markdown and HTML with their markup.")
+        bool, typer.Option("--raw", help="Compare Markdown, HTML, CSV and TSV as they are written.")
     ] = False,
     encoding: Encoding = None,
     html: Html = None,

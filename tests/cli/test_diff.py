@@ -121,9 +121,10 @@ def test_encoding(run, tmp_path):
 def test_check_leads_with_the_changes_and_decides_the_exit_code(run, files):
     old = "Terms\n\nThe carrier shall deliver within thirty days."
     result = run("diff", *files(old, old.replace("shall", "may")), "--check", "--exit-code")
-    headline, change, *_, last = result.stdout.splitlines()
+    headline, *_, place, change, last = result.stdout.splitlines()
     assert headline.startswith("The meaning changed in 1 place. (same meaning 0.")
-    assert change.split()[1:] == "modality shall -> may (line 3)".split()
+    assert place.startswith("Terms (line 3): modality (0.")
+    assert change.strip() == "modality: shall -> may"
     assert "[!shall -> may!]" in last and result.exit_code == 1
     result = run("diff", *files(old, old.replace("thirty", "30")), "--check", "--exit-code")
     assert result.stderr == "1 change: 1 reworded. No change of meaning was found.\n"

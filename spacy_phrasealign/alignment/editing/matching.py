@@ -6,6 +6,7 @@ from rapidfuzz.distance import Indel
 
 from ...forms import is_punctuation
 from ...text.ranges import Link, Ranges, apart, hull, runs_of, single
+from ..rows import Kind
 from .terms import TermPair
 from .unit import Unit, mark_moves, moved_runs
 
@@ -58,19 +59,26 @@ class Units:
         """Words that took each other's place and changed the meaning are one replacement."""
         for difference in self.pair.relations.differences or ():
             ranges = self.pair.covering(difference.ranges)
-            in_words = difference.kind not in ("swap", "placement")
-            if difference.is_change and in_words and self._is_anchored(ranges):
+            if (
+                difference.is_change
+                and self._is_in_words(difference.kind, ranges)
+                and self._is_anchored(ranges)
+            ):
                 while (whole := hull([ranges, *(u.ranges for u in self.within(ranges))])) != ranges:
                     ranges = whole
                 self.claim(Unit(ranges, differs=True))
 
+    def _is_in_words(self, kind: Kind, ranges: Ranges) -> bool:
+        """Not if they only stand elsewhere, point elsewhere, or were struck out."""
+        old, new = (t.spellings[a:b] for t, (a, b) in zip(self.pair.sides, ranges, strict=True))
+        has_stayed = old == new and kind in ("reference", "added", "dropped")
+        return kind not in ("swap", "placement") and not has_stayed
+
     def _is_anchored(self, ranges: Ranges) -> bool:
-        """Not if a side is empty, if the words stayed, or if the two sentences are unrelated."""
+        """Not if a side is empty, or if the two sentences share no word: those are unrelated."""
         if any(start == end for start, end in ranges):
             return False
         source, target = self.pair.sides
-        if source.spellings[slice(*ranges[0])] == target.spellings[slice(*ranges[1])]:
-            return not self.pair.one_language
         if ranges[0][0] in source.in_cells and ranges[1][0] in target.in_cells:
             return True
         around = source.sentences[ranges[0][0]], target.sentences[ranges[1][0]]
