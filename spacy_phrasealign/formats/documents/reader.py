@@ -12,7 +12,7 @@ from .elements import Document, check_unpacked, damaged, encrypted, written
 
 _BY_SUFFIX = {".docx": "docx", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _BY_SUFFIX |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
-_NEEDS = {"docx": "lxml mammoth", "pdf": "pdfplumber", "html": "lxml", "markdown": "lxml"}
+_NEEDS = {"docx": "lxml", "pdf": "pdfplumber", "html": "lxml", "markdown": "lxml"}
 _PAGE_COUNT = re.compile(r"(page|of|[ivx\d\W])*", re.IGNORECASE)
 _INSTALL = "pip install 'spacy-phrasealign[documents]'"
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # of an old .doc, and of an encrypted .docx
@@ -76,7 +76,7 @@ def _installed(format: str) -> bool:
 
 def _read(path: Path, format: str, encoding: str | None, raw: bool) -> Document:
     if format == "docx":
-        from .docx import read_docx
+        from .word.document import read_docx
 
         return read_docx(path)
     text = read_text(path, encoding)

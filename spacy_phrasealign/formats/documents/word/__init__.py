@@ -1,0 +1,1 @@
+"""Word files. What is not known to be layout is either read or fingerprinted."""

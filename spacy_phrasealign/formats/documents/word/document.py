@@ -1,0 +1,137 @@
+"""A Word file as text: its body, and then its notes, comments, headers, footers and watermarks."""
+
+import io
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+from lxml import etree
+
+from ....errors import PhraseAlignError
+from ....text.notation import MERGED_LEFT, unread
+from ..elements import Document, Element, damaged, note, written
+from .chunks import chunk_blocks
+from .controls import update_controls
+from .fingerprints import related_content
+from .markup import W14, W15, Node, R, W, by_id, is_on, value
+from .numbering import Numbering
+from .package import ZIP_START, Package
+from .references import References
+from .story import Source
+from .styles import WHITE, Setting, Styles
+from .tables import flat
+
+# RuntimeError covers a zip with a password or an unknown method, and nesting without end.
+_DAMAGE = BadZipFile, zlib.error, EOFError, etree.LxmlError, OverflowError, RuntimeError, ValueError
+
+
+def read_docx(path: Path) -> Document:
+    """With every tracked change accepted."""
+    try:
+        with ZipFile(path) as archive:
+            package = Package(path, archive)
+            document = written(_File(package).blocks())
+    except PhraseAlignError:
+        raise
+    except _DAMAGE as error:
+        raise damaged(path, "Word file", error) from error
+    if package.tracked:
+        document.notes.append(f"{path} has tracked changes. It is read with all of them accepted.")
+    return document
+
+
+class _File:
+    def __init__(self, package: Package):
+        mains = package.parts(None, "officeDocument")
+        if not mains or mains[0].tag != W + "document":
+            raise ValueError("it holds no Word document")
+        self._package, self._main = package, mains[0]
+        self._settings = self._part("settings")
+        styles = Styles(self._part("styles"))
+        numbering = Numbering(self._part("numbering"), styles)
+        self._references = References(self._main, self._settings)
+        self._source = Source(package, styles, numbering, self._references, self._chunk)
+        page = self._main.find(W + "background")
+        shown = page is not None and is_on(value(self._settings, "displayBackgroundShape"))
+        self._page = Setting(page.get(W + "color", WHITE) if shown else WHITE)
+
+    def blocks(self) -> list[Element]:
+        update_controls(self._main, self._main, self._package)
+        bodies = [own for own in self._main if own.tag != W + "background"]
+        nodes = (node for own in bodies for node in (own if own.tag == W + "body" else [own]))
+        return [
+            *self._source.read(nodes, self._page),
+            *self._notes("footnote"),
+            *self._notes("endnote"),
+            *self._comments(),
+            *self._margins(),
+        ]
+
+    def _part(self, kind: str) -> Node:
+        return self._package.part(self._main, kind)
+
+    def _read(self, story: Node, source: Source) -> list[Element]:
+        update_controls(story, self._main, self._package)
+        return source.read(story, self._page)
+
+    def _notes(self, kind: str) -> Iterator[Element]:
+        notes = by_id(self._part(kind + "s"), kind, "id")
+        for own_kind, identifier, number in list(self._references.notes):
+            if own_kind == kind and identifier in notes:
+                yield note(f"{number}.", flat(self._read(notes[identifier], self._source)))
+
+    def _comments(self) -> Iterator[Element]:
+        comments = by_id(self._part("comments"), "comment", "id")
+        states = self._part("commentsExtended")
+        resolved = {own.get(W15 + "paraId") for own in states if is_on(own.get(W15 + "done"))}
+        for identifier in [own for own in self._references.comments if own in comments]:
+            comment = comments[identifier]
+            parts = [flat(self._read(comment, self._source)), self._references.anchor(identifier)]
+            if any(paragraph.get(W14 + "paraId", "") in resolved for paragraph in comment):
+                parts.append("(resolved)")
+            yield note("Comment:", " ".join(parts))
+
+    def _margins(self) -> Iterator[Element]:
+        watermarks = [
+            unread("picture", related_content(fill, fill.get(R + "id"), self._package))
+            for fill in self._main.iterfind(f"{W}background//{{*}}fill[@{R}id]")
+        ]
+        source = replace(self._source, watermarks=watermarks)
+        for kind in ("header", "footer"):
+            blocks = [own for part in self._shown(kind) for own in self._read(part, source)]
+            # A table here only spreads the words over the line.
+            texts = (
+                own.text.replace(f"\t{MERGED_LEFT}", "") for own in blocks if own.kind != "rule"
+            )
+            notes = (note(f"{kind.title()}:", text) for text in texts)
+            yield from dict.fromkeys(notes)
+        yield from dict.fromkeys(note("Watermark:", text) for text in watermarks)
+
+    def _shown(self, kind: str) -> list[Node]:
+        """The headers or footers that some page has. A section takes over those before it."""
+        in_force: dict[str, Node] = {}
+        shown = []
+        for section in self._main.iter(W + "sectPr"):
+            for reference in section.iterchildren(f"{W}{kind}Reference"):
+                in_force[reference.get(W + "type", "default")] = reference
+            used = {
+                "first": is_on(value(section, "titlePg")),
+                "default": True,
+                "even": is_on(value(self._settings, "evenAndOddHeaders")),
+            }
+            shown += [in_force[pages] for pages in used if used[pages] and pages in in_force]
+        parts = (self._package.related_xml(own, own.get(R + "id")) for own in shown)
+        return list(dict.fromkeys(parts))
+
+    def _chunk(self, reference: Node) -> list[Element]:
+        related = self._package.related(reference, reference.get(R + "id"))
+        if related is None or related.external:
+            content = related_content(reference, reference.get(R + "id"), self._package)
+            return [Element("paragraph", unread("linked file", content))]
+        data = self._package.read(related.target)
+        if not data.startswith(ZIP_START):
+            return chunk_blocks(related.target, data)
+        with ZipFile(io.BytesIO(data)) as archive:
+            return _File(Package(self._package.path, archive, self._package)).blocks()
