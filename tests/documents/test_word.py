@@ -162,6 +162,11 @@ def test_white_text_is_seen_only_where_a_table_is_shaded(lines):
     assert lines(body, styles=STYLES) == ["| a | b |", "| ⟦hidden: a⟧ | c |"]
 
 
+def test_code_keeps_its_indentation(lines):
+    body = "".join(paragraph(own, properties='<w:pStyle w:val="Code"/>') for own in ("a:", "  b"))
+    assert lines(body, styles=style("Code", "paragraph", "")) == ["```", "a:", "  b", "```"]
+
+
 def test_a_drop_cap_belongs_to_its_word(lines):
     first = paragraph(
         run("T", '<w:position w:val="-9"/>'), properties='<w:framePr w:dropCap="drop"/>'

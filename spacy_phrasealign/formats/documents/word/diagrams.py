@@ -15,7 +15,7 @@ from .styles import STRUCK, Look
 def diagram_blocks(reference: Node, package: Package) -> list[Element]:
     data = package.related_xml(reference, reference.get(R + "dm"))
     points = {point.get("modelId"): point for point in data.iterfind("{*}ptLst/{*}pt")}
-    children = defaultdict(list)
+    children: dict[str, list[str]] = defaultdict(list)
     for link in sorted(data.iterfind(".//{*}cxn"), key=lambda own: integer(own.get("srcOrd"))):
         if link.get("type", "parOf") == "parOf":
             ends = (link.get(name) for name in ("parTransId", "destId", "sibTransId"))

@@ -23,11 +23,22 @@ _FRAMES = frozenset("anchor drawing graphic graphicData graphicFrame inline obje
 _GROUPS = frozenset("group grpSp lockedCanvas wgp wpc".split())
 _VML_SHAPES = tags(VML, "arc background curve image line oval polyline rect roundrect shape")
 _VML_GEOMETRY = {"oval": "ellipse", "roundrect": "roundRect", "#_x0000_t202": "rect"}
+_VML_COLOURS = {
+    "BLACK": "000000",
+    "BLUE": "0000FF",
+    "GRAY": "808080",
+    "GREEN": "008000",
+    "RED": "FF0000",
+    "SILVER": "C0C0C0",
+    "WHITE": WHITE,
+    "YELLOW": "FFFF00",
+}
 _UNREAD = {"chart": "chart", "contentPart": "ink", "OLEObject": "object", "control": "control"}
 # Around text these are only a frame. Any other shape, such as an arrow, adds to what it says.
 _BOXES = ("rect", "roundRect", "ellipse", "shape")
 _SIDES = "left", "top", "right", "bottom"
 _FULL_TURN = 21_600_000
+_THICKEST_RULE = 38_100  # 3 points
 _GROUP_STEPS = 20  # how finely a shape's place within a group is told apart
 
 
@@ -95,7 +106,9 @@ class Drawing:
             self._sign("picture", [picture, _turn(shape)], setting)
             return
         preset, paths = properties.find(A + "prstGeom"), properties.find(f".//{A}pathLst")
-        geometry = "rect" if preset is None else preset.get("prst")
+        geometry = "rect" if preset is None else preset.get("prst", "")
+        if not has_text and geometry == "rect" and _is_rule(shape):
+            return
         if not has_text or geometry not in _BOXES or paths is not None:
             outline = geometry if paths is None else content_of(paths, self._package)
             ends = (properties.find(f"{A}ln/{A}{end}") for end in ("headEnd", "tailEnd"))
@@ -107,7 +120,8 @@ class Drawing:
         if is_on(shape.get(OFFICE + "hr")):
             return
         fill = shape.get("fillcolor", WHITE).partition(" ")[0].lstrip("#").upper()
-        fill = WHITE if fill == "WHITE" else fill
+        fill = _VML_COLOURS.get(fill, fill)
+        fill = "".join(digit * 2 for digit in fill) if len(fill) == 3 else fill
         fill = fill if is_on(shape.get("filled", "t")) else ""
         art = " ".join(own.get("string", "") for own in shape.iterchildren(VML + "textpath"))
         has_text = self._text(shape, setting, fill, squeezed(art))
@@ -159,6 +173,15 @@ def _marked(text: str, setting: Setting) -> str:
     for mark in setting.marks:
         text = marked(mark, text)
     return text
+
+
+def _is_rule(shape: Node) -> bool:
+    """A thin bar in the line of text, which is how LibreOffice saves a horizontal rule."""
+    extent = shape.find("../../../{*}extent")
+    if extent is None or local_name(extent.getparent().tag) != "inline":
+        return False
+    height = integer(extent.get("cy"))
+    return height <= _THICKEST_RULE and 10 * height < integer(extent.get("cx"))
 
 
 def _is_hidden(node: Node) -> bool:

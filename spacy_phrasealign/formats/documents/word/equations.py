@@ -13,6 +13,8 @@ _SEQUENCES = tags(M, "oMath e num den sub sup deg lim fName box") | tags(
     W, "sdt sdtContent customXml smartTag hyperlink fldSimple"
 )
 _STRIKES = "strikeH strikeV strikeBLTR strikeTLBR".split()
+# Programs write these accents either as combining characters or as they are typed.
+_ACCENTS = str.maketrans("\u0302\u0303", "^~")
 # Word spaces an equation itself, so a space counts only between words or numbers.
 _SPACING = re.compile(r"(?<!\w)\s+|\s+(?!\w)")
 
@@ -99,7 +101,7 @@ class Equation:
             case "limLow" | "limUpp":
                 return _base(part("e")) + part("lim", "_" if name == "limLow" else "^")
             case "acc":
-                return f"({part('e')})" + str(option("chr", "\N{COMBINING CIRCUMFLEX ACCENT}"))
+                return f"({part('e')}){option('chr', '^')}".translate(_ACCENTS)
             case "bar":
                 return f"{'overline' if option('pos') == 'top' else 'underline'}({part('e')})"
             case "groupChr":

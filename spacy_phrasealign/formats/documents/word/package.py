@@ -18,6 +18,7 @@ from .revisions import accept_all
 _STRICT = "http://purl.oclc.org/ooxml/"
 _STRICT_NAMESPACE = re.compile(rb'(xmlns(?::[\w.-]+)?=")http://purl\.oclc\.org/ooxml/(\w+)/')
 _KNOWN_TO_WORD = re.compile(r"http://schemas\.(microsoft\.com|openxmlformats\.org)/|urn:schemas-m")
+_BLOCK_BYTES = 2**20
 ZIP_START = b"PK\x03\x04"
 
 
@@ -73,7 +74,9 @@ class Package:
                     self._digests[name] = self._archive_digest(start + file.read())
                 else:
                     own = hashlib.sha256(start)
-                    self._digests[name] = hashlib.file_digest(file, lambda: own).digest()
+                    while block := file.read(_BLOCK_BYTES):
+                        own.update(block)
+                    self._digests[name] = own.digest()
         return self._digests[name]
 
     def related(self, node: Node, identifier: str | None) -> Relationship | None:

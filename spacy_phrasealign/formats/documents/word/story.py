@@ -165,17 +165,23 @@ class _Story:
             self._pieces = [own._replace(look=Look(own.look.marks)) for own in self._pieces]
         elif level := styles.heading_level(paragraph):
             self._end_paragraph(Element("heading", label, level, number))
+        elif not label and styles.is_code(paragraph):
+            self._end_paragraph(Element("code", ""))
         else:
             self._end_paragraph(Element("item", label, depth, number) if label else None)
         self._style, self._setting = None, around
 
     def _end_paragraph(self, start: Element | None = None) -> None:
-        """`start` is a heading or an item with only its label. Either is a single line."""
+        """`start` has the kind and the label of what is no plain paragraph."""
         if start is None and not self._pieces and not self._shapes:
             return
         texts = [self._without_pages(line) for line in lines(self._pieces)]
         if start is None:
             self._add([Element("paragraph", squeezed(text)) for text in texts])
+        elif start.kind == "code":  # its indentation is no layout
+            if self._blocks and self._blocks[-1].kind == "code":
+                texts.insert(0, self._blocks.pop().text)
+            self._add([Element("code", "\n".join(filter(str.strip, texts)))])
         else:
             self._add([start._replace(text=squeezed(" ".join([start.text, *texts])))])
         for blocks in self._shapes:

@@ -9,6 +9,7 @@ HIDDEN, STRUCK = "hidden", "struck out"
 WHITE, _BLACK = "FFFFFF", "000000"
 
 _COLOUR = re.compile("[0-9A-Fa-f]{6}")
+_CODE_STYLE = re.compile(r"(source )?code( block)?|html preformatted|preformatted text", re.I)
 _HIGHLIGHTS = {
     "black": _BLACK,
     "blue": "0000FF",
@@ -91,6 +92,10 @@ class Styles:
             if outline := value(style, "pPr", "outlineLvl"):
                 return integer(outline) + 1 if 0 <= integer(outline) < 6 else 0
         return 0
+
+    def is_code(self, paragraph: Node) -> bool:
+        names = (value(style, "name") or "" for style in self.of_paragraph(paragraph)[1:])
+        return any(map(_CODE_STYLE.fullmatch, names))
 
     def within(self, paragraph: Node, setting: Setting) -> Setting:
         shadings = [own.find(f"{W}pPr/{W}shd") for own in self.of_paragraph(paragraph)]
