@@ -13,12 +13,12 @@ from .elements import Document, check_unpacked, damaged, encrypted, written
 
 _BY_SUFFIX = {".docx": "docx", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
 _BY_SUFFIX |= dict.fromkeys([".html", ".htm", ".xhtml"], "html")
-_NEEDS = {"docx": "lxml mammoth", "pdf": "pdfplumber", "html": "lxml", "markdown": "lxml"}
+_BY_SUFFIX |= {".csv": "csv", ".tsv": "tsv", ".tab": "tsv"} | dict.fromkeys(source.SUFFIXES, "code")
+_HTML = "cssselect2 tinycss2 tinyhtml5"  # a Word file can hold HTML too
+_NEEDS = {"html": _HTML, "markdown": f"{_HTML} mdit_py_plugins", "docx": f"{_HTML} lxml"}
+_NEEDS |= {"pdf": "pdfplumber"}
 _INSTALL = "pip install 'spacy-phrasealign[documents]'"
 _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"  # of an old .doc, and of an encrypted .docx
-_BY_SUFFIX |= {".csv": "csv", ".tsv": "tsv", ".tab": "tsv"} | dict.fromkeys(source.SUFFIXES, "code")
-_NEEDS |= {"html": "cssselect2 tinycss2 tinyhtml5"}
-_NEEDS |= {"markdown": _NEEDS["html"] + " mdit_py_plugins"}
 _COPY_SUFFIXES = ".orig", ".bak", ".old", ".new"
 
 
@@ -76,7 +76,7 @@ def _read(
     path: Path, format: str, encoding: str | None, raw: bool, versions: Sequence[Path]
 ) -> Document:
     if format == "docx":
-        from .docx import read_docx
+        from .word.document import read_docx
 
         return read_docx(path)
     text = read_text(path, encoding)
