@@ -82,7 +82,7 @@ class Choice:
         from ..devices import use_gpu
         from ..networks.encoding.checker import Checker
         from ..pipeline.base import Aligner
-        from ..text.limits import MAX_CHARACTERS
+        from ..text.limits import MAX_CHARACTERS, keep_rules_whole
 
         config = self._config()
         use_gpu(self.gpu_id)
@@ -97,6 +97,7 @@ class Choice:
                 )
         nlp = spacy.blank("en") if name is None else spacy.load(name)
         nlp.max_length = max(nlp.max_length, MAX_CHARACTERS)
+        keep_rules_whole(nlp)
         factory = f"{self.aligner or 'phrase'}_aligner"
         found = [
             pipe

@@ -1,11 +1,14 @@
 """Words that may say something else where they now stand."""
 
+import re
 from collections.abc import Iterator
 
 from ..alignment.rows import UNSURE, Difference
-from ..text.outline import ROOT
+from ..text.outline import ROOT, Outline
 from ..text.ranges import Group, Ranges, hull, runs_of
 from .counterparts import Counterparts
+
+_DEFINITION = re.compile(r"""\s*["“‘'][^"”’']{1,80}["”’']""")
 
 
 def misplaced(parts: Counterparts) -> Iterator[Difference]:
@@ -42,7 +45,7 @@ def _chance(parts: Counterparts, group: Group, governing: list[set[int]]) -> flo
     if not (parts.has_moved(group) and is_whole and parts.opens(0, group[0][0])):
         return 0
     # Steps, lines of code and bare values are told apart by their order alone.
-    is_ordered = all(block.kind == "item" and block.number for block in blocks) or kinds == {"code"}
+    is_ordered = kinds == {"code"} or all(map(_is_step, parts.outlines, numbers))
     is_bare = kinds == {"paragraph"} and old not in governing[0] and not _is_sentence(parts, old)
     return UNSURE * (is_ordered or is_bare)
 
@@ -69,6 +72,13 @@ def _has_another_home(parts: Counterparts, group: Group, is_whole: bool) -> bool
         for outline, n in zip(parts.outlines, numbers, strict=True)
     )
     return old != new and not _is_flat(parts, homes)
+
+
+def _is_step(outline: Outline, number: int) -> bool:
+    """Any numbered item may be one, but for a definition."""
+    block = outline.blocks[number]
+    is_definition = _DEFINITION.match(outline.written(number).removeprefix(block.number))
+    return block.kind == "item" and bool(block.number) and not is_definition
 
 
 def _is_a_home(parts: Counterparts, side: int, block: int) -> bool:

@@ -11,7 +11,7 @@ from ..alignment.rows import Difference
 from ..lang.lexicon import WORDS
 from ..text.analysed import AnalysedText
 from ..text.numbers import LABEL, LABELS, parts_of
-from ..text.ranges import Range, Ranges
+from ..text.ranges import Range, Ranges, runs_of
 from .counterparts import Counterparts
 
 _BRACKETED = r"\((?:[a-zA-Z]|[ivxl]+|\d{1,2})\)"
@@ -22,7 +22,10 @@ _NEXT = re.compile(
     rf"(?P<number>{_NUMBER})(?!\s*(?:%|(?:business\s)?(?:day|week|month|year|hour)s?\b))"
 )
 _LAWS = "|".join(WORDS["references"]["laws"].split())
-_OF_A_LAW = re.compile(rf"\s+(?:of\s+)?(?:the\s+)?(?:[A-Z][\w-]*\s+){{0,6}}(?=[A-Z])(?i:{_LAWS})\b")
+_OF_A_LAW = re.compile(
+    r"\s+(?:of\s+(?:the\s+)?(?:\(?[A-Z][\w'’)-]*\s+(?:(?:and|of|for|on)\s+)?){0,9})?"
+    rf"(?=[A-Z])(?i:{_LAWS})\b"
+)
 # After a short word or a number, a raised one is a power.
 _NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{4})|(?<=\D[.,;:)”\"]))[⁰¹²³⁴-⁹]+")
 _CAPTIONED = frozenset("schedule annex appendix exhibit table figure".split())
@@ -76,18 +79,17 @@ def _couples(
         return
     left = [parts.partners[0].get(own.targets[0], "") if own.targets else "" for own in old]
     right = [own.targets[0] if own.targets else None for own in new]
-    for op in Indel.opcodes(left, right):
-        if op.tag == "equal":
-            yield from zip(
-                old[op.src_start : op.src_end], new[op.dest_start : op.dest_end], strict=True
-            )
-    before = [own for own, key in zip(old, left, strict=True) if key not in right]
-    after = [own for own, key in zip(new, right, strict=True) if key not in left]
-    if len(before) == len(after) == 1:
-        yield before[0], after[0]
-    else:
-        waiting = {own.number: own for own in after}
-        yield from ((own, waiting.pop(own.number)) for own in before if own.number in waiting)
+    steps = Indel.opcodes(left, right)
+    for run in runs_of(steps, lambda run, step: "equal" not in (run[-1].tag, step.tag)):
+        before, after = (
+            old[run[0].src_start : run[-1].src_end],
+            new[run[0].dest_start : run[-1].dest_end],
+        )
+        if run[0].tag == "equal" or len(before) == len(after) == 1:
+            yield from zip(before, after, strict=True)
+        else:
+            waiting = {own.number: own for own in after}
+            yield from ((own, waiting.pop(own.number)) for own in before if own.number in waiting)
 
 
 class _Index:

@@ -12,7 +12,7 @@ from spacy.util import minibatch
 
 from ..errors import ModelError
 from ..text.blocks import BLOCKS_KEY, Block
-from ..text.limits import MAX_CHARACTERS, check_characters
+from ..text.limits import MAX_CHARACTERS, check_characters, keep_rules_whole
 from ..text.vocabs import lasting_doc
 
 _BATCH_DOCS = 256
@@ -81,6 +81,7 @@ def _blank_pipeline(language: str) -> Language:
             f"with spaces yourself and give --tokenized. spaCy says: {error}"
         ) from error
     nlp.max_length = MAX_CHARACTERS
+    keep_rules_whole(nlp)
     return nlp
 
 

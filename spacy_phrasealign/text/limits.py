@@ -1,5 +1,6 @@
 """What the aligner refuses, and what it warns about."""
 
+import re
 import warnings
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..errors import LimitError, NotEnglishWarning
 
 if TYPE_CHECKING:  # a command checks its text before it imports spaCy
+    from spacy.language import Language
     from spacy.tokens import Doc
 
     from .words import Words
@@ -14,6 +16,14 @@ if TYPE_CHECKING:  # a command checks its text before it imports spaCy
 MAX_TOKENS = 250_000
 MAX_CHARACTERS = 2_500_000
 MAX_TRAINING_WORDS = 300
+
+_LONG_RULE = re.compile(r"[\W_]{100}")
+
+
+def keep_rules_whole(nlp: "Language") -> None:
+    """spaCy peels marks off a word one by one, in a time that grows with their number squared."""
+    if getattr(nlp.tokenizer, "token_match", False) is None:
+        nlp.tokenizer.token_match = _LONG_RULE.search  # type: ignore[attr-defined]
 
 
 def check_characters(text: str) -> None:

@@ -31,18 +31,26 @@ def club(first, reference):
         (club(1, "section 2 of the Clubs Act"), club(4, "section 2 of the Clubs Act")),
         (STEPS.format(1, 2, 3), STEPS.format(4, 5, 6)),
         (STEPS.format(1, 2, 3), STEPS.format("a", "b", "c")),
-        ("Article I\n\nWe sell.\n\nArticle II\n\nYou pay, as Article I says.",
-         "Article III\n\nWe sell.\n\nArticle IV\n\nYou pay, as Article III says."),
+        (
+            "Article I\n\nWe sell.\n\nArticle II\n\nYou pay, as Article I says.",
+            "Article III\n\nWe sell.\n\nArticle IV\n\nYou pay, as Article III says.",
+        ),
         ("# Included\n\n- Linen\n- Towels", "# Included\n\n- Towels\n- Linen"),
-        ("# A\n\nWe sell pens.\n\n# B\n\nYou pay cash.", "# B\n\nYou pay cash.\n\n# A\n\nWe sell pens."),
+        (
+            "# A\n\nWe sell pens.\n\n# B\n\nYou pay cash.",
+            "# B\n\nYou pay cash.\n\n# A\n\nWe sell pens.",
+        ),
         ("# Terms\n\n## Sale\n\nWe sell pens.", "## Terms\n\n### Sale\n\nWe sell pens."),
         (PRICES, "| Plan | Fee | Seats |\n|---|---|---|\n| Pro | 90 | 50 |\n| Basic | 10 | 5 |"),
         (PRICES, PRICES.replace("|---|---|---|", "| :--- | ---: | ---: |")),
         ("Take 1-2 tablets.\n\nThen rest.", "Take 1-\n2 tablets.\n\nThen rest."),
         ("Take 1–2 tablets.\n\nThen rest.", "Take 1–\n2 tablets.\n\nThen rest."),
-        ("Bob wrote:\n\n    We sell pens.\n\n    You pay.", "Bob wrote:\n\nWe sell pens.\n\nYou pay."),
+        (
+            "Bob wrote:\n\n    We sell pens.\n\n    You pay.",
+            "Bob wrote:\n\nWe sell pens.\n\nYou pay.",
+        ),
     ],
-)  # fmt: skip
+)
 def test_what_changes_no_meaning(check, old, new):
     assert listed(check(old, new)) == []
 
@@ -53,49 +61,97 @@ def test_what_changes_no_meaning(check, old, new):
         (club(1, "section 2"), club(1, "section 1"), ("reference", "2", "1")),
         (club(1, "section 2"), club(2, "section 2"), ("reference", "2", "2")),
         (club(1, "section 2"), club(4, "section 2"), ("reference", "2", "2")),
-        (club(1, "section 2 of the Clubs Act"), club(4, "section 5 of the Clubs Act"),
-         ("number", "2", "5")),
-        ("# Free\n\n- Linen\n- Transfers\n\n# Paid\n\n- Parking",
-         "# Free\n\n- Linen\n\n# Paid\n\n- Parking\n- Transfers",
-         ("placement?", "Transfers", "Transfers")),
-        ("# Free\n\n- Linen\n- Transfers\n\n# Paid\n\n- Parking",
-         "# Free\n\n- Linen\n\n# Paid\n\n- Transfers\n- Parking",
-         ("placement?", "Transfers", "Transfers")),
-        ("You may:\n\n- park\n- smoke\n\nYou may not:\n\n- camp",
-         "You may:\n\n- park\n\nYou may not:\n\n- camp\n- smoke", ("placement?", "smoke", "smoke")),
-        ("- Fruit\n  - Apples\n- Nuts", "- Fruit\n  - Apples\n  - Nuts",
-         ("placement?", "Nuts", "Nuts")),
-        ("1. Free. Linen is given. Meals are served.\n\n2. Paid. Cars are parked.",
-         "1. Free. Linen is given.\n\n2. Paid. Cars are parked. Meals are served.",
-         ("placement?", "Meals are served.", "Meals are served.")),
-        ("users:\n  guest:\n    admin: true", "users:\n  guest:\n  admin: true",
-         ("placement?", "admin: true", "admin: true")),
-        ("```\nif a:\n    b()\n    c()\n```", "```\nif a:\n    b()\nc()\n```",
-         ("placement", "c()", "c()")),
+        (
+            club(1, "section 2 of the Clubs Act"),
+            club(4, "section 5 of the Clubs Act"),
+            ("number", "2", "5"),
+        ),
+        (
+            "# Free\n\n- Linen\n- Transfers\n\n# Paid\n\n- Parking",
+            "# Free\n\n- Linen\n\n# Paid\n\n- Parking\n- Transfers",
+            ("placement?", "Transfers", "Transfers"),
+        ),
+        (
+            "# Free\n\n- Linen\n- Transfers\n\n# Paid\n\n- Parking",
+            "# Free\n\n- Linen\n\n# Paid\n\n- Transfers\n- Parking",
+            ("placement?", "Transfers", "Transfers"),
+        ),
+        (
+            "You may:\n\n- park\n- smoke\n\nYou may not:\n\n- camp",
+            "You may:\n\n- park\n\nYou may not:\n\n- camp\n- smoke",
+            ("placement?", "smoke", "smoke"),
+        ),
+        (
+            "- Fruit\n  - Apples\n- Nuts",
+            "- Fruit\n  - Apples\n  - Nuts",
+            ("placement?", "Nuts", "Nuts"),
+        ),
+        (
+            "1. Free. Linen is given. Meals are served.\n\n2. Paid. Cars are parked.",
+            "1. Free. Linen is given.\n\n2. Paid. Cars are parked. Meals are served.",
+            ("placement?", "Meals are served.", "Meals are served."),
+        ),
+        (
+            "users:\n  guest:\n    admin: true",
+            "users:\n  guest:\n  admin: true",
+            ("placement?", "admin: true", "admin: true"),
+        ),
+        (
+            "```\nif a:\n    b()\n    c()\n```",
+            "```\nif a:\n    b()\nc()\n```",
+            ("placement", "c()", "c()"),
+        ),
         (LEDGER, LEDGER.replace("500\t", "\t500"), ("placement", "500", "500")),
-        (COLUMNS.replace("500", "500      7"), COLUMNS.replace("500", "7        7"),
-         ("number", "500", "7")),
+        (
+            COLUMNS.replace("500", "500      7"),
+            COLUMNS.replace("500", "7        7"),
+            ("number", "500", "7"),
+        ),
         (COLUMNS, COLUMNS.replace("500", "         500"), ("placement", "500", "500")),
-        (PRICES, "| Plan | Seats | Tax | Fee |\n|---|---|---|---|\n| Basic | 5 | 1 | 10 |\n"
-         "| Pro | 50 | 9 | 90 |", ("added", None, "Tax")),
-        ("| # | Item |\n|---|---|\n| 1 | Pens |\n| 2 | Ink |",
-         "| # | Item |\n|---|---|\n| 1 | Clips |\n| 2 | Pens |\n| 3 | Ink |",
-         ("added", None, "| 1 | Clips |")),
-        ("Prices\n\n4.50 Coffee\n3.20 Tea", "Prices\n\n9.50 Coffee\n3.20 Tea",
-         ("number", "4.50", "9.50")),
-        ("The loss was:\n\n(500) in May\n(20) in June", "The loss was:\n\n(900) in May\n(20) in June",
-         ("number", "500", "900")),
-        ("We sell. The fee is waived.", "We sell. ⟦struck out: The fee is waived.⟧",
-         ("dropped", "The fee is waived.", "The fee is waived.")),
+        (
+            PRICES,
+            "| Plan | Seats | Tax | Fee |\n|---|---|---|---|\n| Basic | 5 | 1 | 10 |\n"
+            "| Pro | 50 | 9 | 90 |",
+            ("added", None, "Tax"),
+        ),
+        (
+            "| # | Item |\n|---|---|\n| 1 | Pens |\n| 2 | Ink |",
+            "| # | Item |\n|---|---|\n| 1 | Clips |\n| 2 | Pens |\n| 3 | Ink |",
+            ("added", None, "| 1 | Clips |"),
+        ),
+        (
+            "Prices\n\n4.50 Coffee\n3.20 Tea",
+            "Prices\n\n9.50 Coffee\n3.20 Tea",
+            ("number", "4.50", "9.50"),
+        ),
+        (
+            "The loss was:\n\n(500) in May\n(20) in June",
+            "The loss was:\n\n(900) in May\n(20) in June",
+            ("number", "500", "900"),
+        ),
+        (
+            "We sell. The fee is waived.",
+            "We sell. ⟦struck out: The fee is waived.⟧",
+            ("dropped", "The fee is waived.", "The fee is waived."),
+        ),
         ("It is ⟦hidden: not⟧ due.", "It is not due.", ("added", "not", "not")),
-        ("The fee is price * quantity.", "The fee is price / quantity.",
-         ("different?", "price * quantity", "price / quantity")),
-        ("It binds its Affiliates.", "It binds its affiliates.",
-         ("different?", "Affiliates", "affiliates")),
-        ("See ⟦picture bcdfghjklmnp⟧.", "See ⟦picture pnmlkjhgfdcb⟧.",
-         ("different?", "bcdfghjklmnp", "pnmlkjhgfdcb")),
+        (
+            "The fee is price * quantity.",
+            "The fee is price / quantity.",
+            ("different?", "price * quantity", "price / quantity"),
+        ),
+        (
+            "It binds its Affiliates.",
+            "It binds its affiliates.",
+            ("different?", "Affiliates", "affiliates"),
+        ),
+        (
+            "See ⟦picture bcdfghjklmnp⟧.",
+            "See ⟦picture pnmlkjhgfdcb⟧.",
+            ("different?", "bcdfghjklmnp", "pnmlkjhgfdcb"),
+        ),
     ],
-)  # fmt: skip
+)
 def test_one_difference_and_its_place(check, old, new, expected):
     assert listed(check(old, new)) == [expected]
     kind, before, after = expected
@@ -106,17 +162,28 @@ def test_one_difference_and_its_place(check, old, new, expected):
 @pytest.mark.parametrize(
     "old, new, kind",
     [
-        (STEPS.format(1, 2, 3), "1. Delete the data.\n2. Back up the data.\n3. Stop the server.", "placement?"),
-        ("Landlord\n\nAnn Lee\n\nTenant\n\nBob Ray", "Landlord\n\nBob Ray\n\nTenant\n\nAnn Lee", "placement?"),
-        ("| Year | Rent |\n|---|---|\n| 1 | 500 |\n| 2 | 600 |",
-         "| Year | Rent |\n|---|---|\n| 1 | 600 |\n| 2 | 500 |", "number"),
+        (
+            STEPS.format(1, 2, 3),
+            "1. Delete the data.\n2. Back up the data.\n3. Stop the server.",
+            "placement?",
+        ),
+        (
+            "Landlord\n\nAnn Lee\n\nTenant\n\nBob Ray",
+            "Landlord\n\nBob Ray\n\nTenant\n\nAnn Lee",
+            "placement?",
+        ),
+        (
+            "| Year | Rent |\n|---|---|\n| 1 | 500 |\n| 2 | 600 |",
+            "| Year | Rent |\n|---|---|\n| 1 | 600 |\n| 2 | 500 |",
+            "number",
+        ),
         (PRICES, PRICES.replace("Seats | Fee", "Fee | Seats"), "number"),
         ("The sum is (a + b) * c.", "The sum is a + (b * c).", "different?"),
         ("```\nx = f(a, b)\n```", "```\nx = f(a.b)\n```", "different?"),
         ("It binds us. The fee is waived.", "It binds us. ~~The fee is waived.~~", "different?"),
         ("Read the terms (#fees).", "Read the terms (#charges).", "different?"),
     ],
-)  # fmt: skip
+)
 def test_what_is_never_cleared(check, old, new, kind):
     assert kind in {own for own, *_ in listed(check(old, new))}
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -17,6 +18,8 @@ _FRONT_MATTER = re.compile(
 _SWALLOWING = "script style title textarea template noscript iframe select xmp plaintext".split()
 _NEED_NO_END = "br hr wbr p li dd dt td th tr tbody thead option rt rp".split()
 _MAX_NESTING = 200
+_LETTER = re.compile(r"\(?([a-z]|[ivx]+)[.)]\s")
+_CLOSED = re.compile(r"([.:;]|[;,] (and|or))\s*$")
 _TAG = re.compile(r"<([A-Za-z][\w-]*)([^<>]*)>")
 
 
@@ -55,7 +58,22 @@ def _rendered(text: str) -> str:
     tokens = parser.parse(text, env)
     if any(token.level >= _MAX_NESTING - 1 for token in tokens):  # the parser drops what is deeper
         raise ValueError("its lists or quotations are nested too deeply")
+    for inline in (token.children or [] for token in tokens):
+        _break_before_lettered_items(inline)
     return parser.renderer.render(tokens, parser.options, env)
+
+
+def _break_before_lettered_items(inline: Sequence[Token]) -> None:
+    """Markdown has no such lists, but contracts are written with them, an item to a line."""
+    written = ""
+    for token, following in pairwise(inline):
+        if (
+            token.type == "softbreak"
+            and _LETTER.match(following.content)
+            and _CLOSED.search(written)
+        ):
+            token.type = "hardbreak"
+        written = written[-9:] + token.content if token.type == "text" else written
 
 
 def _parser() -> MarkdownIt:

@@ -12,7 +12,7 @@ from ...text.ranges import apart, single
 
 Clause = tuple[int, int]  # a side, and the first block there. The new side, if it has the clause
 
-_MAX_TITLE_WORDS = 10
+_MAX_TITLE_WORDS, _MAX_TERSE_WORDS = 10, 3
 _OPENING_WEIGHT = 1000  # a clause is known by its title
 
 
@@ -24,16 +24,12 @@ class Names:
 
     def place(self, block: int) -> str:
         """Such as "5.3 Suspension", "Definitions › 13.4" and "Fees › Pro". It may be empty."""
-        own = self._own(block)
-        if self._title(block) and self.outline.blocks[block].kind != "row":
+        own, outer = self._own(block), next(filter(self._title, self._above(block)), None)
+        if outer is None or (self._title(block) and self.outline.blocks[block].kind != "row"):
             return own
-        outer = next(filter(self._title, self._above(block)), None)
-        is_cover = outer == 0 and self.outline.blocks[0].kind == "heading" and not self.number(0)
-        return (
-            own
-            if outer is None or (own and is_cover)
-            else " › ".join(filter(None, (self._own(outer), own)))
-        )
+        if outer == 0 and self.number(block) and not self.number(outer):  # the document's title
+            return own
+        return " › ".join(filter(None, (self._own(outer), own)))
 
     def number(self, block: int) -> str:
         """As a reference would have it: "5.3(a)" for an item (a) in item 3 of section 5."""
@@ -72,25 +68,25 @@ class Names:
     def _title(self, block: int) -> str:
         own, outline = self.outline.blocks[block], self.outline
         if own.kind == "row":
-            named = (cell for cell in self.cells(block) if cell not in ("", MERGED_LEFT, MERGED_UP))
-            first = next(named, "")
-            return next(
-                filter(lambda cell: not cell.isdecimal(), (first, next(named, first))), first
-            )
+            named = [cell for cell in self.cells(block) if cell not in ("", MERGED_LEFT, MERGED_UP)]
+            return next((cell for cell in named[:2] if not cell.isdecimal()), "".join(named[:1]))
         written = outline.written(block).removeprefix(own.number).strip(" :")
-        if own.kind == "heading":
+        has_children = outline.parents[block + 1 : block + 2] == [block]
+        if own.kind == "heading" or (has_children and outline.is_label(block)):
             return written
-        has_children = block + 1 < len(outline.blocks) and outline.parents[block + 1] == block
-        sentence = self._first_sentence(block).removeprefix(own.number).strip()
-        is_short = len(sentence.split()) <= _MAX_TITLE_WORDS
-        words = [
-            word for word in sentence.split() if self.text.words.lexicon.is_content(word.lower())
-        ]
-        if own.kind == "item" and own.number and is_short and words:
-            is_title = all(not word[0].islower() for word in words) or len(words) <= 2
-            goes_on = has_children or len(sentence) < len(written)
-            return sentence.strip(".:") if is_title and goes_on else ""
-        return written if has_children and outline.is_label(block) else ""
+        if own.kind != "item" or not own.number:
+            return ""
+        opening = self._first_sentence(block).removeprefix(own.number).strip()
+        goes_on = has_children or len(opening) < len(written)
+        return opening.strip(".:") if goes_on and self._is_title(opening) else ""
+
+    def _is_title(self, opening: str) -> bool:
+        """Its words have capitals, or are too few for a sentence."""
+        words, lexicon = opening.split(), self.text.words.lexicon
+        content = [word for word in words if lexicon.is_content(word.lower().strip(".:"))]
+        is_terse = len(words) <= _MAX_TERSE_WORDS and len(content) == len(words)
+        has_capitals = not any(word[0].islower() for word in content) and opening[-1:] != ":"
+        return bool(content) and len(words) <= _MAX_TITLE_WORDS and (is_terse or has_capitals)
 
     def _first_sentence(self, block: int) -> str:
         own, text = self.outline.blocks[block], self.text
@@ -139,8 +135,7 @@ class Clauses:
         outline = self.names[side].outline
         kept = {outer for block in paired for outer in outline.ancestors(block)}
         numbered = {n for n, own in enumerate(outline.numbers) if own and own.is_of_clause}
-        # A lone row is a change to its table, and a clause is one among its like.
-        starts = []
+        starts: list[int] = []
         for block, own in enumerate(outline.blocks):
             outwards = list(outline.ancestors(block))
             lone = [n for n in outwards if n not in kept]

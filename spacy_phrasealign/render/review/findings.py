@@ -1,5 +1,6 @@
 """A change or a doubt, in words that can be read without the text around it."""
 
+import re
 from typing import NamedTuple
 
 from ...alignment import Alignment
@@ -11,11 +12,10 @@ from ...text.outline import ROOT
 from ...text.ranges import Range
 from ...text.tables import column_under
 from .clauses import Names
-from .lines import wording
-
-VAGUE = "different", "added", "dropped", "broader", "narrower", "swap"
+from .wording import wording
 
 _MAX_QUOTED_WORDS = 12
+_UNREAD = "which cannot be read"
 
 
 class Finding(NamedTuple):
@@ -24,6 +24,10 @@ class Finding(NamedTuple):
     difference: Difference
     kind: str
     says: str
+
+    @property
+    def is_unread(self) -> bool:
+        return _UNREAD in self.says
 
 
 def findings_of(alignment: Alignment) -> list[Finding]:
@@ -42,21 +46,16 @@ def _says(names: list[Names], found: Difference) -> str:
         return ""
     last, tokens = sides[-1]
     if what := _unread_at(last.text, tokens):
-        return f"{what}, which cannot be read, " + (
-            "differs" if len(sides) > 1 else f"is {found.kind}"
-        )
+        return f"{what}, {_UNREAD}, {'differs' if len(sides) > 1 else f'is {found.kind}'}"
     if len(sides) == 1 and column_under(last.text, tokens):
         return f'column "{wording(last.text, tokens)}"'
     quoted = [wording(own.text, _with_unit(own.text, at, found)) for own, at in sides]
     if found.kind == "placement":
-        old, new = (_home(*side) for side in sides)
-        words = quoted[-1].split()
-        what = f'"{quoted[-1]}"' if len(words) <= _MAX_QUOTED_WORDS else "the marked text"
-        return (
-            f"{what} was {old}, and is {new}"
-            if old != new
-            else "it stands at another place in the order"
-        )
+        (old, before), (new, after) = (_home(*side) for side in sides)
+        what = f'"{_opening(quoted[-1])}"'
+        if before == after:
+            return f"{what} stands at another place in the order"
+        return f"{what} was {old}, and is {new}"
     if found.kind == "reference" and quoted[0] == quoted[-1]:
         if found.is_change:
             return f"{quoted[0]} no longer points where it did"
@@ -72,29 +71,25 @@ def _unread_at(text: AnalysedText, tokens: Range) -> str:
 
 
 def _with_unit(text: AnalysedText, tokens: Range, found: Difference) -> Range:
-    """ "28 days" for "28", and "section 4" for "4"."""
-    if found.kind not in ("number", "unit", "date", "reference"):
+    """Such as "28 days" for "28", and "section 4(a)" for "4(a"."""
+    (start, end), (first, last) = tokens, text.sentences[text.sentence_at(tokens[0])]
+    following = text.doc[end] if end < last else None
+    if found.kind == "reference" and found.is_change:
+        is_named = start > first and text.doc[start - 1].text.lower() in LABELS
+        is_open = following and following.text == ")" and "(" in text.span(tokens).text
+        return start - is_named, end + bool(is_open)
+    if found.kind not in ("number", "unit", "date"):
         return tokens
-    start, end = tokens
-    first, last = text.sentences[text.sentence_at(start)]
-    if found.kind == "reference":
-        is_named = found.is_change and start > first and text.doc[start - 1].text.lower() in LABELS
-        return start - is_named, end + (
-            end < last and text.doc[end].text == ")" and "(" in text.span(tokens).text
-        )
     (shift, stop), (a, b) = text.characters((first, last)), text.characters(tokens)
-    values = text.words.lexicon.values(text.outline.text[shift:stop])
-    whole = [
-        (x + shift, y + shift)
-        for x, y in (v.characters for v in values)
-        if a < y + shift and x + shift < b
-    ]
-    start, end = text.tokens_at(
-        (min([a, *(x for x, _ in whole)]), max([b, *(y for _, y in whole)]))
-    )
-    is_bare = text.doc[start].like_num and text.doc[end - 1].like_num and found.kind == "number"
-    is_counted = is_bare and end < last and text.doc[end].is_alpha and text.is_content(end)
-    return start, end + (is_counted and not text.outline.blocks[text.block_of(start)].cells)
+    for value in text.words.lexicon.values(text.outline.text[shift:stop]):
+        x, y = (shift + edge for edge in value.characters)
+        a, b = (min(a, x), max(b, y)) if a < y and x < b else (a, b)
+    if text.tokens_at((a, b)) != tokens:
+        return text.tokens_at((a, b))
+    is_bare = all(token.like_num for token in text.span(tokens)) and found.kind == "number"
+    is_cell = text.outline.blocks[text.block_of(start)].cells
+    is_counted = following and following.is_alpha and following.is_lower and text.is_content(end)
+    return start, end + bool(is_bare and is_counted and not is_cell)
 
 
 def _column(names: Names, tokens: Range) -> str:
@@ -103,21 +98,26 @@ def _column(names: Names, tokens: Range) -> str:
     return next((names.headers(block)[n] for n, (a, b) in cells if a <= start and end <= b), "")
 
 
-def _home(names: Names, tokens: Range) -> str:
+def _home(names: Names, tokens: Range) -> tuple[str, str]:
+    """Where it stands, in a phrase; and what that is called, whatever its number."""
     if column := _column(names, tokens):
-        return f'in column "{column}"'
-    outline, block = names.outline, names.text.block_of(tokens[0])
+        return f'in column "{column}"', column
+    outline, text, block = names.outline, names.text, names.text.block_of(tokens[0])
     own = outline.blocks[block]
     if own.kind == "note":
-        return "in a note"
-    opens = (
-        names.text.sentences[names.text.sentence_at(tokens[0])][0]
-        == names.text.tokens_at((own.start, own.end))[0]
-    )
+        return "in a note", "note"
+    opens = text.characters(text.sentences[text.sentence_at(tokens[0])])[0] == own.start
     outer = outline.parents[block] if opens or own.kind != "item" else block
     if outer == ROOT:
-        return "under nothing"
+        return "under nothing", ""
+    called = outline.written(outer).removeprefix(outline.blocks[outer].number or "- ").strip()
     is_named = outline.blocks[outer].number or outline.blocks[outer].kind in ("heading", "row")
-    words = outline.written(outer).removeprefix("- ").split()
-    opening = " ".join(words[:_MAX_QUOTED_WORDS]) + " …" * (len(words) > _MAX_QUOTED_WORDS)
-    return f'under "{names.place(outer) if is_named else opening}"'
+    return f'under "{names.place(outer) if is_named else _opening(called)}"', called
+
+
+def _opening(quoted: str) -> str:
+    """Enough to find it by. It stops at no number, so that none seems to be a whole amount."""
+    words = quoted.split()
+    if len(words) <= _MAX_QUOTED_WORDS:
+        return quoted
+    return re.sub(r"(\s+\S*\d\S*)+$", "", " ".join(words[:_MAX_QUOTED_WORDS])) + " …"

@@ -12,10 +12,9 @@ from ..marks import counted
 from ..plain import one_line
 from ..terminal import headline_line
 from ..word_diff import in_signs
-from .entries import Entry, entries_of
+from .entries import HEADINGS, Entry, entries_of
 from .excerpts import Run
 
-_HEADINGS = {"changed": "Changed", "unsure": "May have changed", "cleared": "Cleared as the same"}
 _MAX_UNFOLDED = 3
 _INDENT = " " * 4
 
@@ -34,7 +33,7 @@ def review_lines(alignment: Alignment) -> list[Text]:
     for state, run in groupby(entries_of(alignment), lambda entry: entry.state):
         entries = list(run)
         heading = Text(
-            f"{_HEADINGS[state]}: {counted(len(entries), 'entry', 'entries')}", "bold underline"
+            f"{HEADINGS[state]}: {counted(len(entries), 'entry', 'entries')}", "bold underline"
         )
         if state == "cleared" and len(entries) > _MAX_UNFOLDED:
             lines += [Text(), heading + Text(". --context 0 prints their lines.", "dim")]
@@ -55,6 +54,8 @@ def _entry_lines(entry: Entry, line: str) -> Iterator[Text]:
     yield Text.assemble(*place, kinds)
     for own in entry.details:
         yield Text.assemble(_INDENT, (f"{own.kind}: ", "bold"), one_line(own.says))
+    if entry.places:
+        yield Text(_INDENT + one_line(f"In: {'; '.join(entry.places)}"), "dim")
     yield from (Text(_INDENT) + _paragraph(runs) for runs in entry.text)
 
 
