@@ -32,7 +32,7 @@ def read_versions(
     pdfs = [path for path in formats if formats[path] == "pdf"]
     read = {p: _read(p, formats[p], encoding, raw) for p in formats if p not in pdfs}
     if pdfs:
-        from .pdf_text import read_pdfs
+        from .pdf.versions import read_pdfs
 
         read |= zip(pdfs, read_pdfs(pdfs, [own.text for own in read.values()]), strict=True)
     for path, document in read.items():

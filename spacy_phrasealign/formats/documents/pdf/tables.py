@@ -1,0 +1,224 @@
+"""Tables without rules, and tables that run over the end of a page."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ....text.notation import MERGED_LEFT, MERGED_UP
+from .model import Box, Line, hull
+from .styles import joined
+
+Cell = list[Line]
+Row = list[Cell]
+
+_MAX_CELL_LINES = 8
+_MAX_WRAPPED_STEP = 1.5  # in sizes of the font
+_MAX_ROW_GAP = 3
+
+
+def with_unruled_tables(lines: Sequence[Line]) -> Iterator[Line]:
+    """Cells that stand side by side become a row, or one line where no other row adjoins."""
+    rows = _rows(lines)
+    start = 0
+    while start < len(rows):
+        end = _end_of_table(rows, start)
+        if end - start > 1:
+            yield from _table(rows[start:end])
+        else:
+            yield from _as_prose(rows[start])
+        start = end
+
+
+def _rows(lines: Sequence[Line]) -> list[Row]:
+    """A line of prose is a row of one cell."""
+    rows: list[Row] = []
+    seen = set()
+    for line in lines:
+        last = rows[-1][-1][-1] if rows else None
+        if last and _is_beside(last, line):
+            if len(rows[-1]) == 1:
+                count = _lines_in_first_cell(rows, line)
+                rows[-count:] = [[[own for row in rows[-count:] for own in row[0]]]]
+            rows[-1].append([line])
+            continue
+        if last and len(rows[-1]) > 1:
+            texts = tuple(own.text for cell in rows[-1] for own in cell)
+            # What stands under a repeated header is the rest of a row from the page before.
+            is_header = texts in seen and rows[-2][0][0].page != last.page
+            if _wraps(last, line) and _is_right_of(rows[-1][-2], line) and not is_header:
+                rows[-1][-1].append(line)
+                continue
+            seen.add(texts)
+        rows.append([[line]])
+    return rows
+
+
+def _is_text(line: Line) -> bool:
+    return not (line.cells or line.floating)
+
+
+def _is_beside(line: Line, following: Line) -> bool:
+    """Whether the drawing goes on in the next cell: to the right, and not further down."""
+    rise = line.box.top - following.box.top
+    return (
+        _is_text(line)
+        and _is_text(following)
+        and line.page == following.page
+        and following.box.left > line.box.right
+        and -line.size * 0.8 < rise < 1.3 * _MAX_CELL_LINES * line.size
+    )
+
+
+def _wraps(line: Line, following: Line) -> bool:
+    step = following.box.top - line.box.top
+    are_text = _is_text(line) and _is_text(following) and line.page == following.page
+    is_under = line.box.gap_across(following.box) < 0
+    return are_text and is_under and 0 < step < _MAX_WRAPPED_STEP * line.size
+
+
+def _is_right_of(cell: Cell, line: Line) -> bool:
+    return line.box.left > max(own.box.right for own in cell)
+
+
+def _lines_in_first_cell(rows: list[Row], second: Line) -> int:
+    """The second cell starts level with the first, or is centred on it."""
+    stack = [rows[-1][0][0]]
+    for row in reversed(rows[-_MAX_CELL_LINES:-1]):
+        if len(row) > 1 or not _wraps(row[0][-1], stack[-1]) or not _is_right_of(row[0], second):
+            break
+        stack.append(row[0][0])
+    level = sum(own.box.top > second.box.top - second.size / 4 for own in stack)
+    below = (stack[0].box.top - second.box.top) / second.size
+    above = (second.box.top - stack[-1].box.top) / second.size
+    return len(stack) if 0.25 < above < below + 0.25 else max(level, 1)
+
+
+def _box(cell: Cell) -> Box:
+    return hull(line.box for line in cell)
+
+
+def _end_of_table(rows: list[Row], start: int) -> int:
+    end = start + 1
+    if len(rows[start]) == 1:
+        return end
+    for number in range(end, len(rows)):
+        row, first = rows[number], rows[number][0][0]
+        if not _is_text(first) or not _follows(rows[number - 1], row):
+            break
+        if len(row) > 1:
+            end = number + 1
+            continue
+        # A row may have one cell filled. In the first column it looks like the prose that follows.
+        widest = max(rows[start:end], key=len)
+        if sum(_box(cell).gap_across(first.box) < 0 for cell in widest) > 1 or number > end + 1:
+            break
+        if _is_right_of(widest[0], first):
+            end = number + 1
+        elif first.size > 1.1 * widest[0][0].size:
+            break
+    return end
+
+
+def _follows(above: Row, row: Row) -> bool:
+    last, first = above[0][0], row[0][0]
+    if first.page != last.page:
+        return True
+    gap = hull(map(_box, row)).top - hull(map(_box, above)).bottom
+    return -first.size < gap < _MAX_ROW_GAP * first.size
+
+
+def _as_prose(row: Row) -> list[Line]:
+    lines = [line for cell in row for line in cell]
+    if len(row) == 1 or len(lines) > len(row):
+        return lines
+    box = lines[0].box._replace(right=lines[-1].box.right)
+    return [replace(lines[0], text=" ".join(line.text for line in lines), box=box)]
+
+
+def _table(rows: list[Row]) -> Iterator[Line]:
+    columns = _columns(rows)
+    for row in rows:
+        texts = [""] * len(columns)
+        for cell in row:
+            box = _box(cell)
+            gaps = [column.gap_across(box) for column in columns]
+            first, *rest = [n for n, gap in enumerate(gaps) if gap < 0] or [gaps.index(min(gaps))]
+            text = joined([line.text for line in cell])
+            texts[first] = f"{texts[first].removeprefix(MERGED_LEFT)} {text}".strip()
+            for number in rest:
+                texts[number] = texts[number] or MERGED_LEFT
+        yield replace(row[0][0], cells=texts)
+
+
+def _columns(rows: list[Row]) -> list[Box]:
+    """Cells that lie over each other share a column. The fullest rows lay the columns down."""
+    columns: list[Box] = []
+    for row in sorted(rows, key=len, reverse=True):
+        boxes = list(map(_box, row))
+        for box in boxes:
+            met = [n for n, column in enumerate(columns) if column.gap_across(box) < 0]
+            if not met:
+                columns.append(box)
+            elif len(met) == 1 and sum(columns[met[0]].gap_across(own) < 0 for own in boxes) == 1:
+                columns[met[0]] = hull([columns[met[0]], box])
+    columns.sort()
+    if len(columns) > len(rows[0]) and all(len(row) == len(rows[0]) for row in rows):
+        return _under_headers(columns, rows)
+    return columns
+
+
+def _under_headers(columns: list[Box], rows: list[Row]) -> list[Box]:
+    """A header on the left of its column may not reach the amounts on the right of it."""
+    merged: list[Box] = []
+    body = [_box(cell) for row in rows[1:] for cell in row]
+    for column in columns:
+        has_header = any(column.gap_across(_box(cell)) < 0 for cell in rows[0])
+        if merged and not has_header and all(merged[-1].gap_across(box) >= 0 for box in body):
+            merged[-1] = hull([merged[-1], column])
+        else:
+            merged.append(column)
+    return merged
+
+
+def row_key(cells: Sequence[str]) -> str:
+    """What a row has in every version, wherever its lines end."""
+    return "\t".join("".join(filter(str.isalnum, cell)) for cell in cells)
+
+
+def with_tables_joined(lines: Sequence[Line], whole_rows: Mapping[str, list[str]]) -> list[Line]:
+    """A table that runs over a page's end repeats its header, and may cut a row in two.
+
+    `whole_rows` are the rows that other versions have, by their keys.
+    """
+    kept: list[Line] = []
+    header: list[str] = []
+    headed = -1  # the last page on which the header stood
+    for line in lines:
+        last = kept[-1] if kept else None
+        if not (last and last.cells and line.cells):
+            header, headed = line.cells, line.page
+        elif line.page != last.page:
+            if line.cells == header and line.page != headed:
+                headed = line.page
+                continue
+            if whole := _rejoined(last.cells, line.cells, whole_rows):
+                kept[-1] = replace(last, cells=whole, page=line.page)
+                continue
+            # A page's end also hides that a cell is merged with the one above.
+            pairs = zip(line.cells, whole_rows.get(row_key(line.cells), line.cells), strict=True)
+            cells = [other if other == MERGED_UP and not own else own for own, other in pairs]
+            line = replace(line, cells=cells)
+        kept.append(line)
+    return kept
+
+
+def _rejoined(first: list[str], second: list[str], whole_rows: Container[str]) -> list[str]:
+    """Empty if the second is a row of its own."""
+    if len(first) != len(second):
+        return []
+    rests = ["" if cell in (MERGED_LEFT, MERGED_UP) else cell for cell in second]
+    whole = [joined(halves) for halves in zip(first, rests, strict=True)]
+    if row_key(whole) in whole_rows:
+        return whole
+    goes_on = any(rest[:1].islower() for rest in rests)
+    is_cut = first[0] and not second[0] and goes_on and row_key(second) not in whole_rows
+    return whole if is_cut else []
