@@ -242,3 +242,8 @@ def test_a_scan_with_a_stamp_or_ocr_is_fingerprinted(tmp_path):
         old, new = read_versions(paths)
         assert old.text != new.text and "only by fingerprint" in old.notes[0]
         assert re.fullmatch(r"Filed today\.\n\n⟦scanned page \w+⟧\n", old.text)
+
+
+def test_the_symbol_font_has_greek_letters(shown):
+    font = "/S<</Type/Font/Subtype/Type1/BaseFont/Symbol>>"
+    assert shown(text(50, 500, "10 ") + text(68, 500, "m", "S"), fonts=font) == ["10 μ"]

@@ -198,3 +198,8 @@ def test_a_signature_belongs_to_its_label(tmp_path):
     form = text(50, 600, "Agreed.") + text(50, 500, "Buyer") + text(300, 500, "Seller")
     old, new = (read(pdf(tmp_path / "a.pdf", form + picture(x, 512, [1]))) for x in (50, 300))
     assert "Buyer ⟦picture" in old.text and "Seller ⟦picture" in new.text
+
+
+def test_a_small_picture_alone_is_compared_by_fingerprint(tmp_path):
+    document = read(pdf(tmp_path / "a.pdf", picture(50, 500, [1])))
+    assert document.text.startswith("⟦picture ") and "only by fingerprint" in document.notes[0]

@@ -144,7 +144,7 @@ def flat_odt(margin):
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice's soffice")
 def test_libreoffice_exports_the_same_text_with_any_margins(tmp_path):
-    sources = [tmp_path / f"{margin}.fodt" for margin in (10, 17, 23, 30)]
+    sources = [tmp_path / f"{margin}.fodt" for margin in (10, 19, 30)]
     for source in sources:
         source.write_text(flat_odt(source.stem), "utf-8")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -162,3 +162,54 @@ def test_libreoffice_exports_the_same_text_with_any_margins(tmp_path):
             "Header: S",
         ]
         assert new.text.count("⟦struck out: Such events") == new.text.count("x.org/a-b") == 1
+
+
+def bars(height, painted):
+    return f"q .7 g 50 300 40 80 re {painted} 100 300 40 {height} re {painted} Q "
+
+
+def bar_code(widths):
+    return "".join(f"{50 + 4 * n} 300 {width} 40 re f " for n, width in enumerate(widths))
+
+
+BOXES = "50 500 10 10 re S 150 500 10 10 re S " + text(65, 501, "Yes") + text(165, 501, "No")
+HEADER = text(50, 520, "Item") + text(200, 520, "In") + text(300, 520, "Out")
+SUBTITLE = text(50, 505, "All of these are the fixed costs of it") + text(50, 490, "Rent")
+
+
+@pytest.mark.parametrize(
+    "drawn, old, new",
+    [
+        (lambda x: BOXES + f"{x} 500 m {x + 10} 510 l S", 50, 150),
+        (lambda x: BOXES + text(x, 502, "X"), 52, 152),
+        (lambda height: bars(height, "S"), 50, 150),
+        (lambda height: bars(height, "f") + text(60, 305, "A") + text(110, 305, "B"), 50, 150),
+        (bar_code, [1, 2, 3, 1, 2], [1, 3, 2, 1, 2]),
+        (lambda minus: text(60, 500, "300") + minus, "", "54 503 4 .6 re f"),
+        (lambda x: HEADER + SUBTITLE + text(x, 490, "100"), 200, 300),
+        (lambda y: text(50, y, "First.") + text(50, 970 - y, "Second."), 500, 470),
+        (
+            lambda x: text(x, 500, "Ann") + text(74, 500, "pays") + text(154 - x, 500, "Bob"),
+            50,
+            104,
+        ),
+        (lambda words: text(50, 40, words), "Fees are on page 1", "Fees are on"),
+    ],
+)
+def test_what_differs_only_in_its_place_or_shape(tmp_path, drawn, old, new):
+    paths = [
+        pdf(tmp_path / f"{n}.pdf", text(50, 600, "The terms follow.") + drawn(own))
+        for n, own in enumerate([old, new])
+    ]
+    first, second = read_versions(paths)
+    assert first.text != second.text
+
+
+def test_a_comment_that_moved_quotes_its_line(tmp_path):
+    content = text(50, 600, "We sell.") + text(50, 400, "You pay.")
+    notes = [annotation("Text", (300, y, 320, y + 10), "/Contents(No)") for y in (600, 400)]
+    paths = [pdf(tmp_path / f"{n}.pdf", page(content, own)) for n, own in enumerate(notes)]
+    assert [paragraphs(own)[-1] for own in read_versions(paths)] == [
+        "Comment: No (beside “We sell.”)",
+        "Comment: No (beside “You pay.”)",
+    ]

@@ -35,7 +35,7 @@ class Annotations:
     drawings: Drawings
     insets: list[Inset] = field(default_factory=list)
     links: list[tuple[Box, str]] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
+    comments: list[tuple[Box, str]] = field(default_factory=list)
 
     def read(self, annotations: Any) -> None:
         placed = [
@@ -75,7 +75,7 @@ class Annotations:
         if text:
             self.insets.append(Inset(text, box, inline, Style(hidden=bool(hidden))))
         if comment:
-            self.comments.append(marked("hidden", comment) if hidden else comment)
+            self.comments.append((box, marked("hidden", comment) if hidden else comment))
 
     def _areas(self, annotation: dict[str, Any], box: Box) -> list[Box]:
         points = self._points(entry(annotation, "QuadPoints"))

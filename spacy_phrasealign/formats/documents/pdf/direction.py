@@ -14,7 +14,7 @@ _NUMBER = r"\$*9+(?::9+)*\$*"
 # Latin words keep their order, with the numbers that follow them. So do the digits of a number.
 _LEFT_TO_RIGHT = re.compile(rf"(?:{_NUMBER})?L(?:[^R]*[L9]\$*)?|{_NUMBER}")
 _RIGHT_TO_LEFT = re.compile(r"R(?:[^L]*R)?")
-_PAIRS = "()", "[]", "{}"
+_PAIRS = ("(", ")"), ("[", "]"), ("{", "}")
 
 
 def _class(glyph: Glyph) -> str:

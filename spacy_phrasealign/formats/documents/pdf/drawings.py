@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from ....text.notation import unread
 from ....text.ranges import runs_of
@@ -9,9 +10,10 @@ from .model import WHITE, Bands, Box, Glyph, Inset, Point, Shape, alike, hull
 
 _MAX_SYMBOL_SIZE = 20
 _MAX_BULLET_SIZE = 7
-_SAME_SYMBOL, _SAME_FIGURE = 1.5, 30  # the widest gaps within them
+_SAME_SYMBOL, _SAME_PATTERN, _SAME_FIGURE = 1.5, 5, 30  # the widest gaps within them
 _TOLERANCE = 0.25
-_MAX_MERGED_GROUPS = 300
+_MAX_MERGED_GROUPS = 200
+_MAX_LABEL_LETTERS, _MAX_BAR_LABEL = 200, 25
 
 
 class Drawings:
@@ -62,6 +64,13 @@ def figures(
     letters = Bands(glyph for glyph in glyphs if not glyph.text.isspace())
     paths = [shape for shape in shapes if not shape.is_picture]
     plain = _decoration(shapes, letters, cells)
+    bars = _bars([shape for shape in paths if shape in plain and not shape.is_rule], letters)
+    plain -= set(bars)
+    for group in _near_each_other([[own] for own in paths if own in plain], _SAME_PATTERN):
+        if _is_minus(group, letters):
+            yield Inset("−", _box(group), inline=True)
+        elif _is_pattern(group, letters, cells):
+            plain -= set(group)
     telling = [shape for shape in paths if shape not in plain]
     rules = Bands(shape for shape in paths if shape in plain)
     large = []
@@ -121,6 +130,45 @@ def _decoration(shapes: Sequence[Shape], letters: Bands[Glyph], cells: Sequence[
     return plain.union(shading)
 
 
+def _bars(boxes: list[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
+    """Boxes that start level, apart from each other, and whose lengths are not of their text."""
+    charts = defaultdict(list)
+    for shape in (own for own in boxes if own.stroke or _is_coloured(own)):
+        box = shape.box
+        charts["upright", round(box.bottom), round(box.width)].append(shape)
+        if 2 * sum(glyph.box.width for glyph in letters.inside(box)) < box.width:
+            charts["level", round(box.left), round(box.height)].append(shape)
+    for bars in charts.values():
+        lengths = {round(bar.box.width + bar.box.height) for bar in bars}
+        gaps = [a.box.gap(b.box) for a, b in pairwise(sorted(bars, key=lambda bar: bar.box))]
+        in_a_row = all(b.order - a.order < _MAX_BAR_LABEL for a, b in pairwise(bars))
+        if len(lengths) > 1 and in_a_row and all(2.5 < gap < 2 * _SAME_FIGURE for gap in gaps):
+            yield from bars
+
+
+def _is_pattern(group: list[Shape], letters: Bands[Glyph], cells: Sequence[Box]) -> bool:
+    """Rules that neither frame nor part any text: a bar code, or a chart."""
+    box = _box(group)
+    if len(group) < 3 or min(box.width, box.height) < 2 * _SAME_PATTERN or letters.inside(box):
+        return False
+    inner = Box(box.left + 4, box.top + 4, box.right - 4, box.bottom - 4)
+    is_frame = not any(own.is_rule and own.box.gap(inner) < 0 for own in group)
+    is_table = any(min(own.width, own.height) > 10 and box.holds(own.centre) for own in cells)
+    return not (is_frame or is_table)
+
+
+def _is_minus(group: list[Shape], letters: Bands[Glyph]) -> bool:
+    box = _box(group)
+    if len(group) > 1 or not 2 * box.height < box.width < _MAX_SYMBOL_SIZE:
+        return False
+    return not alike(group[0].stroke or group[0].fill, WHITE) and any(
+        glyph.text.isdigit()
+        and 0 <= glyph.box.left - box.right < glyph.size / 2
+        and 0.12 < (glyph.baseline - box.centre[1]) / glyph.size < 0.55
+        for glyph in letters.beside(box)
+    )
+
+
 def _adjoins(box: Box, other: Box) -> bool:
     """Whether it lies in the same row or column, and reaches no further."""
     in_row = box.top > other.top - 1 and box.bottom < other.bottom + 1
@@ -166,9 +214,16 @@ def _box(group: Sequence[Shape]) -> Box:
 def _near_each_other(groups: list[list[Shape]], reach: float) -> list[list[Shape]]:
     merged: list[tuple[Box, list[Shape]]] = []
     for group in groups:
-        box = _box(group)
-        recent = range(max(0, len(merged) - _MAX_MERGED_GROUPS), len(merged))
-        for n in reversed([n for n in recent if merged[n][0].gap(box) < reach]):
+        box, first = _box(group), group[0].order
+        # A watermark is near everything, but is painted long before or after it, or is faint.
+        near = [
+            n
+            for n in range(max(0, len(merged) - _MAX_MERGED_GROUPS), len(merged))
+            if first - merged[n][1][-1].order < _MAX_LABEL_LETTERS
+            and merged[n][0].gap(box) < reach
+            and (_is_small(merged[n][0]) or merged[n][1][-1].opaque == group[0].opaque)
+        ]
+        for n in reversed(near):
             other, members = merged.pop(n)
             members += group
             box, group = hull([box, other]), members

@@ -13,7 +13,7 @@ from pdfminer.pdftypes import LITERALS_ASCII85_DECODE, LITERALS_FLATE_DECODE, PD
 from pdfminer.psparser import LIT
 
 from ....errors import FormatError, LimitError, PhraseAlignError
-from ....text.notation import UNREAD
+from ....text.notation import OPEN
 from ..elements import MAX_UNPACKED_BYTES, check_unpacked, damaged, encrypted
 from .annotations import attachments
 from .drawings import Drawings
@@ -86,9 +86,9 @@ def _check_streams(path: Path, document: PDFDocument) -> None:
 def _check_legible(file: File) -> None:
     letters = sum(page.letters for page in file.pages)
     unknown = sum(page.unknown_glyphs for page in file.pages)
-    texts = [line.plain for page in file.pages for line in page.lines]
-    has_only_pictures = texts and not any(UNREAD.sub("", text).strip() for text in texts)
-    if (has_only_pictures and not letters) or unknown > letters:
+    lines = [line for page in file.pages for line in page.lines]
+    is_drawn = all(line.scan or line.plain.startswith(f"{OPEN}drawing ") for line in lines)
+    if (lines and is_drawn and not letters) or unknown > letters:
         raise FormatError(
             f"{file.path} is scanned, or holds only the shapes of its letters. "
             "Run OCR on it first, such as ocrmypdf, or compare the file that it was made from."

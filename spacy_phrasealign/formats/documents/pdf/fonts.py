@@ -26,6 +26,8 @@ _OWN_CODES = {
     | {163: "≤", 176: "°", 177: "±", 179: "≥", 180: "×", 183: "•", 185: "≠"},
     "ZapfDingbats": {32: " ", 108: "●", 110: "■"} | dict(enumerate("✓✔✕✖✗✘", 51)),
 }
+_PRIVATE_KEYS = 0xF000  # where Windows puts the keys of such a font
+_CHECK_BOXES = {0x6F: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☒"}  # of Wingdings
 
 
 def in_plain_letters(text: str) -> str:
@@ -66,9 +68,23 @@ class Typeface:
                     return name2unicode(self._glyph_names[code])
                 if self._name in _OWN_CODES:
                     return _OWN_CODES[self._name][code]
-            return self._font.to_unichr(code)
+            return self._as_seen(self._font.to_unichr(code))
         except (PDFUnicodeNotDefined, KeyError, ValueError):
             return ""
+
+    def _as_seen(self, text: str) -> str:
+        """A font of symbols may report the key that was pressed: "m" where "μ" is seen."""
+        is_private = len(text) == 1 and 32 < ord(text) - _PRIVATE_KEYS < 256
+        is_letter = len(text) == 1 and text.isascii() and text.isalpha()
+        if not (is_private or is_letter):
+            return text
+        key = ord(text) % 256
+        if self._name in ("Wingdings", "Wingdings-Regular"):
+            return _CHECK_BOXES.get(key, chr(_PRIVATE_KEYS + key))
+        # LibreOffice's OpenSymbol stands in for Symbol, and with private codes for Wingdings too.
+        if self._name in ("Symbol", "SymbolMT") or (self._name == "OpenSymbol" and is_letter):
+            return _OWN_CODES["Symbol"].get(key, text)
+        return text
 
     def _identity(self, code: int) -> bytes:
         name = self._glyph_names.get(code, "")

@@ -59,7 +59,8 @@ def _start_of_footnotes(
 
 
 def _notes(lines: list[Line]) -> Iterator[Element]:
-    starts, last = [], 0
+    starts: list[int] = []
+    last = 0
     for n, line in enumerate(lines):
         label = _LABEL.match(line.text)
         # A wrapped line may start with a number too.

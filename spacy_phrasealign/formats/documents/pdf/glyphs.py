@@ -54,7 +54,8 @@ def mark_struck(glyphs: Sequence[Glyph], shapes: Sequence[Shape]) -> list[Shape]
     bands, others = Bands(glyphs), []
     for shape in shapes:
         ink = shape.stroke or shape.fill
-        is_line = shape.is_rule and not alike(ink, WHITE)
+        is_thin = shape.is_rule or (shape.rectangular and shape.fill and shape.box.height < 6)
+        is_line = is_thin and not alike(ink, WHITE)
         near = bands.beside(shape.box) if is_line else []
         struck = [glyph for glyph in near if _runs_through(shape, glyph)]
         for glyph in struck:
@@ -65,7 +66,7 @@ def mark_struck(glyphs: Sequence[Glyph], shapes: Sequence[Shape]) -> list[Shape]
 
 def _runs_through(line: Shape, glyph: Glyph) -> bool:
     (x, y), box = glyph.box.centre, line.box
-    if glyph.angle == 0 and box.width > box.height:
+    if glyph.angle == 0 and box.height < min(box.width, glyph.size / 2):
         rise = (glyph.baseline - box.centre[1]) / glyph.size
         return box.left <= x <= box.right and 0.12 < rise < 0.55
     if glyph.angle in (90, 270) and box.height > box.width:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..elements import Element, row
 from .lines import BULLETS, LABEL, LEADER
 from .model import Line, Page
-from .styles import joined, unstyled
+from .styles import glued, joined, unstyled
 from .tables import row_key, with_tables_joined
 
 _CLOSED = re.compile(r"([.:;!?。][\"'”’)]*[⁰¹²³⁴-⁹]*|; (and|or))$")
@@ -33,6 +33,7 @@ class Evidence:
     breaks: set[Seam] = field(default_factory=set)
     spaced_breaks: set[Seam] = field(default_factory=set)
     wraps: set[Seam] = field(default_factory=set)
+    words: set[str] = field(default_factory=set)
 
     def learn(self, lines: Sequence[Line], size: float) -> None:
         self.rows |= {row_key(line.cells): line.cells for line in lines if line.cells}
@@ -43,6 +44,7 @@ class Evidence:
             elif not (end.is_cut or end.is_full):
                 self.breaks.add(end.seam)
         words = " ".join(line.plain for line in lines if not line.floating).split()
+        self.words.update(words)
         seams = Counter(
             (" ".join(words[max(0, n - 2) : n]), " ".join(words[n : n + 2]))
             for n in range(1, len(words))
@@ -56,7 +58,7 @@ class _LineEnd(NamedTuple):
     seam: Seam
     margin: float
     is_cut: bool  # by the end of a page or a column, or by a picture
-    is_spaced: bool
+    is_spaced: bool = False
 
     @property
     def is_full(self) -> bool:
@@ -75,7 +77,7 @@ def elements(lines: Sequence[Line], size: float, evidence: Evidence) -> list[Ele
     found: list[Element] = []
     indents: list[float] = []
     for paragraph in _paragraphs(with_tables_joined(lines, evidence.rows), size, evidence):
-        element, first = _element(paragraph, size), paragraph[0]
+        element, first = _element(paragraph, size, evidence), paragraph[0]
         if element.kind == "item":
             indents = [x for x in indents if x < first.box.left - size] + [first.box.left]
             element = element._replace(level=len(indents))
@@ -101,10 +103,22 @@ def _dashed(items: list[Element]) -> Iterator[Element]:
             yield item._replace(text="-" + item.text[1:])
 
 
-def _element(lines: list[Line], size: float) -> Element:
+def _text(lines: list[Line], evidence: Evidence) -> str:
+    """Another version shows if a space was lost: none within an address, one after "pre-"."""
+    texts = [line.text for line in lines]
+    for n, (line, following) in enumerate(pairwise(lines)):
+        start, end = line.plain.rpartition(" ")[2], following.plain.partition(" ")[0]
+        if start + end in evidence.words and not {start, end} <= evidence.words:
+            texts[n] = glued(texts[n])
+        elif _seam([line], [following]) in evidence.wraps:
+            texts[n] += " "
+    return joined(texts)
+
+
+def _element(lines: list[Line], size: float, evidence: Evidence) -> Element:
     if lines[0].cells:
         return row(lines[0].cells)
-    text, ratio = joined([line.text for line in lines]), lines[0].size / size
+    text, ratio = _text(lines, evidence), lines[0].size / size
     if lines[0].floating:
         return Element("paragraph", text)
     plain = unstyled(text)
@@ -127,7 +141,8 @@ def _label(line: Line) -> re.Match[str] | None:
 def _leading(lines: Sequence[Line], size: float) -> float:
     """The step between wrapped lines is the smallest that is not rare."""
     prose = [line for line in lines if not line.cells]
-    steps = [_step(a, b) for a, b in pairwise(prose) if a.size == b.size == size]
+    pairs = [(a, b) for a, b in pairwise(prose) if a.size == b.size == size]
+    steps = [_step(a, b) for a, b in pairs if not _CLOSED.search(a.plain) or _step(a, b) < 1.5]
     counts = Counter(round(step, 1) for step in steps if 0.9 < step < 2.6)
     return min((s for s, n in counts.items() if 8 * n >= max(counts.values())), default=1.2)
 
@@ -140,6 +155,11 @@ def _starts_column(line: Line, following: Line) -> bool:
     return following.page != line.page or following.box.top < line.box.top - line.size
 
 
+def _seam(above: Sequence[Line], below: Sequence[Line]) -> Seam:
+    before, after = (" ".join(line.plain for line in own).split() for own in (above, below))
+    return " ".join(before[-2:]), " ".join(after[:2])
+
+
 def _line_ends(lines: Sequence[Line], size: float) -> Iterator[_LineEnd]:
     leading = _leading(lines, size)
     pictures = defaultdict(list)
@@ -149,18 +169,13 @@ def _line_ends(lines: Sequence[Line], size: float) -> Iterator[_LineEnd]:
     for n, (line, following) in enumerate(pairwise(flow), 1):
         if line.cells or following.cells:
             continue
-        before = " ".join(own.plain for own in flow[max(0, n - 2) : n]).split()
-        after = " ".join(own.plain for own in flow[n : n + 2]).split()
         nearby = flow[max(0, n - _NEARBY_LINES) : n + _NEARBY_LINES]
         is_cut = _starts_column(line, following) or _is_parted(line, following, pictures[line.page])
-        yield _LineEnd(
-            line,
-            following,
-            (" ".join(before[-2:]), " ".join(after[:2])),
-            _margin(line, nearby, pictures[line.page]),
-            is_cut,
-            not is_cut and _step(line, following) > leading + 0.2,
-        )
+        seam = _seam(flow[max(0, n - 2) : n], flow[n : n + 2])
+        end = _LineEnd(line, following, seam, _margin(line, nearby, pictures[line.page]), is_cut)
+        # A field or a formula makes its line a little higher.
+        slack = 0.6 if end.is_full and _is_mid_sentence(line, following) else 0.2
+        yield end._replace(is_spaced=not is_cut and _step(line, following) > leading + slack)
 
 
 def _paragraphs(lines: Sequence[Line], size: float, evidence: Evidence) -> Iterator[list[Line]]:
@@ -190,10 +205,14 @@ def _goes_on(paragraph: list[Line], end: _LineEnd, evidence: Evidence) -> bool:
     return _wraps(paragraph, end)
 
 
+def _is_mid_sentence(line: Line, following: Line) -> bool:
+    return following.plain[0].islower() and not _CLOSED.search(line.plain)
+
+
 def _is_parted(line: Line, following: Line, pictures: list[Line]) -> bool:
     """Whether a picture stands within a sentence."""
     between = (line.box.top < own.box.centre[1] < following.box.top for own in pictures)
-    return not _CLOSED.search(line.plain) and following.plain[0].islower() and any(between)
+    return _is_mid_sentence(line, following) and any(between)
 
 
 def _margin(line: Line, nearby: list[Line], pictures: list[Line]) -> float:
@@ -210,7 +229,7 @@ def _wraps(paragraph: list[Line], end: _LineEnd) -> bool:
     """Whether the next line looks to be there only because this one was full."""
     line, following = end.line, end.following
     closed, width = _CLOSED.search(line.plain), end.margin - line.box.left
-    goes_on = not closed and following.plain[0].islower()
+    goes_on = _is_mid_sentence(line, following)
     if LEADER in line.text or (width < _MIN_COLUMN_WIDTH * line.size and not goes_on):
         return False
     label = _label(following)

@@ -39,17 +39,36 @@ def text_of(glyphs: Sequence[Glyph], right_to_left: bool = False) -> str:
 
 def lines_of(glyphs: Sequence[Glyph], right_to_left: bool) -> Iterator[Line]:
     """In the order of drawing. `right_to_left` is the direction of the page."""
-    runs = []
+    levels = []
     for level in runs_of(glyphs, _is_level):
         backwards = right_to_left or is_right_to_left(level)
         if backwards or has_right_to_left(level):  # such text is drawn in any order
             level.sort(key=lambda glyph: glyph.start)
-        words = _words(level)[:: -1 if backwards else 1]
-        runs += [(run, backwards) for run in runs_of(words, _continues)]
+        words = _in_place(_words(level))[:: -1 if backwards else 1]
+        levels.append((words, runs_of(words, _continues), backwards))
+    unbroken = [words for words, parts, _ in levels if len(parts) == 1 and len(words) > 3]
+    runs = [
+        (run, backwards)
+        for words, parts, backwards in levels
+        for run in ([words] if len(parts) > 1 and _is_justified(words, unbroken) else parts)
+    ]
     cells = [b[0].glyphs[0] for (a, _), (b, _) in pairwise(runs) if b[0].start > a[-1].end]
     for run, backwards in runs:
         for part in runs_of(run, lambda part, word: not _starts_cell(part, word, cells)):
             yield _line(part, backwards)
+
+
+def _is_justified(words: list[_Word], prose: list[list[_Word]]) -> bool:
+    """Whether equal gaps stretch it to the width of the lines around it."""
+    gaps, size = [a.gap(b) for a, b in pairwise(words)], words[0].size
+    if max(gaps) - min(gaps) > size / 10 or max(gaps) > (12 if len(gaps) > 1 else 4) * size:
+        return False
+    return any(
+        abs(line[-1].end - words[-1].end) < size / 10
+        and abs(line[0].start - words[0].start) < 3 * size
+        and abs(line[0].glyphs[0].baseline - words[0].glyphs[0].baseline) < 6 * size
+        for line in prose
+    )
 
 
 def _starts_cell(before: list[_Word], word: _Word, cells: list[Glyph]) -> bool:
@@ -80,6 +99,12 @@ def _words(glyphs: list[Glyph]) -> list[_Word]:
             start, end = min(own.start for own in run), max(own.end for own in run)
             words.append(_Word(run, start, end, _commonest_size(run)))
     return words
+
+
+def _in_place(words: list[_Word]) -> list[_Word]:
+    """From left to right, unless some lie over others."""
+    ordered = sorted(words, key=lambda word: word.start)
+    return words if any(a.gap(b) < -a.size / 4 for a, b in pairwise(ordered)) else ordered
 
 
 def _is_same_word(run: list[Glyph], glyph: Glyph) -> bool:
@@ -129,7 +154,9 @@ def _with_spaces(words: list[_Word], level: Glyph) -> list[Glyph]:
         last, first = before.glyphs[-1], word.glyphs[0]
         ends_clause = first.text in ".,;:!?)" and word.gap(before) < level.size
         is_apart = not -level.size / 4 < word.gap(before) <= level.size / 10
-        if (is_apart or first.inserted or last.inserted) and not (last.inserted and ends_clause):
+        if (is_apart or first.inserted or last.inserted) and not (
+            last.inserted and (ends_clause or last.text == "−")
+        ):
             glyphs.append(replace(level, text=" ", style=shared(last.style, first.style)))
         glyphs += word.glyphs
     return glyphs

@@ -151,6 +151,11 @@ class Line:
         return unstyled(self.text)
 
 
+class Comment(NamedTuple):
+    text: str
+    beside: str  # the nearest line
+
+
 @dataclass
 class Page:
     """The lines are in the order of reading, columns included."""
@@ -158,7 +163,7 @@ class Page:
     lines: list[Line]
     box: Box
     watermarks: list[str]
-    comments: list[str]
+    comments: list[Comment]
     letters: int
     unknown_glyphs: int
 

@@ -1,31 +1,21 @@
 """All that a page shows, as lines in the order of reading."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
 from pdfminer.pdfpage import PDFPage
 from pdfminer.utils import Matrix, mult_matrix
 
 from ....text.notation import OPEN
-from ....text.ranges import runs_of
 from .annotations import Annotations
-from .direction import is_right_to_left
 from .drawings import Drawings, figures, pictures
+from .flow import page_lines
 from .fonts import UNKNOWN
 from .glyphs import mark_hidden, mark_struck, with_accents, without_overprints
-from .lines import lines_of, text_of
-from .model import Box, Glyph, Inset, Line, Page, around, hull
+from .lines import text_of
+from .model import Box, Comment, Glyph, Inset, Line, Page, around
 from .painting import Canvas, Resources, corners
-from .placing import (
-    as_glyph,
-    put_between,
-    put_in_line,
-    with_insertions_placed,
-    with_late_lines_placed,
-)
-from .ruled import Table, rows, ruled_tables
-from .styles import joined, styled
+from .ruled import ruled_tables
 
 # From PDF's coordinates, in which y rises, for text that runs in each of four directions.
 _TURNS: list[Matrix] = [
@@ -56,15 +46,20 @@ def read_page(page: PDFPage, resources: Resources, drawings: Drawings) -> Page:
     cells = [cell for table in tables for cell in table]
     insets = [own if is_scan else own._replace(scan="") for own in pictures(shapes)]
     body = [glyph for glyph in canvas.glyphs if not _is_watermark(glyph)]
-    insets += [*figures(shapes, body, cells, drawings), *annotations.insets]
+    drawn = figures(shapes, body, cells, drawings)
+    # A check box lies on its own outline.
+    boxes = [own.box for own in annotations.insets if own.text in ("☐", "☒")]
+    body = [own for own in body if not _is_outline(own, boxes)]
+    insets += [*(own for own in drawn if not _is_outline(own, boxes)), *annotations.insets]
     insets = _linked(canvas.glyphs, insets, annotations.links)
     watermark = text_of([glyph for glyph in canvas.glyphs if _is_watermark(glyph)])
     unknown = sum(glyph.text.startswith(OPEN + UNKNOWN) for glyph in canvas.glyphs)
+    lines = page_lines(body, insets, tables, canvas.box)
     return Page(
-        _lines(with_insertions_placed(body), insets, tables, canvas.box),
+        lines,
         canvas.box,
         [watermark] * bool(watermark),
-        annotations.comments,
+        [Comment(text, _nearest(lines, box)) for box, text in annotations.comments],
         sum(not glyph.text.isspace() for glyph in canvas.glyphs) - unknown,
         unknown,
     )
@@ -87,6 +82,10 @@ def _is_diagonal(glyph: Glyph) -> bool:
 
 def _is_watermark(glyph: Glyph) -> bool:
     return _is_diagonal(glyph) and glyph.size > _MIN_WATERMARK_SIZE
+
+
+def _is_outline(thing: Glyph | Inset, check_boxes: list[Box]) -> bool:
+    return thing.text in ("☐", "□") and any(thing.box.gap(box) < 0 for box in check_boxes)
 
 
 def _read_as_scan(canvas: Canvas) -> bool:
@@ -115,76 +114,8 @@ def _linked(glyphs: list[Glyph], insets: list[Inset], links: list[tuple[Box, str
     return insets
 
 
-def _lines(glyphs: list[Glyph], insets: list[Inset], tables: list[Table], box: Box) -> list[Line]:
-    right_to_left = is_right_to_left(glyphs)
-    grids = [(hull(table), table) for table in tables]
-    # A table within a cell of another takes its own words.
-    grids.sort(key=lambda grid: grid[0].width * grid[0].height)
+def _nearest(lines: Sequence[Line], box: Box) -> str:
+    def distance(line: Line) -> float:
+        return abs(line.box.top - box.top) + max(0, line.box.gap_across(box)) / 10
 
-    def cell_of(place: Box) -> tuple[int, Box] | None:
-        centre = place.centre
-        for number, (outline, table) in enumerate(grids):
-            if outline.holds(centre) and place.height <= outline.height:
-                for cell in table:
-                    if cell.holds(centre):
-                        return number, cell
-        return None
-
-    in_cells: dict[Box, list[Glyph]] = defaultdict(list)
-    outside: list[Glyph] = []
-    first_drawn: dict[int, int] = {}
-    for glyph in glyphs:
-        if found := cell_of(glyph.box):
-            in_cells[found[1]].append(glyph)
-            first_drawn.setdefault(found[0], len(outside))
-        else:
-            outside.append(glyph)
-    followers = {n: outside[at] for n, at in first_drawn.items() if at < len(outside)}
-    apart = []
-    for inset in sorted(insets, key=lambda own: (round(own.box.top), own.box.left)):
-        found = None if inset.scan else cell_of(inset.box)
-        if not put_in_line(in_cells[found[1]] if found else outside, inset):
-            if found:
-                in_cells[found[1]].append(as_glyph(inset))
-            else:
-                apart.append(inset)
-
-    table_rows = [rows(table, in_cells, right_to_left) for _, table in grids]
-    lines: list[Line] = []
-    cuts = {n: outside.index(g) if g in outside else len(outside) for n, g in followers.items()}
-    start = 0
-    for number in first_drawn:
-        end = max(start, cuts.get(number, len(outside)))
-        lines += [*lines_of(outside[start:end], right_to_left), *table_rows[number]]
-        start = end
-    lines += lines_of(outside[start:], right_to_left)
-    floating = _turned_blocks(lines)
-    floating += [_as_line(inset) for inset in apart]
-    floating += [row for n, own in enumerate(table_rows) if n not in first_drawn for row in own]
-    lines = [line for line in lines if not line.floating]
-    if right_to_left:  # mirrored, so that every later rule holds for both directions
-        for line in lines + floating:
-            left, right = box.width - line.box.right, box.width - line.box.left
-            line.box = line.box._replace(left=left, right=right)
-    lines = with_late_lines_placed(lines)
-    for line in floating:
-        put_between(lines, line)
-    return lines
-
-
-def _as_line(inset: Inset) -> Line:
-    scan = styled(inset.scan, inset.style) if inset.scan else ""
-    return Line(styled(inset.text, inset.style), inset.box, floating=True, scan=scan)
-
-
-def _turned_blocks(lines: Sequence[Line]) -> list[Line]:
-    blocks = []
-    for is_turned, group in groupby(lines, lambda line: line.floating):
-        for run in runs_of(group, _adjoins) if is_turned else ():
-            text = joined([line.text for line in run])
-            blocks.append(Line(text, hull(line.box for line in run), floating=True))
-    return blocks
-
-
-def _adjoins(run: list[Line], line: Line) -> bool:
-    return run[-1].box.gap(line.box) < line.size / 2
+    return min(lines, key=distance).plain if lines else ""

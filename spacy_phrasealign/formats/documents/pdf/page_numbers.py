@@ -79,9 +79,11 @@ def _candidates(line: Line) -> Iterator[_Candidate]:
         rest = rest if rest.strip(_BRACKETS) else ""
         offset = number - line.page - 1
         total = int(match["total"]) if match["total"] else None
-        named = bool(match["word"])
+        is_cut_off = len(before + after) > len(rest) + 1 or total is not None
+        # "Terms | Page 1" names its page, and "The fee is on page 1" refers to one.
+        named = bool(match["word"]) and (is_cut_off or not rest or match["word"][0].isupper())
         # "Invoice 1001" and "Schedule 1" may count with the pages too, and are text.
         is_outermost = not (before.strip(_BRACKETS) and after.strip(_BRACKETS))
-        is_set_off = " " in rest or len(before + after) > len(rest) + 1 or total is not None
-        if named or not rest or (is_outermost and is_set_off and offset <= 0):
+        is_set_off = is_outermost and (is_cut_off or " " in rest)
+        if match["word"] or not rest or (is_set_off and offset <= 0):
             yield _Candidate(rest, offset, total, named)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import dropwhile, pairwise
 
 from ....text.ranges import runs_of
-from .model import Box, Glyph, Inset, Line
+from .model import Box, Glyph, Inset, Line, hull
 
 _USUAL_SIZE = 10.0
 _MAX_CELL_LINES = 8
@@ -63,7 +63,7 @@ def _stands_beside(inset: Inset, glyph: Glyph) -> bool:
     if inset.inline:
         overlap = -box.gap_down(glyph.box)
         is_first_line = glyph.box.top < box.top + 2 * glyph.size
-        return is_first_line and overlap > min(box.height, glyph.size) / 2
+        return is_first_line and overlap >= min(box.height, glyph.size) / 2
     # A picture within a sentence stands on the baseline, next to a word.
     on_baseline = abs(box.bottom - glyph.baseline) < glyph.size / 10
     return on_baseline and -1 < box.gap_across(glyph.box) < glyph.size * 0.6
@@ -164,25 +164,69 @@ def _insert(run: list[Glyph], host: list[Glyph]) -> None:
         host[:] = before + word + after
 
 
+def joined_around(lines: Sequence[Line], pictures: Sequence[Line]) -> list[Line]:
+    """Text that flows past both sides of a picture is no table."""
+
+    def is_parted(run: list[Line], line: Line) -> bool:
+        left, right = run[-1].box, line.box
+        is_level = abs(left.top - right.top) < 1 and not (line.cells or run[-1].cells)
+        return is_level and any(
+            left.right <= own.box.centre[0] <= right.left
+            and min(own.box.gap_across(left), own.box.gap_across(right)) > -line.size
+            and own.box.gap_down(right) < line.size
+            and own.box.height > 2 * line.size
+            and run[-1].size == line.size
+            for own in pictures
+        )
+
+    return [
+        replace(run[0], text=" ".join(own.text for own in run), box=hull(own.box for own in run))
+        for run in runs_of(lines, is_parted)
+    ]
+
+
 def with_late_lines_placed(lines: Sequence[Line]) -> list[Line]:
-    """The values of a flattened form are drawn after all of its labels."""
+    """The order of drawing follows columns, but a line may be drawn long after its neighbours.
+
+    So are the values of a flattened form, and a paragraph that was added in an editor.
+    """
     placed: list[Line] = []
     for flow in runs_of(lines, lambda run, line: line.box.top > run[-1].box.top - line.size / 2):
         is_column = any(_is_prose(*pair) for pair in pairwise(flow))
+        earlier = list(placed)
+        at = next((n for n, own in enumerate(placed) if _is_over(flow[0], own)), len(placed))
+        last = None
         for line in flow:
-            label = None if is_column or line.cells else _label_of(line, placed)
-            if label is None:
-                placed.append(line)
-            else:
-                placed.insert(label + (placed[label].box.left <= line.box.left), line)
+            in_cell = last is not None and _is_under(last, line)
+            label = None if is_column or in_cell or line.cells else _label_of(line, placed)
+            if label is not None:
+                place = label + (placed[label].box.left <= line.box.left)
+                placed.insert(place, line)
+                at, last = at + (place <= at), None
+                continue
+            if at < len(placed):
+                passed = [own for own in earlier if _is_over(own, line)]
+                at = max([at, *(placed.index(own) + 1 for own in passed)])
+            placed.insert(at, line)
+            at, last = at + 1, line
     return placed
 
 
+def _is_over(line: Line, other: Line) -> bool:
+    overlap = -line.box.gap_across(other.box)
+    is_higher = line.box.centre[1] < other.box.top
+    return is_higher and overlap > min(line.box.width, other.box.width) / 2
+
+
+def _is_under(line: Line, following: Line) -> bool:
+    is_next = 0 < following.box.top - line.box.top < 1.6 * line.size
+    return is_next and line.box.gap_across(following.box) < 0
+
+
 def _is_prose(line: Line, following: Line) -> bool:
-    is_wrapped = 0 < following.box.top - line.box.top < 1.6 * line.size
     is_aligned = abs(following.box.left - line.box.left) < 3 * line.size
     is_long = line.text.count(" ") >= _MIN_PROSE_WORDS - 1 or line.box.width > 14 * line.size
-    return is_wrapped and is_aligned and is_long
+    return _is_under(line, following) and is_aligned and is_long
 
 
 def _label_of(line: Line, earlier: list[Line]) -> int | None:

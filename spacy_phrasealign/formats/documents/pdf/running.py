@@ -10,7 +10,7 @@ from .page_numbers import MarginLine, PageNumbers
 
 HEADER, FOOTER, WATERMARK = LABELS = "Header:", "Footer:", "Watermark:"
 
-_MARGIN = 170
+_MARGIN, _NARROWEST_MARGIN = 170, 50
 _SAME_PLACE = 3
 
 
@@ -160,7 +160,8 @@ def _candidates(page: Page, body_size: float) -> Iterator[_Candidate]:
             belongs = near < outer[0][1] and not line.cells if last is None else number <= last
             if belongs and line.size < 1.25 * body_size:
                 beside = sum(line.box.gap_down(own.box) < -line.size / 2 for _, _, own in outer)
-                alone = last is not None and beside == 1 and not line.cells
+                is_clear = beside == 1 or near < _NARROWEST_MARGIN
+                alone = last is not None and is_clear and not line.cells
                 yield _Candidate(line, label, near, last is not None, alone)
 
 

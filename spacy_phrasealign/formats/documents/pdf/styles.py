@@ -11,8 +11,8 @@ from ....text.notation import marked
 LOOSE_HYPHEN = "\ufffe"
 
 # Unicode keeps these for a program's own use.
-_OPEN, _TEXT, _CLOSE = "\ufdd0", "\ufdd1", "\ufdd2"
-RESERVED = re.compile(f"[{_OPEN}{_TEXT}{_CLOSE}{LOOSE_HYPHEN}]")
+_OPEN, _TEXT, _CLOSE, _GLUE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+RESERVED = re.compile(f"[{_OPEN}{_TEXT}{_CLOSE}{_GLUE}{LOOSE_HYPHEN}]")
 _STRETCH = re.compile(f"{_OPEN}(\\w*){_TEXT}([^{_CLOSE}]*){_CLOSE}")
 _BROKEN_STRETCH = re.compile(
     f"({_OPEN}(\\w*){_TEXT}[^{_CLOSE}]*){_CLOSE}\n{_OPEN}\\2{_TEXT}",
@@ -37,14 +37,20 @@ def unstyled(text: str) -> str:
     return _STRETCH.sub(r"\2", text) if _OPEN in text else text
 
 
+def glued(line: str) -> str:
+    """A line whose last word goes on in the next, without a hyphen."""
+    return re.sub(f"({_CLOSE}?)$", _GLUE + r"\1", line, count=1)
+
+
 def joined(lines: Sequence[str]) -> str:
     """Lines of one paragraph as one."""
     text, count = "\n".join(filter(None, lines)), 1
     while count:
         text, count = _BROKEN_STRETCH.subn("\\1\n", text)
+    text = re.sub(f"{_GLUE}({_CLOSE}?)\n", r"\1", text)
     text = re.sub(r"(?<=[^\W\d_])[-‐\xad]\n(?=[^\W\d_])", LOOSE_HYPHEN, text)
     text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])", "", text)
-    return re.sub(r"(?<=\S[-‐–—/])\n", "", text).replace("\n", " ")
+    return re.sub(" ?\n", " ", re.sub(r"(?<=\S[-‐–—/])\n", "", text))
 
 
 def in_notation(text: str) -> str:

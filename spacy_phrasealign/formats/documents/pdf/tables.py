@@ -13,19 +13,45 @@ Row = list[Cell]
 _MAX_CELL_LINES = 8
 _MAX_WRAPPED_STEP = 1.5  # in sizes of the font
 _MAX_ROW_GAP = 3
+_MAX_ROWS_BETWEEN = 8
 
 
 def with_unruled_tables(lines: Sequence[Line]) -> Iterator[Line]:
-    """Cells that stand side by side become a row, or one line where no other row adjoins."""
+    """Cells that stand side by side become a row. Two that no other row adjoins are one line."""
     rows = _rows(lines)
     start = 0
+    above: list[Box] = []  # the columns of the last table
+    last = 0
     while start < len(rows):
         end = _end_of_table(rows, start)
-        if end - start > 1:
-            yield from _table(rows[start:end])
+        run = rows[start:end]
+        # A table goes on after a subtitle or a gap, and there may leave columns empty.
+        if start - last < _MAX_ROWS_BETWEEN and _keep_to(above, run):
+            yield from _table(run, above)
+            last = end
+        elif len(run) > 1 or len(run[0]) > 2:
+            above, last = _columns(run), end
+            yield from _table(run, above)
         else:
-            yield from _as_prose(rows[start])
+            yield from _as_prose(run[0])
         start = end
+
+
+def _keep_to(columns: list[Box], rows: list[Row]) -> bool:
+    """Whether each cell is aligned in one of these columns, and not all in the first."""
+    if not columns or not _is_text(rows[0][0][0]):
+        return False
+    used = set()
+    for box in (_box(cell) for row in rows for cell in row):
+        met = [own for own in columns if own.gap_across(box) < 0]
+        if len(met) != 1:
+            return False
+        (column,) = met
+        shifts = column.left - box.left, column.right - box.right, column.centre[0] - box.centre[0]
+        if min(map(abs, shifts)) > 1.5:
+            return False
+        used.add(column)
+    return used != {columns[0]}
 
 
 def _rows(lines: Sequence[Line]) -> list[Row]:
@@ -130,12 +156,13 @@ def _as_prose(row: Row) -> list[Line]:
     lines = [line for cell in row for line in cell]
     if len(row) == 1 or len(lines) > len(row):
         return lines
-    box = lines[0].box._replace(right=lines[-1].box.right)
-    return [replace(lines[0], text=" ".join(line.text for line in lines), box=box)]
+    longest = max(lines, key=lambda line: len(line.text))
+    box = longest.box._replace(left=lines[0].box.left, right=lines[-1].box.right)
+    text = " ".join(line.text for line in lines)
+    return [replace(lines[0], text=text, box=box, size=longest.size)]
 
 
-def _table(rows: list[Row]) -> Iterator[Line]:
-    columns = _columns(rows)
+def _table(rows: list[Row], columns: list[Box]) -> Iterator[Line]:
     for row in rows:
         texts = [""] * len(columns)
         for cell in row:

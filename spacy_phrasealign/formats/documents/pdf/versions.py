@@ -39,7 +39,7 @@ def read_pdfs(paths: Sequence[Path], others: Sequence[str]) -> list[Document]:
         body = elements(flows[n], sizes[n], evidence)
         body += [Element("paragraph", text) for text in file.attachments]
         body += footnotes[n]
-        body += [note("Comment:", text) for page in file.pages for text in page.comments]
+        body += _comments(file, files)
         bodies.append([*body, *_running_notes(versions[n], versions)])
     settled = _hyphen_settler([*(own.text for body in bodies for own in body), *others])
     ranked = _ranker(others)
@@ -48,6 +48,24 @@ def read_pdfs(paths: Sequence[Path], others: Sequence[str]) -> list[Document]:
         marked = (own._replace(text=in_notation(own.text)) for own in map(settled, body))
         documents.append(replace(written(map(ranked, marked)), notes=_remarks(file, pages)))
     return documents
+
+
+def _comments(file: File, files: list[File]) -> Iterator[Element]:
+    """A comment's line is quoted only if nothing else would tell two versions apart."""
+    own = [comment for page in file.pages for comment in page.comments]
+    twins = [
+        [comment for page in other.pages for comment in page.comments]
+        for other in files
+        if _texts(other) == _texts(file)
+    ]
+    for n, comment in enumerate(own):
+        moved = any(twin[n] != comment for twin in twins)
+        yield note("Comment:", comment.text + f" (beside “{comment.beside}”)" * moved)
+
+
+def _texts(file: File) -> tuple[list[str], list[str]]:
+    lines = [line.text for page in file.pages for line in page.lines]
+    return lines, [comment.text for page in file.pages for comment in page.comments]
 
 
 def _running_notes(pages: list[SplitPage], versions: list[list[SplitPage]]) -> Iterator[Element]:
