@@ -34,12 +34,12 @@ def _chance(parts: Counterparts, group: Group, governing: list[set[int]]) -> flo
     blocks = [outline.blocks[n] for outline, n in zip(parts.outlines, numbers, strict=True)]
     kinds = {block.kind for block in blocks}
     if kinds & {"rule", "fence"}:
-        return 0
+        return UNSURE * (kinds == {"fence"} and bool(blocks[0].level) != bool(blocks[1].level))
     if "note" in kinds:
         return UNSURE * (len(kinds) > 1)
     is_whole = parts.are_same(old, new)
-    if kinds == {"code"} and not is_whole:  # a line that was broken in two
-        return 0
+    if kinds == {"code"} and any(len({parts.blocks[s][n] for n in group[s]}) > 1 for s in (0, 1)):
+        return UNSURE  # lines that were joined or broken
     if _has_another_home(parts, group, is_whole):
         return 1.0 if kinds == {"code"} and blocks[0].level != blocks[1].level else UNSURE
     if not (parts.has_moved(group) and is_whole and parts.opens(0, group[0][0])):

@@ -17,6 +17,7 @@ class Block(NamedTuple):
     """A paragraph, or a line that stands alone. Offsets count characters.
 
     level: a heading's rank or an item's depth, both from 1; or how far code is indented.
+        A fence has the depth of the list that it stands in.
         A paragraph has 0, or within an item or under another line the depth of an item there.
     number: of an item, a heading or a note, as it is written. An item without one has a bullet.
     headings: those that it stands under, outermost first.

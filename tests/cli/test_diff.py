@@ -1,10 +1,13 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from helpers import ROOT
 
 FILES = ROOT / "tests" / "documents" / "files"
+CASES = Path(__file__).parent / "cases"  # model-labelled
 NEWS = ROOT / "assets" / "old.txt", ROOT / "assets" / "new.txt"
 
 
@@ -74,7 +77,7 @@ def test_a_failed_write_leaves_the_old_page(run, tmp_path, monkeypatch):
 def test_a_contract_has_the_same_changes_in_every_format(run, tmp_path):
     for name in ("old", "new"):
         text = (FILES / f"{name}.md").read_text("utf-8").replace("<sup>6</sup>", "⁶")
-        (tmp_path / name).write_text(text, "utf-8")
+        (tmp_path / name).write_text(f"{text}\nHeader: Supply Agreement, {name} draft\n", "utf-8")
     plain = run("diff", tmp_path / "old", tmp_path / "new", "--context", 0).stdout
     assert "{+- Shop means" in plain and "tell -> inform" in plain and "Liability" not in plain
     for suffix in ("docx", "pdf"):
@@ -136,3 +139,29 @@ def test_text_check(run):
     assert run("text", *texts, "--check").stdout.splitlines()[1].split()[1] == "number"
     verdict = json.loads(run("text", *texts, "--check", "--json").stdout)["verdict"]
     assert [change["kind"] for change in verdict["changes"]] == ["number"]
+
+
+@pytest.mark.parametrize("case", sorted(CASES.iterdir()), ids=lambda case: case.name)
+def test_files_that_a_reader_tells_apart(request, run, monkeypatch, case):
+    expected = json.loads((case / "expected.json").read_text("utf-8"))
+    for option, fixture in (("--check", "check"), ("--source-lang", "multilingual")):
+        if option in expected["command"]:
+            request.getfixturevalue(fixture)  # skips without its model
+    monkeypatch.chdir(case)
+    result = run(*expected["command"])
+    assert result.exit_code == expected["exit"], expected["why"]
+    assert [own for own in expected["must_show"] if own not in result.stdout] == []
+    assert [own for own in expected["must_not_show"] if own in result.output] == []
+
+
+def test_a_reader_that_stops_early_leaves_the_exit_code(files):
+    command = [sys.executable, "-m", "spacy_phrasealign", "diff", *files("Same.", "Same.")]
+    with subprocess.Popen([*command, "--exit-code"], stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+
+
+def test_a_long_rule_is_one_token(run, files):
+    rule = "=" * 5000
+    result = run("diff", *files(f"Title\n{rule}", f"Title\n{rule}="), "--json", "--preset", "fast")
+    assert len(json.loads(result.stdout)["source_tokens"]) == 3

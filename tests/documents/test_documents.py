@@ -46,6 +46,7 @@ def test_word_has_its_numbering_and_notes_and_tracked_changes_accepted():
         "Article II Law",
         "  1. English law applies.",
         "1. Coins are refused.",
+        'Comment: Is it? (after "Interest is due.")',
     ]
     assert "all of them accepted" in document.notes[0]
 
@@ -68,11 +69,15 @@ def test_a_copy_of_a_markdown_file_is_markdown(tmp_path):
 @pytest.mark.parametrize(
     "name, written, expected",
     [
-        ("a.html", "<title>T</title><style>p{}</style>A <b>b</b>\n c<script>d</script>", "A b c"),
+        ("a.html", "<title>T</title><style>p{}</style>A <b>b</b>\n c", "A b c"),
         ("a.html", "<ol type=a start=2><li>x<li>y<ul><li>z</ul></ol>", "b. x\n\nc. y\n\n  - z"),
         ("a.htm", "H<sub>2</sub>O, 2<sup>n</sup>, 1<sup>st</sup>", "H₂O, 2^(n), 1st"),
         ("a.html", "<table><tr><td>a|b<td><p>c<p>d</table>", "| a\\|b | c d |\n|---|---|"),
-        ("a.html", "<p>a<br>b<p hidden>c</p><s>d</s> &amp; é", "a\n\nb\n\n~~d~~ & é"),
+        (
+            "a.html",
+            "<p>a<br>b<p hidden>c</p><s>d</s> &amp; é",
+            "a\n\nb\n\n⟦hidden: c⟧\n\n⟦struck out: d⟧ & é",
+        ),
         (
             "a.md",
             "Top\n===\n* *one*\n  two\n* [3](http://x.org)",

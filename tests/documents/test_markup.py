@@ -288,3 +288,17 @@ def test_any_one_change_shows_and_rewrapping_does_not(read, name, seed):
     for n, own in enumerate(parts):
         other = chance.choice([form for form in own if form != forms[n]])
         assert text([*forms[:n], other, *forms[n + 1 :]]) != original, (forms[n], other)
+
+
+def test_diff_tells_of_each_form_of_a_part_of_markdown_and_of_no_rewrapping(run, tmp_path):
+    (name,) = (own for own in FORMATS if own.endswith(".md"))
+    parts, head, frame = FORMATS[name]
+
+    def status(old, new, **options):
+        for file, form, given in (("old.md", old, {}), ("new.md", new, options)):
+            (tmp_path / file).write_text(filled(head + frame.format(form), 0, **given), "utf-8")
+        return run("diff", tmp_path / "old.md", tmp_path / "new.md", "--exit-code").exit_code
+
+    for forms in parts:
+        assert status(forms[0], forms[0], width=12) == 0, forms[0]
+        assert not [(a, b) for a, b in combinations(forms, 2) if status(a, b) != 1]

@@ -78,7 +78,7 @@ def generated(path, pages, attached):
 
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("part", [*ON_EACH_PAGE, "attachment"])
-def test_one_change_in_any_part_changes_the_text(tmp_path, part, seed):
+def test_diff_tells_of_one_change_in_any_part(run, tmp_path, part, seed):
     chance = random.Random(f"{part} {seed}")
     pages = [{k: chance.choice(own) for k, own in ON_EACH_PAGE.items()} for _ in range(PAGES)]
     pages = [own | {name: pages[0][name] for name in RUNNING} for own in pages]
@@ -87,8 +87,7 @@ def test_one_change_in_any_part_changes_the_text(tmp_path, part, seed):
         changed = chance.choice(pages)
         changed[part] = chance.choice([own for own in ON_EACH_PAGE[part] if own != changed[part]])
     new = generated(tmp_path / "new.pdf", pages, "one" if part in ON_EACH_PAGE else "two")
-    first, second = read_versions([old, new])
-    assert first.text != second.text
+    assert run("diff", old, new, "--exit-code").exit_code == 1
 
 
 def flat_odt(margin):

@@ -1,7 +1,6 @@
 """Word files that a reader sees differently never have the same text, and others always do."""
 
 import csv
-import json
 import random
 import shutil
 import subprocess
@@ -14,7 +13,7 @@ from helpers import CORPORA
 
 from spacy_phrasealign.formats.documents.reader import read_versions
 
-CORPUS, CASES = CORPORA / "docx", CORPORA.parent / "cases" / "commands"
+CORPUS = CORPORA / "docx"
 WORDS = "buyer seller pays owes never always thirty sixty goods rent".split()
 LOOKS = ["", "<w:strike/>", "<w:vanish/>", '<w:vertAlign w:val="superscript"/>']
 EMPHASIS = ["", "<w:b/>", "<w:i/>", '<w:sz w:val="30"/>', '<w:rFonts w:ascii="Arial"/>']
@@ -113,6 +112,14 @@ def test_any_one_change_changes_the_text(tmp_path, seed):
     assert [alike for alike in places.values() if len(alike) > 1] == []
 
 
+def test_diff_tells_of_any_one_change_and_of_no_layout(request, tmp_path):
+    command = request.getfixturevalue("run")  # here that is also a run of text
+    old = (original := Contract(0)).save(tmp_path / "old.docx")
+    for place in [None, *original.places]:
+        new = Contract(0, layout=1, changed=place).save(tmp_path / "new.docx")
+        assert command("diff", old, new, "--exit-code").exit_code == (place is not None), place
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_layout_and_emphasis_do_not(tmp_path, seed):
     assert len({text(Contract(seed, layout).save(tmp_path / "a.docx")) for layout in range(5)}) == 1
@@ -126,17 +133,6 @@ def test_saving_again_with_libreoffice_does_not(tmp_path):
     subprocess.run(["soffice", profile, *options, *paths], check=True, timeout=300)
     for path in paths:
         assert text(tmp_path / "again" / path.name) == text(path)
-
-
-@needs_shared
-def test_the_cases_of_the_command_differ_in_what_they_must_show():
-    cases = [*CASES.glob("docx-*"), CASES / "checkbox-meaning"]
-    assert len(cases) > 10
-    for case in cases:
-        old, new = (set(text(case / name).split("\n")) for name in ("old.docx", "new.docx"))
-        expected, changed = json.loads((case / "expected.json").read_bytes()), "\n".join(old ^ new)
-        assert changed and all(own in changed for own in expected["must_show"]), case.name
-        assert not any(own in changed for own in expected["must_not_show"]), case.name
 
 
 @needs_shared

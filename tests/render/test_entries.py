@@ -52,11 +52,8 @@ def test_a_clause_is_one_entry_under_its_number_with_its_units(check):
 def test_a_new_section_is_one_entry_and_what_it_renumbers_is_cleared(check):
     section = "## 2. Pets\n\n2.1 No dogs are allowed.\n\n2.2 Cats cost £20 a year.\n\n## 3. Keys"
     alignment = check(LEASE, LEASE.replace("## 3.", "## 4.").replace("## 2. Keys", section))
-    assert outline(alignment) == [
-        ("changed", "2. Pets"),
-        ("cleared", "3. Keys (was 2)"),
-        ("cleared", "4. Law (was 3)"),
-    ]
+    assert outline(alignment) == [("changed", "2. Pets"), ("cleared", "Renumbered, 2 times")]
+    assert entries_of(alignment)[1].places == ["3. Keys (was 2)", "4. Law (was 3)"]
     assert "{+2.2 Cats cost £20 a year.+}" in shown(alignment)
 
 

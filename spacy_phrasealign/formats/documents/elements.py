@@ -104,7 +104,7 @@ def _lines(element: Element, row: int) -> Iterator[tuple[str, Block]]:
     """Offsets count from the line's start."""
     kind, text, level, number = element
     if kind == "code":
-        fence = "  " * level + "```", Block("fence", 0, 0)
+        fence = "  " * level + "```", Block("fence", 0, 0, level)
         code = [(own, Block(kind, 0, 0, indent_of(own))) for own in text.split("\n")]
         yield from (fence, *code, fence)
     elif kind == "row":

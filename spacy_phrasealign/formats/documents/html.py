@@ -75,10 +75,11 @@ def _parts(node: Node, nesting: _Nesting) -> list[Part]:
         texts = [part.text for part in parts if part.text]
         ends_line = is_block and not (texts and texts[-1].endswith(LINE_BREAK))
         return parts + [Run(LINE_BREAK)] * ends_line
+    quoted = [Element("paragraph", ">" * nesting.quotes, nesting.level)] * bool(nesting.quotes)
     if _is_code(node):
-        return [_code(node, nesting)]
+        return [*quoted, _code(node, nesting)]
     if node.tag == "table" or any(map(_is_row, node.elements)):
-        return [*_table(node, nesting), TABLE_END]
+        return [*quoted, *_table(node, nesting), TABLE_END]
     if not is_block:
         return _inline(node, nesting)
     # The breaks keep the text around an empty block apart.

@@ -8,6 +8,7 @@ from itertools import pairwise
 from ...alignment import Alignment
 from ...text.analysed import AnalysedText
 from ...text.notation import MERGED_LEFT, MERGED_UP
+from ...text.outline import ROOT
 from ...text.ranges import apart, single
 
 Clause = tuple[int, int]  # a side, and the first block there. The new side, if it has the clause
@@ -69,7 +70,9 @@ class Names:
         own, outline = self.outline.blocks[block], self.outline
         if own.kind == "row":
             named = [cell for cell in self.cells(block) if cell not in ("", MERGED_LEFT, MERGED_UP)]
-            return next((cell for cell in named[:2] if not cell.isdecimal()), "".join(named[:1]))
+            name = next((cell for cell in named[:2] if not cell.isdecimal()), "".join(named[:1]))
+            is_merged = self.cells(block)[0] == MERGED_UP and outline.parents[block] != ROOT
+            return f"{self._title(outline.parents[block])} › {name}" if is_merged else name
         written = outline.written(block).removeprefix(own.number).strip(" :")
         has_children = outline.parents[block + 1 : block + 2] == [block]
         if own.kind == "heading" or (has_children and outline.is_label(block)):

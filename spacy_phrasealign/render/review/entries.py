@@ -25,6 +25,7 @@ HEADINGS: dict[State, str] = {
 _OF_STRUCTURE = "placement", "reference"
 _OF_VALUES = "number", "unit", "date"
 _OF_SMALL_WORDS = "negation", "modality", "quantifier", "opposite"
+_RENUMBERED = "Renumbered"
 _MAX_TOLD_WORDS = 7
 
 
@@ -96,12 +97,13 @@ class _Review:
     def gather(self) -> list[_Gathered]:
         edits = recurring_edits(self.texts, self.lines).items()
         across = [*self._columns(), *(_Gathered(*own, recurs=True) for own in edits)]
+        across.append(_Gathered(_RENUMBERED, list(self._new_numbers())))
         owners = {atom: own for own in reversed(across) for _, atom in own.spots}
         across = [own for own in across if any(owners[atom] is own for _, atom in own.spots)]
         by_clause: dict[Clause, _Gathered] = {}
         for finding in self.findings:
             spots = self._spots(finding)
-            homes = [owners.get(atom) for _, atom in spots if atom.mark.look != "kept"]
+            homes = [owners.get(a) for _, a in spots if a.mark.look != "kept" and not a.is_number]
             home = homes[0] if homes and all(homes) else None
             if home is None or finding.difference.kind in (*_OF_STRUCTURE, "swap"):
                 lines = [line for line, _ in spots] or [self._nearest(finding)]
@@ -110,7 +112,7 @@ class _Review:
             home.findings.append(finding)
         listed = {line for own in by_clause.values() for line in own.lines}
         for line in self.lines:
-            if line not in listed and any(a.differs and a not in owners for a in line.atoms):
+            if line not in listed and any(_is_news(a) and a not in owners for a in line.atoms):
                 by_clause.setdefault(line.clause, _Gathered()).lines.add(line)
         return [*across, *by_clause.values()]
 
@@ -133,6 +135,10 @@ class _Review:
 
     def _across(self, own: _Gathered, entry: Entry, listed: set[Atom]) -> Entry:
         lines, excerpt = own.in_order, Excerpt(self.texts, listed)
+        if own.title == _RENUMBERED:
+            places = dict.fromkeys(self.clauses.place(line.clause) for line in lines)
+            title = f"{own.title}, {counted(len(lines), 'time')}"
+            return entry._replace(place=title, count=len(lines), places=list(filter(None, places)))
         if own.recurs:
             count = len(own.spots)
             places = dict.fromkeys(
@@ -169,6 +175,10 @@ class _Review:
             if spots := [own for own in dict.fromkeys(found) if own and own[0].moves]:
                 yield _Gathered(says[0].upper() + says[1:], spots)
 
+    def _new_numbers(self) -> Iterator[Spot]:
+        for line in (own for own in self.lines if own.moves):
+            yield from ((line, a) for a in line.atoms if a.is_number and a.mark.look != "kept")
+
     def _needs_telling(self, finding: Finding) -> bool:
         kind, atoms = finding.difference.kind, [atom for _, atom in self._spots(finding)]
         is_seen = any(atom.mark.look not in ("kept", "form") or atom.mark.move for atom in atoms)
@@ -181,6 +191,11 @@ class _Review:
         if not (changes := [own.difference.is_change for own in findings]):
             return "cleared" if self.is_checked else "unchecked"
         return "changed" if any(changes) else "unsure"
+
+
+def _is_news(atom: Atom) -> bool:
+    """A number that stayed seems to move if its item was renumbered."""
+    return atom.differs and not (atom.is_number and atom.mark.look == "kept")
 
 
 def _in_order(lines: Iterable[Line]) -> list[Line]:

@@ -60,6 +60,9 @@ def _says(names: list[Names], found: Difference) -> str:
         if found.is_change:
             return f"{quoted[0]} no longer points where it did"
         return f'"{quoted[0]}" follows another sentence, and may stand for something else'
+    if found.kind in ("added", "dropped") and len(sides) > 1 and quoted[0] == quoted[1]:
+        now = "now" if found.kind == "dropped" else "no longer"
+        return f'"{_opening(quoted[0])}" is {now} struck out or hidden'
     column = _column(last, tokens)
     return f"{column}: " * bool(column) + " -> ".join(quoted)
 
