@@ -76,7 +76,8 @@ def _encoding_of(head: bytes, name: str) -> str:
         raise FormatError(
             f"{name} is not text in a known encoding. Name it, as in --encoding utf-8."
         )
-    encoding = "utf-8" if found in (None, "ascii") else codecs.lookup(found).name
+    is_ascii = head.isascii() and b"\0" not in head  # with a form feed, chardet says otherwise
+    encoding = "utf-8" if found is None or is_ascii else codecs.lookup(found).name
     if encoding == "cp1252":
         _refuse_damaged_utf_8(head, name)
     if encoding in ("cp1252", "utf-16-le", "utf-16-be"):

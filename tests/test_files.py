@@ -28,11 +28,12 @@ def test_an_encoding_is_found_and_a_guess_is_told(tmp_path, caplog, encoding):
         "\x0cA new page.\x07",
         "\x1b[31m red \x1b[0m",
         "ÀÉÎÕÜ ÿÿÿ",
+        "This is the end of the page.\n" * 99 + "\x0c",
     ],
 )
-def test_utf_8_is_never_taken_for_something_else(tmp_path, text):
+def test_utf_8_is_never_taken_for_something_else(tmp_path, caplog, text):
     (tmp_path / "in").write_bytes(text.encode())
-    assert read_text(tmp_path / "in") == text
+    assert read_text(tmp_path / "in") == text and not caplog.text
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

@@ -65,13 +65,15 @@ def _has_another_home(parts: Counterparts, group: Group, is_whole: bool) -> bool
         return any(known)
     if not all(known):
         return False
+    if any(len(blocks) > 1 for blocks in own):  # lines that ran together, as in a rewrapping
+        return False
     if not is_whole:
-        return homes == numbers
-    old, new = (
-        (outline.blocks[n].level, outline.style(n))
-        for outline, n in zip(parts.outlines, numbers, strict=True)
-    )
-    return old != new and not _is_flat(parts, homes)
+        return homes == numbers and not any(parts.opens(side, group[side][0]) for side in (0, 1))
+    sides = list(zip(parts.outlines, numbers, strict=True))
+    old, new = ((outline.blocks[n].level, outline.style(n)) for outline, n in sides)
+    if old[1] != new[1] and len({outline.written(n).split()[0] for outline, n in sides}) == 1:
+        return False  # the same number, which fits a sequence in only one text
+    return old != new and not _is_flat(parts, numbers) and not _is_flat(parts, homes)
 
 
 def _is_step(outline: Outline, number: int) -> bool:
@@ -88,7 +90,7 @@ def _is_a_home(parts: Counterparts, side: int, block: int) -> bool:
 
 
 def _is_flat(parts: Counterparts, homes: list[int]) -> bool:
-    """Whether one home is a heading in only one version, as when formats differ."""
+    """Whether one of these is a heading in only one version, as when formats differ."""
     pairs = [(homes[0], parts.partners[0][homes[0]]), (parts.partners[1][homes[1]], homes[1])]
     old, new = (outline.blocks for outline in parts.outlines)
     return any(

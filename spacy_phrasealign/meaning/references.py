@@ -16,7 +16,8 @@ from .counterparts import Counterparts
 
 _BRACKETED = r"\((?:[a-zA-Z]|[ivxl]+|\d{1,2})\)"
 _NUMBER = rf"(?:(?:\d{{1,3}}|[A-Z]|[IVXL]+)(?:\.\d+)*(?!\w|[,.]\d)|{_BRACKETED})(?:{_BRACKETED})*"
-_FIRST = re.compile(rf"(?<!\w)(?P<label>(?i:{LABEL}))\.?\s*(?<![A-Za-z])(?P<number>{_NUMBER})")
+_STOP = r"(?:(?<!\w{5})(?<!part|item|step)\.)?"  # of an abbreviation
+_FIRST = re.compile(rf"(?<!\w)(?P<label>(?i:{LABEL})){_STOP}\s*(?<![A-Za-z])(?P<number>{_NUMBER})")
 _NEXT = re.compile(
     rf"(?:\s*\([^()]{{3,80}}\))?(?:,?\s+(?:and/or|and|or|to|through)\s+|,\s*|\s?[-–]\s?)"
     rf"(?P<number>{_NUMBER})(?!\s*(?:%|(?:business\s)?(?:day|week|month|year|hour)s?\b))"
@@ -114,7 +115,9 @@ class _Index:
             block, matches = self.outline.blocks[home], [first]
             if block.number and first.start() == string.find(block.number, block.start):
                 continue  # its own number
-            while following := _NEXT.match(string, matches[-1].end()):
+            if first.end() > block.end:
+                continue
+            while following := _NEXT.match(string, matches[-1].end(), block.end):
                 matches.append(following)
             if _OF_A_LAW.match(string, matches[-1].end()):
                 continue

@@ -1,5 +1,6 @@
 """The differences that no sentence shows by itself, since they lie in a text's structure."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..alignment.draft import Draft
@@ -30,6 +31,16 @@ def surroundings_of(draft: Draft) -> Surroundings:
         couples, stale = trace_references(parts)
         for side, settled in enumerate(found.settled):
             settled.update(token for couple in couples for token in range(*couple[side]))
+            settled.update(_numbers_read_as_words(draft, side))
         found.differences.extend([*stale, *cell_differences(draft)])
         found.differences.extend([*misplaced(parts), *stranded_pronouns(parts)])
     return found
+
+
+def _numbers_read_as_words(draft: Draft, side: int) -> Iterator[int]:
+    """Those that number an item only in the other text, since here it runs on in a line."""
+    own, other = draft.texts[side], draft.texts[1 - side]
+    numbers = {int(other.words.tokens[n]) for at in other.words.markers.items() for n in range(*at)}
+    for link in draft.links if numbers else ():
+        if link[1 - side] in numbers and own.folded[link[side]] == other.folded[link[1 - side]]:
+            yield link[side]

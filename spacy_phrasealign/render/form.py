@@ -12,6 +12,7 @@ from ..text.analysed import AnalysedText
 from ..text.layout import LINE_BREAK
 from ..text.ranges import Range, Ranges
 
+_CLOSES = '.!?:)"”'  # one space after these or two: tools that rewrap text have their habits
 _HYPHENS = re.compile("[-‐\xad]")
 
 
@@ -35,7 +36,11 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
     for n, (first, second) in enumerate(pairwise(chars)):
         gaps = [between(side, first[side][1], second[side][0]) for side in (0, 1)]
         in_table = "|" in (between(1, *first[1])[-1], between(1, *second[1])[0])
-        if gaps[0] != gaps[1] and not in_table and not LINE_BREAK.search("".join(gaps)):
+        is_wrapping = LINE_BREAK.search("".join(gaps)) or (
+            between(1, *first[1])[-1] in _CLOSES
+            and all(own.isspace() and own.isascii() for own in gaps)
+        )
+        if gaps[0] != gaps[1] and not in_table and not is_wrapping:
             differs[n] = differs[n + 1] = True
     cuts = [0, *(n for n in range(1, len(words)) if differs[n] != differs[n - 1]), len(words)]
     for start, end in pairwise(cuts):

@@ -71,11 +71,10 @@ def marks_of(alignment: Alignment) -> list[Mark]:
             marks[-1] = replace(last, ranges=hull([last.both, mark.both]))
         else:
             marks.append(mark)
-    marks = [
-        mark
-        for mark in _with_placements(alignment, marks)
-        if not _is_table_rule(alignment.texts, mark)
-    ]
+    marks = list(_with_placements(alignment, marks))
+    rules = {sum(own.kind == "rule" for own in text.words.blocks) for text in alignment.texts}
+    if len(rules) == 1:  # or else a table was cut in two, say
+        marks = [mark for mark in marks if not _is_table_rule(alignment.texts, mark)]
     parts: list[Mark] = []
     for mark in _with_moves_numbered(marks):
         if mark.look == "kept":

@@ -1,6 +1,10 @@
 """Sections, references, tables and indents: what no sentence shows by itself."""
 
+import textwrap
+
 import pytest
+
+from spacy_phrasealign.render.marks import count_line, marks_of
 
 TERMS = "## {}. Parking\n\nThe club has two spaces.\n\n## {}. Keys\n\nMembers keep their keys safe."
 BREACH = "\n\n## {}. Breach\n\nA breach of {} ends the membership."
@@ -35,6 +39,7 @@ def club(first, reference):
             "Article I\n\nWe sell.\n\nArticle II\n\nYou pay, as Article I says.",
             "Article III\n\nWe sell.\n\nArticle IV\n\nYou pay, as Article III says.",
         ),
+        (STEPS.format("A", "B", "C"), STEPS.format("A", "B", "C").replace("\n", " ", 1)),
         ("# Included\n\n- Linen\n- Towels", "# Included\n\n- Towels\n- Linen"),
         (
             "# A\n\nWe sell pens.\n\n# B\n\nYou pay cash.",
@@ -186,6 +191,16 @@ def test_one_difference_and_its_place(check, old, new, expected):
 )
 def test_what_is_never_cleared(check, old, new, kind):
     assert kind in {own for own, *_ in listed(check(old, new))}
+
+
+@pytest.mark.parametrize("width", [45, 200])
+def test_rewrapping_a_plain_contract_moves_nothing(aligner, width):
+    old = (
+        "1. Duties\n---------\n\n   A. Keep the notices.  Do not\n      hide them.\n"
+        "   B. Name the authors.\n   C. Give the date.\n\n2. Law\n------\n\n   Ours applies."
+    )
+    new = "\n\n".join(textwrap.fill(" ".join(own.split()), width) for own in old.split("\n\n"))
+    assert count_line(marks_of(aligner.align(old, new))) == "No changes."
 
 
 def test_a_reference_follows_its_section_past_a_new_one(check):
