@@ -6,24 +6,23 @@ function addColumns(view, section) {
   const names = element("div", "row names", card);
   for (const name of view.names) element("div", "side", names, name);
   view.markedRows = [];
-  const rows = [];
-  let reached = 0;
+  const layout = (view.columns = newLayout(card));
   for (const [number, sides] of view.rows) {
     const group = view.groups[number];
     const isShown = (side, n) => !isMarkup(view, side, view.blockAt[side][view.lines[side][n][0]]);
     const lines = [0, 1].map((side) => (sides.includes(side) ? group.lines[side].filter((n) => isShown(side, n)) : []));
     if (!lines.flat().length) continue;
-    const row = element("div", group.changed ? "row" : "row unchanged", card);
-    row.place = reached = view.lines[1][lines[1][0]]?.[0] ?? reached;
+    const row = addRow(layout, "row");
+    row.edited = group.changed;
+    lines.forEach((own, side) => own.forEach((n) => claim(view, layout, row, side, view.lines[side][n])));
     const cells = [0, 1].map(() => element("div", "side", row));
     cells.forEach((cell, side) => inLanguage(cell, view, side));
     const drawn = { cells, lines, group };
     if (group.parsed || group.changed) view.markedRows.push(drawn);
     else drawRow(view, drawn, [[], []]);
-    if (group.parsed) addTreesButton(view, row, group);
-    rows.push(row);
+    if (group.parsed && row.blocks.some((block) => block.kind !== "rule")) addTreesButton(view, row, group);
   }
-  foldUnchanged(rows, "sentences");
+  arrange(view, layout, "sentences");
 }
 
 function addTreesButton(view, row, group) {
@@ -44,10 +43,11 @@ function drawRow(view, { cells, lines, group }, units) {
     for (const n of lines[side]) {
       const line = view.lines[side][n];
       const block = view.blockAt[side][line[0]];
-      const sheet = new Sheet(view, cell, block, block.start !== line[0]);
+      const sheet = newSheet(view, cell, block, block.start !== line[0]);
       sheet.node.dataset.number = n + 1;
       for (const run of runs(line, units[side])) sheet.write(side, run, units[side][run[0]]);
       if (line[1] < block.end && sheet.space) sheet.at.append(" ");
+      sheet.finish();
     }
     if (group.moved && !lines[side].length) {
       const marks = view.markAt[side].slice(...view.lines[side][group.lines[side][0]]);
@@ -66,4 +66,16 @@ function drawLevel(view, level) {
   view.badged = new Set();
   for (const row of view.markedRows) drawRow(view, row, units);
   for (const item of view.items) item.nodes = item.nodes.filter((node) => node.isConnected);
+}
+
+// Old goes above new in a narrow window, and in a table that is too wide to stand there twice.
+function stackWhatIsTooWide(view) {
+  const { card } = view.columns;
+  const narrow = matchMedia("(max-width: 700px)").matches;
+  const [smallestType, gutters] = [12, 192]; // in px, as in view.css
+  const width = card.parentNode.clientWidth;
+  card.classList.toggle("stacked", narrow);
+  for (const table of card.querySelectorAll(".table")) {
+    table.classList.toggle("stacked", narrow || 2 * table.least * smallestType + gutters > width);
+  }
 }

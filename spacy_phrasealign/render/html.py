@@ -12,7 +12,10 @@ from .plain import one_line, spelt_out
 from .view_data import view_data
 
 _FOLDER = Path(__file__).parent
-_SCRIPTS = "text.js", "trees.js", "columns.js", "redline.js", "summary.js", "pointer.js", "view.js"
+_SCRIPTS = (
+    *("text.js", "markup.js", "tables.js", "layout.js", "trees.js", "columns.js", "redline.js"),
+    *("summary.js", "pointer.js", "place.js", "view.js"),
+)
 _TITLE, _NAMES = "Alignment", ("Source", "Target")
 
 

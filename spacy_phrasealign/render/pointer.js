@@ -1,9 +1,11 @@
 // Lighting a phrase and its partner. Hovering lights them for a moment, a click until Escape.
-let [lit, pinned, tipFor] = [[], null, null];
+// The change that a step or a link led to is lit whenever nothing else is.
+let [lit, held, resting, tipFor] = [[], null, null, null];
+
+const TIP_GAP = 8;
 
 function shownNodes(item) {
-  const layout = document.body.classList.contains("as-redline") ? ".redline" : ".columns";
-  return item.nodes.filter((node) => node.isConnected && node.closest(layout));
+  return item.nodes.filter((node) => node.isConnected && node.closest(".layout.shown"));
 }
 
 function light(item, node) {
@@ -15,16 +17,27 @@ function light(item, node) {
   placeTip();
 }
 
-function pin(item, node) {
-  pinned = item;
-  light(item, node);
+function hold(node) {
+  [held, resting] = [node?.shown.item, null];
+  light(held, node);
+}
+
+// A change of form may be invisible without its tip.
+function restOn(item, node) {
+  [held, resting] = [null, item];
+  light(item, item.look === "form" ? node : null);
+}
+
+function lookOf(view, item) {
+  if (view.translated && ["kept", "reworded"].includes(item.look)) return view.verdict ? "translated" : "translated, not checked";
+  return item.move && item.look === "kept" ? "" : (WORDS[item.look] ?? item.look);
 }
 
 function describe({ view, item, side }, tip) {
-  const tokens = view.meaningAt[side].slice(...item.ranges[side]);
+  const tokens = item.ranges[side] ? view.meaningAt[side].slice(...item.ranges[side]) : [];
   const kinds = new Set(tokens.filter(Boolean).map((change) => change.kind));
   const facts = [
-    item.move && item.look === "kept" ? "" : (WORDS[item.look] ?? item.look),
+    lookOf(view, item),
     item.move && WORDS.moved,
     kinds.size && `meaning: ${[...kinds].join(", ")}`,
     item.labels?.some(Boolean) && item.labels.map((own) => own || "word").join(" \u2192 "),
@@ -32,12 +45,24 @@ function describe({ view, item, side }, tip) {
   ];
   tip.replaceChildren();
   element("b", "", tip, facts.filter(Boolean).join(" \u00b7 "));
-  if (item.ranges.every(Boolean) && item.look !== "kept") {
-    tip.append([0, 1].map((own) => shortened(shownText(view, item, own), 140)).join(" \u2192 "));
+  if (!item.ranges.every(Boolean) || (item.look === "kept" && !view.translated)) return;
+  // An arrow between two texts that run from the right would point from new to old.
+  const apart = view.translated || view.languages.some((own) => own.direction === "rtl");
+  for (const own of [0, 1]) {
+    if (own && !apart) tip.append(" \u2192 ");
+    inLanguage(element(apart ? "div" : "span", "", tip, shortened(tipText(view, item, own), 140)), view, own);
   }
 }
 
-// Under the phrase, or else above it, and always within the window.
+// A change of form may lie in the spaces, so those are made visible.
+function tipText(view, item, side) {
+  const text = wordsOf(view, side, item.ranges[side]) || signOf(view, side, item.ranges[side]).text;
+  if (item.look !== "form") return text;
+  const hex = (c) => `[U+${c.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}]`;
+  return text.replace(/ *\n\s*| /g, "\u00b7").replace(/[\s\p{Cf}\p{Variation_Selector}]/gu, hex);
+}
+
+// Within the window, and as near to the phrase as it can be without covering it or its partner.
 function placeTip() {
   const tip = document.getElementById("tip");
   const box = tipFor?.isConnected && tipFor.getBoundingClientRect();
@@ -46,26 +71,36 @@ function placeTip() {
   if (tip.hidden) return;
   tip.style.left = "0";
   const { width, height } = tip.getBoundingClientRect();
-  const below = box.bottom + 8 + height < clientHeight - 8;
-  tip.style.left = `${Math.max(8, Math.min(box.left, clientWidth - width - 8))}px`;
-  tip.style.top = `${Math.max(8, below ? box.bottom + 8 : box.top - 8 - height)}px`;
+  const left = Math.max(TIP_GAP, Math.min(box.left, clientWidth - width - TIP_GAP));
+  const keptClear = [...lit.filter((node) => !node.matches("path")), document.querySelector("nav")];
+  const others = keptClear.map((node) => node.getBoundingClientRect()).filter((own) => own.left < left + width && own.right > left);
+  const around = (own) => [own.bottom + TIP_GAP, own.top - TIP_GAP - height];
+  const further = others.flatMap(around).sort((a, b) => Math.abs(a - box.top) - Math.abs(b - box.top));
+  const tops = [...around(box), ...further].filter((top) => top >= TIP_GAP && top + height <= clientHeight - TIP_GAP);
+  const top = tops.find((own) => others.every((other) => other.bottom <= own || other.top >= own + height));
+  Object.assign(tip.style, { left: `${left}px`, top: `${top ?? tops[0] ?? TIP_GAP}px` });
 }
 
 function followPointer() {
   const unitOf = (event) => event.target.closest?.(".unit, g.paired");
-  const hover = (event) => pinned || light(unitOf(event)?.shown.item, unitOf(event));
-  addEventListener("mouseover", hover);
-  addEventListener("focusin", hover);
-  addEventListener("keyup", (event) => event.key === "Tab" && ((pinned = null), hover(event)));
+  const hover = (node) => held || light(node?.shown.item ?? resting, node);
+  // Not "mouseover": a step scrolls other text under a pointer that lies still.
+  let pointer;
+  addEventListener("mousemove", (event) => {
+    const [before, node] = [pointer, unitOf(event)];
+    pointer = `${event.clientX},${event.clientY}`;
+    if (pointer !== before && node !== tipFor) hover(node);
+  });
+  addEventListener("focusin", (event) => hover(unitOf(event)));
+  addEventListener("keyup", (event) => event.key === "Tab" && ((held = resting = null), hover(unitOf(event))));
   addEventListener("click", (event) => {
     if (event.target.closest("a, button, label, summary")) return;
-    const node = unitOf(event);
-    pin(node?.shown.item, node);
-    if (node) setCurrent(node.shown.item);
+    hold(unitOf(event));
+    if (held) setCurrent(held);
   });
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape") pin(null);
-    if (event.key === "Enter" && event.target.shown) pin(event.target.shown.item, event.target);
+    if (event.key === "Escape") hold(null);
+    if (event.key === "Enter" && event.target.shown) (hold(event.target), setCurrent(held));
   });
   for (const name of ["scroll", "resize"]) addEventListener(name, placeTip, { capture: true, passive: true });
 }

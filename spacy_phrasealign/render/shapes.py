@@ -7,17 +7,17 @@ from typing import Any
 from ..text.analysed import AnalysedText
 from ..text.layout import LINE_BREAK
 from ..text.ranges import Range
+from .plain import spelt_out
 
 Shape = dict[str, Any]
 
-_COLUMN_WIDTHS = 13, 40  # in characters
+_PROSE = "paragraph", "bullet", "item", "note"
 
 
 def shapes_of(text: AnalysedText) -> list[Shape]:
-    """`tight`: no empty line stands above. The rows of a table share their `widths`."""
+    """`tight`: no empty line stands above. A table's row has its number and its `cells`."""
     words, string = text.words, text.doc.text.replace("\r\n", " \n")
     shapes: list[Shape] = []
-    widths: list[int] = []
     end = 0
     for start, _ in text.block_ranges:
         block = words.block_at(start)
@@ -27,13 +27,11 @@ def shapes_of(text: AnalysedText) -> list[Shape]:
         shapes.append(
             {"start": int(words.tokens[start]), "kind": kind, "level": level, "tight": tight}
         )
-        if kind == "rule" and len(shapes) > 1:
+        if kind == "rule" and len(shapes) > 1 and shapes[-2]["kind"] == "row":
             shapes[-2]["header"] = True
         if kind == "row":
-            widths = shapes[-1]["widths"] = widths if block.row else []
-            widths += [_COLUMN_WIDTHS[0]] * (len(block.cells) - len(widths))
-            for column, (first, last) in enumerate(block.cells):
-                widths[column] = max(widths[column], min(last - first + 2, _COLUMN_WIDTHS[1]))
+            cells = [spelt_out(string[first:last]) for first, last in block.cells]
+            shapes[-1] |= {"row": block.row, "cells": cells}
     if text.extent[0] < text.extent[1]:  # invisible tokens may come before the first word
         shapes = shapes or [{"kind": "paragraph", "level": 0}]
         shapes[0]["start"] = text.extent[0]
@@ -45,6 +43,6 @@ def lines_of(text: AnalysedText, shapes: list[Shape]) -> list[Range]:
     starts = [shape["start"] for shape in shapes]
     cuts = set(starts)
     for start, _ in text.sentences[1:]:
-        if shapes[bisect_right(starts, start) - 1]["kind"] in ("paragraph", "bullet", "item"):
+        if shapes[bisect_right(starts, start) - 1]["kind"] in _PROSE:
             cuts.add(start)
     return list(pairwise([*sorted(cuts), text.extent[1]]))

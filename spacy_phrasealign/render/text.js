@@ -1,4 +1,4 @@
-// Writes marked text in its shape: headings, items and table rows. It only makes text nodes.
+// Writes marked text in its shape: headings, items and paragraphs. It only makes text nodes.
 "use strict";
 
 // The legend, the tooltip and the lists all use these words.
@@ -6,7 +6,6 @@ const WORDS = {
   changed: "changed", unsure: "unsure", reworded: "reworded", added: "added", dropped: "dropped",
   moved: "moved", form: "case or form", kept: "unchanged",
 };
-const MARKUP = { heading: /^\s*#+\s*/, bullet: /^\s*[-*+\u2022]\s*/ };
 
 function element(tag, className, parent, text) {
   const made = parent.appendChild(document.createElement(tag));
@@ -57,95 +56,77 @@ function register(item, node) {
   if (item && item.nodes.at(-1) !== node) item.nodes.push(node);
 }
 
-// Markup is left out, unless it is all that changed.
-function isBareChange(view, side, mark) {
-  if (!mark || (mark.look === "kept" && !mark.move)) return false;
-  const { ranges } = mark.look === "kept" ? view.moves[mark.move] : mark;
-  return ((mark.bare ??= [])[side] ??= /^[-#|:`~*+\u2022\s]+$/.test(textOf(view, side, ranges[side])));
+function newSheet(view, parent, block, continued) {
+  return new (block.kind === "row" ? RowSheet : Sheet)(view, parent, block, continued);
 }
 
-function isMarkup(view, side, block) {
-  if (!["rule", "fence"].includes(block.kind)) return false;
-  return !view.markAt[side].slice(block.start, block.end).some((mark) => isBareChange(view, side, mark));
-}
-
+// One block, or one sentence of it, that is being written.
 class Sheet {
   constructor(view, parent, block, continued) {
     Object.assign(this, { view, block, space: "" });
     const tag = { heading: `h${Math.min(block.level + 2, 6)}`, row: "table", bullet: "ul", item: "ol" };
-    this.node = this.at = element(tag[block.kind] ?? "p", `block ${block.kind}`, parent);
+    this.node = this.at = element(tag[block.kind] ?? "p", `block ${block.kind === "row" ? "cells" : block.kind}`, parent);
     this.node.classList.toggle("continued", continued);
     this.node.classList.toggle("spaced", !continued && !block.tight);
     this.node.style.setProperty("--level", Math.min(block.level, 24));
     if (["bullet", "item"].includes(block.kind)) this.at = element("li", "", this.node);
-    if (block.kind === "row") {
-      const total = block.widths.reduce((sum, width) => sum + width, 0);
-      const columns = element("colgroup", "", this.node);
-      for (const width of block.widths) element("col", "", columns).style.width = `${(100 * width) / total}%`;
-      this.row = this.node.insertRow();
-      this.at = null;
-    }
   }
 
-  // `unit` is what lights up as one. `literal` keeps a "|" from ending the cell.
-  write(side, range, unit, literal) {
+  // `unit` is what lights up as one. `displaced`: old words that are shown beside the new ones.
+  write(side, range, unit, displaced) {
     const { view } = this;
     for (const run of runs(range, view.markAt[side], view.meaningAt[side])) {
       const [mark, meaning] = [view.markAt[side][run[0]], view.meaningAt[side][run[0]]];
-      const own = { side, mark, meaning, unit, run };
-      const bare = isBareChange(view, side, mark);
-      let text = textOf(view, side, run);
-      const markup = view.blockAt[side][run[0]].start === run[0] && MARKUP[view.blockAt[side][run[0]].kind];
-      if (markup && !bare) text = text.replace(markup, "");
-      if (!this.row || literal) {
-        this.put(text, own);
-        continue;
-      }
-      text.split(/(?<!\\)\|/).forEach((cell, n) => {
-        if (n && bare) this.put("|", own);
-        if (n) this.endCell();
-        this.put(cell.replaceAll("\\|", "|"), own);
+      const bare = isBareChange(view, side, mark) || isBareChange(view, side, meaning);
+      const own = { side, mark, meaning, unit, bare, displaced, block: view.blockAt[side][run[0]] };
+      (bare ? [signOf(view, side, run)] : piecesOf(view, side, run)).forEach((piece, n) => {
+        if (n) this.space ||= " ";
+        this.moveTo(piece, own);
+        this.put(piece.text, own);
       });
+      if (bare) this.space ||= " ";
     }
   }
 
-  cell() {
-    return (this.at ??= element(this.block.header ? "th" : "td", "", this.row));
-  }
+  // Only a table's row has places to choose from, and cells to merge at the end.
+  moveTo() {}
+  finish() {}
 
-  endCell() {
-    if (this.begun) this.cell();
-    Object.assign(this, { begun: true, at: null, unit: null, space: "" });
-  }
-
-  put(text, { side, mark, meaning, unit, run }) {
+  put(text, { side, mark, meaning, unit, bare, displaced }) {
     const words = text.trim();
     if (!words) return void (this.space += text);
     const goesOn = unit && unit === this.unit && side === this.side;
-    (goesOn ? this.box : this.cell()).append(this.space + text.slice(0, text.indexOf(words)));
+    if (goesOn || this.at.firstChild) (goesOn ? this.box : this.at).append(this.space + text.slice(0, text.indexOf(words)));
     Object.assign(this, { unit, side, space: text.slice(text.trimEnd().length) });
-    if (!unit) return this.cell().append(words);
-    if (!goesOn) this.box = newUnit(this.view, this.cell(), unit, side);
+    if (!unit) return this.at.append(words);
+    if (!goesOn) this.box = newUnit(this.view, this.at, unit, side);
     const move = this.view.moves[mark?.move];
-    if (move && run[0] >= move.ranges[side][0] && !this.view.badged.has(`${move.number},${side}`)) {
+    const endOfMove = displaced ? undefined : move;
+    if (endOfMove && !this.view.badged.has(`${move.number},${side}`)) {
       this.view.badged.add(`${move.number},${side}`);
       moveLink(this.box, move, side, "badge");
     }
     const part = element("span", mark?.look, this.box, words);
     part.classList.toggle("moved", Boolean(move));
     part.classList.toggle("meaning", Boolean(meaning));
-    for (const item of [mark, meaning, move]) register(item, this.box);
-    if (meaning && side === (meaning.ranges[1] ? 1 : 0)) {
+    part.classList.toggle("sign", bare);
+    for (const item of [mark, meaning, endOfMove]) register(item, this.box);
+    if (meaning && side === namedSide(meaning)) {
       if (meaning.tag && inSameLayout(meaning.tag, part)) meaning.tag.remove(); // it follows the last part
       (meaning.tag = element("b", "", this.box)).dataset.kind = meaning.kind;
     }
   }
 }
 
+// A change is named by its place in the new text, if it has one.
+function namedSide(item) {
+  return item.ranges[1] ? 1 : 0;
+}
+
 function newUnit(view, parent, item, side) {
   const box = element("span", item.labels && item.look !== "kept" ? "unit phrase" : "unit", parent);
   attach(box, view, item, side);
-  const isStop = (item.look !== "kept" || item.move) && side === (item.ranges[1] ? 1 : 0);
+  const isStop = (item.look !== "kept" || item.move) && side === namedSide(item);
   if (isStop && !item.nodes.some((node) => node.tabIndex === 0 && inSameLayout(node, box))) box.tabIndex = 0;
   return box;
 }
@@ -169,35 +150,4 @@ function moveLink(parent, move, side, className, text) {
   link.setAttribute("aria-label", `Move ${move.number}: go to its ${side ? "old" : "new"} place`);
   link.onclick = (event) => (event.preventDefault(), goTo(move, 1 - side));
   return link;
-}
-
-// Folds the unchanged rows, but for the neighbours of a change and the heading above it.
-function foldUnchanged(rows, noun) {
-  const changed = rows.map((row) => !row.classList.contains("unchanged"));
-  const shown = changed.map((own, n) => own || changed[n - 1] || changed[n + 1]);
-  const above = {};
-  rows.forEach((row, n) => {
-    if (row.querySelector(".heading")) above.heading = n;
-    if (row.querySelector("th")) above.header = n;
-    if (above.heading === n && !changed[n]) shown[n] = false; // until a change follows
-    if (changed[n]) shown[above.heading] = true;
-    if (changed[n] && row.querySelector("td")) shown[above.header] = true;
-  });
-  for (const [start, end] of runs([0, rows.length], shown.map(Boolean))) {
-    if (shown[start] || end - start < 3) continue;
-    const fold = element("div", "fold unchanged", rows[start].parentNode);
-    rows[start].before(fold);
-    const button = element("button", "", fold, `${end - start} unchanged ${noun}`);
-    const body = element("div", "", fold);
-    for (const row of rows.slice(start, end)) body.append(row);
-    button.onclick = () => (setFold(fold, body.hasAttribute("hidden")), remember());
-    body.addEventListener("beforematch", () => setFold(fold, true));
-    setFold(fold, false);
-  }
-}
-
-function setFold(fold, open) {
-  fold.firstChild.setAttribute("aria-expanded", open);
-  if (open) fold.lastChild.removeAttribute("hidden");
-  else fold.lastChild.setAttribute("hidden", "until-found"); // the browser's search still finds it
 }

@@ -15,11 +15,12 @@ function layOut(view, side, sentences) {
   let width = 0;
   for (const [start, end, label] of view.trees[side]) {
     if (!sentences.some(([a, b]) => a <= start && end <= b)) continue;
+    if (!wordsOf(view, side, [start, end])) continue; // markup
     const isPhrase = end - start > 1 || roots.at(-1)?.start === start;
     if (isPhrase && view.parses[side].length) continue; // arcs take their place
     const children = [];
     while (roots.length && roots.at(-1).start >= start) children.unshift(roots.pop());
-    const word = view.tokens[side][start].trim();
+    const word = wordsOf(view, side, [start, start + 1]);
     const text = children.length ? label : word.length > 24 ? word.slice(0, 23) + "\u2026" : word;
     const node = { start, end, text, children, width: 7.4 * (text.length + (text.match(WIDE)?.length ?? 0)) + 14, height: 0 };
     if (children.length) {

@@ -1,6 +1,5 @@
 // Builds the page from the JSON that view_data.py writes, and runs its controls.
 const views = [];
-let [stops, current] = [[], -1];
 
 const byId = (id) => document.getElementById(id);
 const controls = () => [...document.querySelectorAll("header input")];
@@ -10,7 +9,9 @@ function addView(view) {
   view.blocks.forEach((blocks, side) => {
     blocks.forEach((block, n) => {
       block.end = blocks[n + 1]?.start ?? view.lines[side].at(-1)[1];
-      block.heading = block.kind === "heading" ? block : blocks[n - 1]?.heading;
+      Object.assign(block, { side, above: blocks[n - 1], below: blocks[n + 1]?.row ? blocks[n + 1] : undefined });
+      if (block.kind === "rule") block.table = block.above?.table;
+      block.heading = block.kind === "heading" ? block : block.kind === "note" ? undefined : block.above?.heading;
       block.ranges = [0, 1].map((own) => own === side && [block.start, block.end]);
     });
   });
@@ -23,59 +24,29 @@ function addView(view) {
   const meanings = view.verdict?.changes ?? [];
   [view.blockAt, view.markAt, view.meaningAt] = [view.blocks.flat(), view.marks, meanings].map(owners);
   view.items = [...view.marks, ...view.pairs, ...meanings, ...Object.values(view.moves)];
-  view.items.forEach((item, n) => Object.assign(item, { nodes: [], hue: (215 + n * 137) % 360 }));
+  view.items.forEach((item, n) => Object.assign(item, { view, nodes: [], hue: (215 + n * 137) % 360 }));
   view.stops = stopsOf(view, meanings);
 
-  view.section = element("section", "", document.querySelector("main"));
+  view.section = element("section", view.translated ? "translated" : "", document.querySelector("main"));
   if (view.heading) element("h2", "", view.section, view.heading);
   addSummary(view, view.section);
   addColumns(view, view.section);
   views.push(view);
 }
 
-// The changes in reading order. One of meaning counts by itself only if it lies in unchanged words.
+// The changes in the order of the new text. One of meaning counts by itself only if it lies in
+// unchanged words.
 function stopsOf(view, meanings) {
   const marksIn = (item) => item.ranges.flatMap((range, side) => (range ? view.markAt[side].slice(...range) : []));
   const stopAt = (mark) => (mark?.look === "kept" ? view.moves[mark.move] : mark);
   for (const mark of view.marks) mark.stop = stopAt(mark);
   for (const change of meanings) {
     change.stop = marksIn(change).map(stopAt).find(Boolean) ?? change;
-    if (change.stop === change) (marksIn(change).find(Boolean).within ??= []).push(change);
+    if (change.stop === change) ((marksIn(change).find(Boolean) ?? view.marks[0]).within ??= []).push(change);
   }
-  const inOrder = view.redline.map(([n, left]) => [view.marks[n], left]);
-  const found = inOrder.flatMap(([mark, left]) => [view.moves[mark.move], ...(left ? [] : [mark.stop, ...(mark.within ?? [])])]);
+  const inOrder = view.redline.filter(([, left]) => !left).map(([n]) => view.marks[n]);
+  const found = inOrder.flatMap((mark) => [view.moves[mark.move], mark.stop, ...(mark.within ?? [])]);
   return [...new Set(found.filter(Boolean))];
-}
-
-function setCurrent(item) {
-  const number = stops.indexOf(item?.stop ?? item);
-  if (number >= 0) current = number;
-  const total = stops.length.toLocaleString("en");
-  const all = `${stops.length ? total : "No"} change${stops.length === 1 ? "" : "s"}`;
-  byId("position").textContent = current < 0 ? all : `${current + 1} of ${total}`;
-}
-
-function goTo(item, side) {
-  const nodes = shownNodes(item);
-  const node = nodes.find((own) => own.shown.side === side) ?? nodes[0];
-  setCurrent(item);
-  if (!node) return;
-  pin(item, item.look === "form" ? node : null);
-  node.focus({ preventScroll: true });
-  node.scrollIntoView({ block: node.offsetHeight > innerHeight / 2 ? "start" : "center" });
-}
-
-// Steps from the current change or, if the reader has scrolled away from it, from what is in view.
-function step(by) {
-  if (!stops.length) return;
-  const boxes = (stop) => shownNodes(stop).map((node) => node.getBoundingClientRect());
-  const top = Math.max(0, document.querySelector("header").getBoundingClientRect().bottom);
-  let next = current + by;
-  if (current < 0 || !boxes(stops[current]).some((box) => box.bottom > top && box.top < innerHeight)) {
-    const below = stops.findIndex((stop) => boxes(stop)[0]?.bottom > top);
-    next = (below < 0 ? stops.length : below) - (by < 0);
-  }
-  goTo(stops.at(next % stops.length));
 }
 
 // Makes the content agree with the controls.
@@ -84,69 +55,79 @@ function obey() {
   for (const view of views) {
     if (view.level !== level) drawLevel(view, (view.level = level));
     if (asRedline) addRedline(view);
+    const layout = (asRedline && view.redlined) || view.columns;
+    if (view.layout && view.layout !== layout) carryFolds(view.layout, layout);
+    view.layout?.card.classList.remove("shown");
+    (view.layout = layout).card.classList.add("shown");
   }
-  document.body.classList.toggle("as-redline", asRedline);
   document.body.classList.toggle("changes-only", byId("changes").checked);
   byId("levels").disabled = asRedline;
-  pin(pinned);
+  byId("filter").hidden = !document.querySelector(".unchanged");
+  byId("unfold").hidden = !document.querySelector(".fold");
+  light(held ?? resting);
 }
 
-// Does something that changes the layout, and keeps the text at the top of the window where it is.
-function inPlace(change) {
-  const rowsIn = (parent) => [...parent.querySelectorAll(".row:not(.names), .passage")].filter(
-    (row) => !row.closest("[hidden]") && row.offsetHeight,
-  );
-  const top = Math.max(0, document.querySelector("header").getBoundingClientRect().bottom);
-  const anchor = scrollY > 0 && rowsIn(document).find((row) => row.getBoundingClientRect().bottom > top);
-  const before = anchor && anchor.getBoundingClientRect().top;
-  change();
-  if (anchor) {
-    const rows = rowsIn(anchor.closest("section"));
-    const now = rows.includes(anchor) ? anchor : (rows.findLast((row) => row.place <= anchor.place) ?? rows[0]);
-    if (now) scrollBy(0, now.getBoundingClientRect().top - before);
-  }
-  remember();
+function unfoldAll() {
+  byId("changes").checked = false;
+  views.forEach(addRedline);
+  for (const fold of document.querySelectorAll(".fold")) setFold(fold, true);
+  obey();
 }
 
-// The state lives in the history, so that Back returns to it. A notebook's frame has none.
+// The state lives in the history, so that Back returns to it. A notebook's frame is never reloaded.
 function remember() {
-  const folds = [...document.querySelectorAll(".columns .fold > div")].map((body) => !body.hasAttribute("hidden"));
-  const state = { checked: controls().map((input) => input.checked), folds };
+  const unfolded = views.map((view) => [view.columns, view.redlined].map((layout) => foldsOf(layout).map(isOpen)));
+  const state = { ...history.state, checked: controls().map((input) => input.checked), unfolded };
   if (window === parent) history.replaceState(state, "");
 }
 
-function restore({ checked, folds }) {
+function restore({ checked, unfolded }) {
   controls().forEach((input, n) => (input.checked = checked[n]));
-  document.querySelectorAll(".columns .fold").forEach((fold, n) => setFold(fold, Boolean(folds[n])));
+  views.forEach((view, number) => {
+    const [inColumns, inRedline] = unfolded[number] ?? [[], []]; // the file may have been written anew
+    if (inRedline.includes(true)) addRedline(view);
+    foldsOf(view.columns).forEach((fold, n) => setFold(fold, Boolean(inColumns[n])));
+    foldsOf(view.redlined).forEach((fold, n) => setFold(fold, Boolean(inRedline[n])));
+  });
+}
+
+function addLegend() {
+  const used = new Set(views.flatMap((view) => view.stops.map((stop) => stop.look)));
+  const rare = views.every((view) => view.translated) ? ["form", "reworded", "unsure"] : ["form"];
+  for (const look of Object.keys(WORDS)) {
+    if (look !== "kept" && (used.has(look) || !rare.includes(look))) element("span", look, byId("legend"), WORDS[look]);
+  }
+  if (views.some((view) => view.verdict?.changes.length)) element("span", "tag", byId("legend"), "meaning");
 }
 
 function addControls() {
   const header = document.querySelector("header");
-  const used = new Set(views.flatMap((view) => view.stops.map((stop) => stop.look)));
-  for (const look of Object.keys(WORDS)) {
-    if (look !== "kept" && (look !== "form" || used.has(look))) element("span", look, byId("legend"), WORDS[look]);
-  }
-  if (views.some((view) => view.verdict?.changes.length)) element("span", "tag", byId("legend"), "meaning");
-  byId("filter").hidden = !document.querySelector(".unchanged");
-  byId("unfold").hidden = !document.querySelector(".fold");
-  byId("unfold").onclick = () => inPlace(() => {
-    byId("changes").checked = false;
-    obey();
-    for (const fold of document.querySelectorAll(".fold")) setFold(fold, true);
-  });
+  byId("layouts").hidden = views.every((view) => view.translated);
+  byId("unfold").onclick = () => inPlace(unfoldAll);
   for (const [id, by] of [["previous", -1], ["next", 1]]) {
     byId(id).disabled = !stops.length;
     byId(id).onclick = () => step(by);
   }
   header.onchange = () => inPlace(obey);
+  // After a click, the arrow keys and the space bar are for scrolling, and must not undo the choice.
+  let byPointer = false;
+  addEventListener("pointerdown", () => (byPointer = true));
+  addEventListener("keydown", () => (byPointer = false));
+  header.addEventListener("click", ({ target }) => byPointer && target.matches("input") && target.blur());
   addEventListener("keydown", (event) => {
     const by = { n: 1, j: 1, p: -1, k: -1 }[event.key];
     if (by && !(event.ctrlKey || event.metaKey || event.altKey)) step(by);
   });
+  addEventListener("popstate", returnToLink);
   const forPrint = () => views.forEach(addRedline);
   addEventListener("beforeprint", forPrint);
   matchMedia("print").addEventListener("change", forPrint);
   if (matchMedia("print").matches) forPrint();
+}
+
+function fitToWindow() {
+  views.forEach(stackWhatIsTooWide);
+  document.documentElement.style.setProperty("--header", `${document.querySelector("header").offsetHeight}px`);
 }
 
 addEventListener("DOMContentLoaded", () => {
@@ -154,9 +135,12 @@ addEventListener("DOMContentLoaded", () => {
     addView(JSON.parse(data.textContent));
   }
   stops = views.flatMap((view) => view.stops);
-  if (history.state?.checked) restore(history.state);
+  if (history.state?.unfolded) restore(history.state);
   obey();
   setCurrent();
+  addLegend();
   addControls();
   followPointer();
+  fitToWindow();
+  addEventListener("resize", fitToWindow);
 });

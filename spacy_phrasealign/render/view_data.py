@@ -11,22 +11,23 @@ from unicodedata import bidirectional
 
 from ..alignment import Alignment
 from ..alignment.rows import PairRow
-from ..text.analysed import AnalysedText, Texts
+from ..text.analysed import AnalysedText, Texts, same_language
+from ..text.notation import MERGED_LEFT, MERGED_UP
 from ..text.ranges import Range, apart
 from .marks import (
     LOOKS,
     Mark,
     chances,
-    count_line,
     headline,
     kind_shown,
-    marks_of,
     ranges_of,
     redline,
 )
 from .plain import spelt_out
 from .rows import Group, rows_of
 from .shapes import lines_of, shapes_of
+from .tables import tables_of
+from .translation import count_of, marks_to_review
 
 # The most words that a phrase has at the levels above the edits. The last is for clauses.
 _LEVEL_WORDS = (4, 9, 40)
@@ -36,7 +37,8 @@ _SHORT_WORDS = 100
 
 def view_data(alignment: Alignment) -> dict[str, Any]:
     short = len(alignment.texts[0].folded) <= _SHORT_WORDS
-    texts, marks = alignment.whole.texts if short else alignment.texts, marks_of(alignment)
+    texts = alignment.whole.texts if short else alignment.texts
+    marks, translated = marks_to_review(alignment), not same_language(texts)
     blocks = list(map(shapes_of, texts))
     lines = list(map(lines_of, texts, blocks))
     rows = rows_of(alignment, marks, lines)
@@ -44,7 +46,7 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
     numbers: dict[Group | Mark, int] = {group: n for n, group in enumerate(groups)}
     numbers |= {mark: n for n, mark in enumerate(marks)}
     opened = dict.fromkeys(
-        g for g in groups if short or (g.changed and _is_parsed(g, texts, lines))
+        g for g in groups if short or ((g.changed or translated) and _is_parsed(g, texts, lines))
     )
     shown = [[lines[side][n] for group in opened for n in group.lines[side]] for side in (0, 1)]
     trees = [
@@ -59,13 +61,16 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
             for text in texts
         ],
         "languages": [_language(text) for text in texts],
+        "translated": translated,
+        "tables": tables_of(blocks, lines, groups),
+        "merged": {"left": MERGED_LEFT, "up": MERGED_UP},
         "blocks": blocks,
         "lines": lines,
         "groups": [vars(group) | {"parsed": group in opened} for group in groups],
         "rows": [(numbers[group], sides) for group, sides in rows],
         "marks": [vars(mark) | {"score": _score(alignment, mark)} for mark in marks],
         "redline": [(numbers[piece.mark], piece.left) for piece in redline(marks)],
-        "count": count_line(marks),
+        "count": count_of(alignment, marks),
         "verdict": _verdict(alignment),
         "pairs": list(map(_pair, pairs)),
         "levels": [list(_level(pairs, words)) for words in _LEVEL_WORDS],

@@ -3,31 +3,15 @@
 import re
 
 import pytest
-from helpers import ROOT, find
+from helpers import ROOT
 
-from spacy_phrasealign import Alignment
-from spacy_phrasealign.alignment.rows import Chances, Difference, Parts
+from render.browsing import checked, in_view, lit, unit
 from spacy_phrasealign.formats.documents.reader import read_versions
 from spacy_phrasealign.render.html import page, page_start, section
 
 FILES = ROOT / "tests" / "documents" / "files"
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True}
 NOTICES = "Notices are sent by post to the registered office of the party."
-
-
-def checked(alignment, *changes):
-    """With a verdict of these (kind, old words, new words), whatever the checker would say."""
-
-    def tokens(doc, text):
-        return (find(doc, text).start, find(doc, text).end) if text else (0, 0)
-
-    differences = [
-        Difference((tokens(alignment.source, old), tokens(alignment.target, new)), kind, 0.9)
-        for kind, old, new in changes
-    ]
-    parts = alignment.texts, alignment.index.pairs, alignment.index.links
-    chances = Chances(0.1 if changes else 0.9, 0.9)
-    return Alignment(Parts(*parts, differences=differences, chances=chances))
 
 
 @pytest.fixture(scope="module")
@@ -40,22 +24,6 @@ def alignment(aligner):
 def contract(alignment):
     changes = ("number", "120", "150"), ("dropped", "This duty lasts for five years", None)
     return page(checked(alignment, *changes))
-
-
-def lit(tab):
-    return tab.locator(".unit.lit").all_text_contents()
-
-
-def in_view(tab, locator):
-    box, window = locator.bounding_box(), tab.viewport_size
-    return all(
-        0 <= box[start] <= window[size] - box[size]
-        for start, size in (("x", "width"), ("y", "height"))
-    )
-
-
-def unit(tab, text):
-    return tab.locator(".unit").get_by_text(text, exact=True)
 
 
 def test_the_changes_of_meaning_lead_and_link_to_their_places(show, contract):
