@@ -92,8 +92,9 @@ def _print_changes(alignment: "Alignment", context: int | None) -> None:
 
 def _print_count(alignment: "Alignment") -> bool:
     """Says whether the texts differ. If that was checked: whether their meaning may."""
-    from ..render.marks import count_line, headline, marks_of, tally
+    from ..render.marks import headline, marks_of, tally
+    from ..render.translation import count_of, marks_to_review
 
-    marks, verdict = marks_of(alignment), alignment.verdict
-    print_summary(count_line(marks) + (f" {headline(verdict)}" if verdict else ""))
-    return bool(verdict.listed if verdict else tally(marks))
+    verdict, count = alignment.verdict, count_of(alignment, marks_to_review(alignment))
+    print_summary(count + (f" {headline(verdict)}" if verdict else ""))
+    return bool(verdict.listed if verdict else tally(marks_of(alignment)))

@@ -4,20 +4,23 @@ import re
 from collections.abc import Iterator
 
 from ..alignment.rows import UNSURE, Difference
+from ..lang.lexicon import WORDS
 from ..text.outline import ROOT, Outline
 from ..text.ranges import Group, Ranges, hull, runs_of
 from .counterparts import Counterparts
 
+_MIN_CLAUSES = 8
+_MODAL, _CUE = (
+    re.compile(rf"\b({'|'.join(WORDS['steps'][name].split())})\b", re.IGNORECASE)
+    for name in ("modals", "cues")
+)
 _DEFINITION = re.compile(r"""\s*["“‘'][^"”’']{1,80}["”’']""")
 
 
 def misplaced(parts: Counterparts) -> Iterator[Difference]:
     """Sentences that went to one place together are one difference."""
-    draft, governing = parts.draft, [set(outline.parents) for outline in parts.outlines]
     found = [
-        (group, score)
-        for group in sorted(draft.groups)
-        if (score := _chance(parts, group, governing))
+        (group, score) for group in sorted(parts.draft.groups) if (score := _chance(parts, group))
     ]
 
     def goes_on(run: list[tuple[Group, float]], new: tuple[Group, float]) -> bool:
@@ -28,7 +31,7 @@ def misplaced(parts: Counterparts) -> Iterator[Difference]:
         yield Difference(ranges, "placement", max(score for _, score in run))
 
 
-def _chance(parts: Counterparts, group: Group, governing: list[set[int]]) -> float:
+def _chance(parts: Counterparts, group: Group) -> float:
     """Nothing can tell what a heading does to the words under it. In code, an indent is sure."""
     numbers = old, new = parts.blocks[0][group[0][0]], parts.blocks[1][group[1][0]]
     blocks = [outline.blocks[n] for outline, n in zip(parts.outlines, numbers, strict=True)]
@@ -46,7 +49,11 @@ def _chance(parts: Counterparts, group: Group, governing: list[set[int]]) -> flo
         return 0
     # Steps, lines of code and bare values are told apart by their order alone.
     is_ordered = kinds == {"code"} or all(map(_is_step, parts.outlines, numbers))
-    is_bare = kinds == {"paragraph"} and old not in governing[0] and not _is_sentence(parts, old)
+    is_bare = (
+        kinds == {"paragraph"}
+        and old not in parts.outlines[0].children
+        and not _is_sentence(parts, old)
+    )
     return UNSURE * (is_ordered or is_bare)
 
 
@@ -77,10 +84,15 @@ def _has_another_home(parts: Counterparts, group: Group, is_whole: bool) -> bool
 
 
 def _is_step(outline: Outline, number: int) -> bool:
-    """Any numbered item may be one, but for a definition."""
-    block = outline.blocks[number]
+    """Any numbered item may be one, but for a definition, and a clause in a long contract."""
+    block, parent = outline.blocks[number], outline.parents[number]
     is_definition = _DEFINITION.match(outline.written(number).removeprefix(block.number))
-    return block.kind == "item" and bool(block.number) and not is_definition
+    if block.kind != "item" or not block.number or is_definition:
+        return False
+    if any(_CUE.search(outline.written(n)) for n in (number, parent) if n != ROOT):
+        return True
+    items = [outline.written(n) for n in outline.children[parent] if outline.blocks[n].number]
+    return len(items) < _MIN_CLAUSES or 2 * sum(map(bool, map(_MODAL.search, items))) < len(items)
 
 
 def _is_a_home(parts: Counterparts, side: int, block: int) -> bool:

@@ -16,17 +16,17 @@ _SCRIPTS = (
     *("text.js", "markup.js", "tables.js", "layout.js", "trees.js", "columns.js", "redline.js"),
     *("summary.js", "pointer.js", "place.js", "view.js"),
 )
+_STYLES = "view.css", "summary.css"
 _TITLE, _NAMES = "Alignment", ("Source", "Target")
 
 
 def page_start(title: str) -> str:
     """All of a page but its sections. HTML needs no closing tags after them."""
-    page, style, *scripts = (
-        (_FOLDER / name).read_text("utf-8") for name in ("view.html", "view.css", *_SCRIPTS)
+    page, style, script = (
+        "".join((_FOLDER / name).read_text("utf-8") for name in names)
+        for names in (["view.html"], _STYLES, _SCRIPTS)
     )
-    return Template(page).substitute(
-        title=escape(one_line(title)), style=style, script="".join(scripts)
-    )
+    return Template(page).substitute(title=escape(one_line(title)), style=style, script=script)
 
 
 def section(alignment: Alignment, heading: str = "", names: Sequence[str] = _NAMES) -> str:

@@ -1,57 +1,68 @@
-// What stands above a text: the verdict, the count, and lists of links to the changes.
+// What stands above a text: the verdict, and the list with an entry for each clause that differs.
 
 function addSummary(view, section) {
-  const { verdict } = view;
-  const listsEdits = view.groups.length > 1;
-  if (!verdict && !listsEdits) return;
+  const { verdict, entries } = view;
+  if (!verdict && view.groups.length <= 1) return;
   const summary = element("div", "summary card", section);
   if (verdict) {
     const line = element("p", verdict.changes.length ? "verdict differs" : "verdict", summary);
     element("b", "", line, verdict.headline);
     element("span", "", line, " " + verdict.chances);
-    if (verdict.changes.length) addList(view, summary, verdict.changes);
   }
-  const edits = view.stops.filter((stop) => !stop.kind);
-  if (!edits.length) return void element("p", "count", summary, view.count);
-  if (!listsEdits) return;
+  for (const group of entries.filter((own) => !own.folded)) {
+    element("h3", "", summary, group.heading);
+    addEntries(view, summary, group.entries);
+  }
+  const folded = entries.find((own) => own.folded);
+  if (!folded) return void element("p", "count", summary, view.count);
   const details = element("details", "", summary);
-  element("summary", "count", details, view.count);
-  details.addEventListener("toggle", () => addList(view, details, edits), { once: true });
+  element("summary", "count", details, verdict ? `${folded.heading}. In all, ${view.count}` : view.count);
+  details.addEventListener("toggle", () => addEntries(view, details, folded.entries), { once: true });
 }
 
-function addList(view, parent, items) {
+function addEntries(view, parent, entries) {
   const list = element("ol", "changes", parent);
-  for (const item of items) {
+  for (const entry of entries) {
     const link = element("a", "", element("li", "", list));
     link.href = "#";
-    link.onclick = (event) => (event.preventDefault(), goTo(item));
-    element("span", item.kind ? "kind" : "look", link, item.kind ?? WORDS[item.look]);
-    const what = element("span", "what", link);
-    item.ranges.forEach((range, side) => {
-      if (!range || (item.look === "moved" && !side)) return;
-      if (what.firstChild) what.append(" \u2192 ");
-      const tag = item.look === "moved" ? "i" : side ? "ins" : "del";
-      inLanguage(element(tag, "", what, shortened(shownText(view, item, side), 110)), view, side);
-    });
-    element("span", "where", link, whereIs(view, item));
-    if (item.kind) element("span", "chance", link, item.score.toFixed(2));
+    link.onclick = (event) => (event.preventDefault(), goTo(itemOfEntry(view, entry)));
+    const head = element("span", "head", link);
+    element("bdi", "where", head, entry.place);
+    element("span", "kind", head, entry.kinds.join(", "));
+    if (entry.kinds.length) element("span", "chance", head, entry.score.toFixed(2));
+    for (const [kind, says] of entry.details) {
+      const detail = element("span", "detail", link);
+      element("b", "", detail, `${kind}: `);
+      element("bdi", "", detail, says);
+    }
+    if (entry.places.length) element("span", "detail", link, `In: ${entry.places.join("; ")}`);
+    for (const runs of entry.text) addExcerpt(view, inLanguage(element("span", "what", link), view, 1), runs);
   }
 }
 
-// A change of form may lie in the spaces, so those are made visible.
-function shownText(view, item, side) {
-  const text = textOf(view, side, item.ranges[side]).trim();
-  if (item.look !== "form") return text;
-  const hex = (c) => `[U+${c.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}]`;
-  return text.replace(/ *\n\s*| /g, "\u00b7").replace(/[\s\p{Cf}\p{Variation_Selector}]/gu, hex);
+function itemOfEntry(view, { finding, mark: [side, token] }) {
+  const mark = view.markAt[side][token] ?? view.marks[0];
+  return view.verdict?.changes[finding] ?? mark.stop ?? mark;
 }
 
-// The heading that a change stands under, or else the number of its sentence.
-function whereIs(view, item) {
-  const side = item.ranges[1] ? 1 : 0;
-  const token = item.ranges[side][0];
-  const heading = view.blockAt[side][token]?.heading;
-  if (heading) return shortened(textOf(view, side, [heading.start, heading.end]).replace(MARKUP.heading, ""), 36);
-  const lines = view.lines[side];
-  return lines.length > 1 ? `${side ? "" : "old "}sentence ${lines.findLastIndex(([start]) => start <= token) + 1}` : "";
+// An edit that the check has cleared is drawn faintly beside those that it lists.
+function addExcerpt(view, parent, runs) {
+  for (const [look, old, now, listed] of runs) {
+    if (look === "kept" && !listed) parent.append(now);
+    else if (look === "label") element("span", "label", parent, now);
+    else if (look === "kept" || look === "moved") element(look === "moved" ? "i" : "u", "", parent, now);
+    else {
+      const edit = element("span", view.verdict && !listed ? "faint" : "", parent);
+      const shown = look === "form" ? withVisibleSpaces : (text) => text;
+      if (old) inLanguage(element("del", "", edit, shown(old)), view, 0);
+      if (old && now) edit.append(" ");
+      if (now) inLanguage(element("ins", "", edit, shown(now)), view, 1);
+    }
+  }
+}
+
+// A change of form may lie in the spaces.
+function withVisibleSpaces(text) {
+  const hex = (c) => `[U+${c.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}]`;
+  return text.replace(/ *\n\s*| /g, "\u00b7").replace(/[\s\p{Cf}\p{Variation_Selector}]/gu, hex);
 }

@@ -24,6 +24,7 @@ from .marks import (
     redline,
 )
 from .plain import spelt_out
+from .review.page import list_data
 from .rows import Group, rows_of
 from .shapes import lines_of, shapes_of
 from .tables import tables_of
@@ -72,6 +73,7 @@ def view_data(alignment: Alignment) -> dict[str, Any]:
         "redline": [(numbers[piece.mark], piece.left) for piece in redline(marks)],
         "count": count_of(alignment, marks),
         "verdict": _verdict(alignment),
+        "entries": list_data(alignment, marks) if alignment.verdict or len(groups) > 1 else [],
         "pairs": list(map(_pair, pairs)),
         "levels": [list(_level(pairs, words)) for words in _LEVEL_WORDS],
         "links": [link for link in alignment.links if link[0] in tokens],

@@ -58,6 +58,14 @@ class Outline:
         return bool(_KEY.match(self.text, self.blocks[n].start, self.blocks[n].end))
 
     @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """Of each block that has any."""
+        found: dict[int, list[int]] = {}
+        for n, parent in enumerate(self.parents):
+            found.setdefault(parent, []).append(n)
+        return found
+
+    @cached_property
     def addresses(self) -> dict[int, tuple[str, ...]]:
         """How a reference would name each numbered block: ("2", "1", "a") for 2.1(a)."""
         found: dict[int, tuple[str, ...]] = {}

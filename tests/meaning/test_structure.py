@@ -203,6 +203,19 @@ def test_rewrapping_a_plain_contract_moves_nothing(aligner, width):
     assert count_line(marks_of(aligner.align(old, new))) == "No changes."
 
 
+@pytest.mark.parametrize("title, expected", [("Lease", []), ("Procedure", ["placement?"])])
+def test_the_clauses_of_a_contract_may_change_their_order(check, title, expected):
+    duties = [
+        f"The tenant shall mend the {own}."
+        for own in "roof door gate wall path lamp sink pump".split()
+    ]
+    old, new = (
+        f"# {title}\n\n" + "\n\n".join(f"{n}. {own}" for n, own in enumerate(clauses, 1))
+        for clauses in (duties, duties[1:] + duties[:1])
+    )
+    assert [kind for kind, *_ in listed(check(old, new))] == expected
+
+
 def test_a_reference_follows_its_section_past_a_new_one(check):
     found = listed(check(club(1, "section 2"), GUESTS + club(2, "section 3")))
     assert {kind for kind, *_ in found} == {"added"}

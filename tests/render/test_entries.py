@@ -91,7 +91,7 @@ def test_a_column_or_a_whole_table_is_one_entry_without_markdown(check, step):
     wider = FEES.replace("Monthly |", "Monthly | Tax |").replace("---|\n", "---|---|\n")
     wider = wider.replace("$10 |", "$10 | 5% |").replace("$40 |", "$40 | 7% |")
     alignment = check(*(FEES, wider)[::step])
-    assert outline(alignment) == [("changed", 'Column "Tax"')]
+    assert outline(alignment) == [("changed", 'Fees › column "Tax"')]
     assert "5%" in shown(alignment) and "7%" in shown(alignment) and "|" not in shown(alignment)
     alignment = check(*(LEASE, LEASE + "\n" + FEES)[::step])
     assert outline(alignment) == [("changed", "Fees")]

@@ -32,6 +32,10 @@ class Names:
             return own
         return " › ".join(filter(None, (self._own(outer), own)))
 
+    def section(self, block: int) -> str:
+        """The nearest title above it."""
+        return next((self._own(n) for n in self._above(block) if self._title(n)), "")
+
     def number(self, block: int) -> str:
         """As a reference would have it: "5.3(a)" for an item (a) in item 3 of section 5."""
         written, number = (
@@ -130,7 +134,7 @@ class Clauses:
         side, block = clause
         place, number = self.names[side].place(block), self.names[side].number(block)
         if not side:
-            return f"{place} of the old text" if number else place
+            return f"{place} (in the old text)" if number else place
         former = self.names[0].number(self.former[block]) if block in self.former else ""
         return f"{place} (was {former})" if former not in ("", number) else place
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from ...alignment import Alignment
 from ...text.tables import column_under
-from ..marks import Mark, counted, marks_of
+from ..marks import Mark, counted
+from ..translation import marks_to_review
 from .clauses import Clause, Clauses
 from .excerpts import Excerpt, Run
 from .findings import Finding, findings_of
@@ -16,7 +17,7 @@ from .recurring import recurring_edits
 State = Literal["changed", "unsure", "cleared", "unchecked"]
 Spot = tuple[Line, Atom]
 
-HEADINGS: dict[State, str] = {
+_HEADINGS: dict[State, str] = {
     "changed": "Changed",
     "unsure": "May have changed",
     "unchecked": "Edited",
@@ -32,7 +33,7 @@ _MAX_TOLD_WORDS = 7
 class Entry(NamedTuple):
     """place: in the document's own terms. It may be empty.
 
-    at: the side and the token where it starts.
+    at, first_edit: the side and the token where it starts, and where it first differs.
     details: the findings that say more than the marks in `text` do.
     text: a list of runs for each paragraph.
     count, places: of an edit that recurs.
@@ -41,6 +42,7 @@ class Entry(NamedTuple):
     state: State
     place: str
     at: tuple[int, int]
+    first_edit: tuple[int, int]
     findings: list[Finding]
     details: list[Finding]
     text: list[list[Run]]
@@ -75,9 +77,14 @@ class _Gathered:
 
 def entries_of(alignment: Alignment, marks: Sequence[Mark] | None = None) -> list[Entry]:
     """The changes, then the doubts, then the rest, each in the order of the document."""
-    review = _Review(alignment, marks_of(alignment) if marks is None else marks)
+    review = _Review(alignment, marks_to_review(alignment) if marks is None else marks)
     entries = map(review.entry, sorted(review.gather(), key=lambda own: own.in_order[0].rank))
-    return sorted(entries, key=lambda entry: list(HEADINGS).index(entry.state))
+    return sorted(entries, key=lambda entry: list(_HEADINGS).index(entry.state))
+
+
+def heading_of(entries: Sequence[Entry]) -> str:
+    """For all that are of one state."""
+    return f"{_HEADINGS[entries[0].state]}: {counted(len(entries), 'entry', 'entries')}"
 
 
 class _Review:
@@ -121,17 +128,21 @@ class _Review:
         clause, state = lines[0].clause, self._state(findings)
         near = [*lines, *self._of_clause[clause]]
         first = next((a for line in near for a in line.atoms if a.side), lines[0].atoms[0])
-        at = first.side, first.tokens[0]
+        edits = [atom for line in lines for atom in line.atoms if atom.differs]
+        edit = min(edits, key=lambda atom: atom.is_number, default=first)
+        at = [(atom.side, atom.tokens[0]) for atom in (first, edit)]
         listed = {atom for finding in findings for _, atom in self._spots(finding)}
         if own.title:
-            return self._across(own, Entry(state, own.title, at, findings, [], []), listed)
+            return self._across(
+                own, Entry(state, own.title, at[0], at[1], findings, [], []), listed
+            )
         whole, place = _in_order({*near}), self.clauses.place(clause)
         if set().union(*(line.moves for line in whole)) == {True}:
             place = f"{place}, moved" if place else "Moved"
         details = {(f.kind, f.says): f for f in findings if self._needs_telling(f)}
         named = [clause, (0, self.clauses.former.get(clause[1], -1) if clause[0] else -1)]
         text = Excerpt(self.texts, listed, named).of(whole, lines)
-        return Entry(state, place, at, findings, list(details.values()), text)
+        return Entry(state, place, at[0], at[1], findings, list(details.values()), text)
 
     def _across(self, own: _Gathered, entry: Entry, listed: set[Atom]) -> Entry:
         lines, excerpt = own.in_order, Excerpt(self.texts, listed)
@@ -173,7 +184,8 @@ class _Review:
             )
             found = (self._at[side].get(token) for cell in cells for token in range(*cell))
             if spots := [own for own in dict.fromkeys(found) if own and own[0].moves]:
-                yield _Gathered(says[0].upper() + says[1:], spots)
+                table = self.clauses.names[1].section(spots[0][0].block)
+                yield _Gathered(f"{table} › {says}" if table else says[0].upper() + says[1:], spots)
 
     def _new_numbers(self) -> Iterator[Spot]:
         for line in (own for own in self.lines if own.moves):

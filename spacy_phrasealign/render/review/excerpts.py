@@ -1,5 +1,6 @@
 """A clause as it is shown in the list: whole sentences, so that no amount is cut off."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -109,6 +110,12 @@ class Excerpt:
         # Beside a change of meaning, another kind of apostrophe would only be in the way.
         if mark.look == "kept" or (mark.look == "form" and self.listed and not listed):
             return Run("moved" if mark.move and shows_moves else "kept", "", own, listed)
+        if mark.look == "form":  # which may lie in the spaces
+            old, own = (
+                re.sub(r"\s*\n\s*", " ", t.span(at).text)
+                for t, at in zip(self.texts, mark.both, strict=True)
+            )
+            return Run(mark.look, old, own, listed)
         old = wording(self.texts[0], mark.on(0))
         if FINGERPRINT.fullmatch(self.texts[1].span(atom.tokens).text):
             old, own = old or "one", "another"

@@ -8,11 +8,10 @@ from itertools import groupby
 from rich.text import Text
 
 from ...alignment import Alignment
-from ..marks import counted
-from ..plain import one_line
+from ..plain import one_line, with_invisibles
 from ..terminal import headline_line
 from ..word_diff import in_signs
-from .entries import HEADINGS, Entry, entries_of
+from .entries import Entry, entries_of, heading_of
 from .excerpts import Run
 
 _MAX_UNFOLDED = 3
@@ -32,9 +31,7 @@ def review_lines(alignment: Alignment) -> list[Text]:
 
     for state, run in groupby(entries_of(alignment), lambda entry: entry.state):
         entries = list(run)
-        heading = Text(
-            f"{HEADINGS[state]}: {counted(len(entries), 'entry', 'entries')}", "bold underline"
-        )
+        heading = Text(heading_of(entries), "bold underline")
         if state == "cleared" and len(entries) > _MAX_UNFOLDED:
             lines += [Text(), heading + Text(". --context 0 prints their lines.", "dim")]
             continue
@@ -62,7 +59,7 @@ def _entry_lines(entry: Entry, line: str) -> Iterator[Text]:
 def _paragraph(runs: Sequence[Run]) -> Text:
     text = Text()
     for look, old, new, listed in runs:
-        old, new = one_line(old), one_line(new)
+        old, new = map(with_invisibles if look == "form" else one_line, (old, new))
         if look in ("kept", "label"):
             text.append(new, "dim" if look == "label" else "")
         elif look == "moved":
