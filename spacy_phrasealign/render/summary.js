@@ -14,10 +14,12 @@ function addSummary(view, section) {
     addEntries(view, summary, group.entries);
   }
   const folded = entries.find((own) => own.folded);
-  if (!folded) return void element("p", "count", summary, view.count);
-  const details = element("details", "", summary);
-  element("summary", "count", details, verdict ? `${folded.heading}. In all, ${view.count}` : view.count);
-  details.addEventListener("toggle", () => addEntries(view, details, folded.entries), { once: true });
+  if (folded) {
+    const details = element("details", "", summary);
+    element("summary", verdict ? "folded" : "count", details, verdict ? folded.heading : view.count);
+    details.addEventListener("toggle", () => addEntries(view, details, folded.entries), { once: true });
+  }
+  if (verdict || !folded) element("p", "count", summary, view.count);
 }
 
 function addEntries(view, parent, entries) {

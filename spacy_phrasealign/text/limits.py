@@ -23,7 +23,7 @@ _LONG_RULE = re.compile(r"[\W_]{100}")
 def keep_rules_whole(nlp: "Language") -> None:
     """spaCy peels marks off a word one by one, in a time that grows with their number squared."""
     if getattr(nlp.tokenizer, "token_match", False) is None:
-        nlp.tokenizer.token_match = _LONG_RULE.search  # type: ignore[attr-defined]
+        nlp.tokenizer.token_match = _LONG_RULE.search  # type: ignore[union-attr]
 
 
 def check_characters(text: str) -> None:

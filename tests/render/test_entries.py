@@ -59,14 +59,14 @@ def test_a_new_section_is_one_entry_and_what_it_renumbers_is_cleared(check):
 
 def test_a_rename_is_one_entry_with_its_count(check):
     (entry,) = entries_of(check(LEASE, LEASE.replace("Supplier", "Landlord")))
-    assert (entry.place, entry.count) == ('"Supplier" -> "Landlord", 3 times', 3)
+    assert (entry.place, entry.times) == ('"Supplier" -> "Landlord", 3 times', 3)
     assert entry.places == ["2. Keys", "3. Law"] and len(entry.findings) == 3
 
 
 def test_a_number_that_recurs_shows_each_of_its_sentences(check):
     old = "You pay in 30 days.\n\nWe deliver goods within 30 days.\n\nClaims lapse after 30 days."
     (entry,) = entries_of(check(old, old.replace("30", "60")))
-    assert entry.count == len(entry.text) == 3
+    assert entry.times == len(entry.text) == 3
 
 
 def test_changes_come_before_doubts_and_much_that_is_cleared_is_folded(check):

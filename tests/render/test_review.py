@@ -30,7 +30,10 @@ def test_the_changes_of_meaning_lead_and_link_to_their_places(show, contract):
     tab = show(contract)
     assert tab.locator(".verdict b").inner_text() == "The meaning changed in 2 places."
     assert tab.locator(".changes .kind").all_inner_texts() == ["number", "dropped"]
-    assert tab.locator(".changes .where").all_inner_texts() == ["3. Charges", "6. Confidentiality"]
+    assert tab.locator(".changes .where").all_inner_texts() == [
+        "3. Charges › Delivery",
+        "6. Confidentiality",
+    ]
     tab.locator(".changes a").first.click()
     assert [text.lstrip("$") for text in lit(tab)] == ["120", "150"]
     assert in_view(tab, tab.locator(".lit").last)

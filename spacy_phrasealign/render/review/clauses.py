@@ -75,7 +75,7 @@ class Names:
         if own.kind == "row":
             named = [cell for cell in self.cells(block) if cell not in ("", MERGED_LEFT, MERGED_UP)]
             name = next((cell for cell in named[:2] if not cell.isdecimal()), "".join(named[:1]))
-            is_merged = self.cells(block)[0] == MERGED_UP and outline.parents[block] != ROOT
+            is_merged = self.cells(block)[:1] == [MERGED_UP] and outline.parents[block] != ROOT
             return f"{self._title(outline.parents[block])} › {name}" if is_merged else name
         written = outline.written(block).removeprefix(own.number).strip(" :")
         has_children = outline.parents[block + 1 : block + 2] == [block]

@@ -36,7 +36,7 @@ class Entry(NamedTuple):
     at, first_edit: the side and the token where it starts, and where it first differs.
     details: the findings that say more than the marks in `text` do.
     text: a list of runs for each paragraph.
-    count, places: of an edit that recurs.
+    times, places: of an edit that recurs.
     """
 
     state: State
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
     findings: list[Finding]
     details: list[Finding]
     text: list[list[Run]]
-    count: int = 1
+    times: int = 1
     places: Sequence[str] = ()
 
     @property
@@ -149,14 +149,14 @@ class _Review:
         if own.title == _RENUMBERED:
             places = dict.fromkeys(self.clauses.place(line.clause) for line in lines)
             title = f"{own.title}, {counted(len(lines), 'time')}"
-            return entry._replace(place=title, count=len(lines), places=list(filter(None, places)))
+            return entry._replace(place=title, times=len(lines), places=list(filter(None, places)))
         if own.recurs:
             count = len(own.spots)
             places = dict.fromkeys(
                 self.clauses.names[side].place(n) for side, n in (line.clause for line in lines)
             )
             title = f"{own.title}, {counted(count, 'time')}"
-            entry = entry._replace(place=title, count=count, places=list(filter(None, places)))
+            entry = entry._replace(place=title, times=count, places=list(filter(None, places)))
             # A term means the same wherever it stands. A number, a "not" or a cell does not.
             kinds = {finding.difference.kind for finding in own.findings}
             in_cells = any(atom.column is not None for _, atom in own.spots)

@@ -83,11 +83,13 @@ class Excerpt:
         for number, atoms in enumerate(cells):
             if (column := atoms[0].column) is not None:
                 yield Run("label", "", "; " * bool(number) + f"{column}: " * bool(column))
-            before = None
+            before: Atom | None = None
             for atom in atoms:
                 run = self._run(atom, shows_moves=len(line.moves) > 1)
                 if run.old or run.new:
-                    is_next_cell = before and column == "" and self._has_border(before, atom)
+                    is_next_cell = (
+                        before is not None and column == "" and self._has_border(before, atom)
+                    )
                     if before and (is_next_cell or self._is_apart(before, atom)):
                         yield Run("label", "", "; ") if is_next_cell else _SPACE
                     yield run

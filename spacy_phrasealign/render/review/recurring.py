@@ -15,7 +15,7 @@ _FITTINGS = "'s", "'", ",", ".", '"'
 def recurring_edits(texts: Texts, lines: Sequence[Line]) -> dict[str, list[tuple[Line, Atom]]]:
     """Each by its title, with the places where it is made."""
     found: dict[tuple[str, ...], list[tuple[Line, Atom]]] = {}
-    titles = {}
+    titles: dict[tuple[str, ...], str] = {}
     for line in lines:
         for atom in line.atoms:
             if atom.mark.look != "kept" and (edit := _edit(texts, line, atom)):
