@@ -9,12 +9,14 @@ from pdfminer.pdftypes import PDFStream
 from pdfminer.utils import Matrix, apply_matrix_pt, mult_matrix
 
 from ....text.notation import marked, unread
+from .canvas import Canvas
 from .drawings import Drawings
+from .geometry import as_rgb, corners, own_matrix
 from .glyphs import with_accents, without_overprints
+from .interpreter import paint
 from .lines import text_of
 from .model import Box, Glyph, Inset, Point, Shape, around
 from .objects import digest, entry, items, numbers, string
-from .painting import Canvas, as_rgb, corners, own_matrix
 from .styles import Style
 
 _HIDDEN_FLAGS = 0b100010
@@ -145,7 +147,7 @@ class Annotations:
             x, y = box.width / drawn.width, box.height / drawn.height
             fit = x, 0, 0, y, box.left - x * drawn.left, box.top - y * drawn.top
             defaults = entry(canvas.resources.catalog, "AcroForm", "DR")
-            canvas.paint([form], entry(form, "Resources") or defaults, mult_matrix(matrix, fit))
+            paint(canvas, [form], entry(form, "Resources") or defaults, mult_matrix(matrix, fit))
         canvas.glyphs = with_accents(without_overprints([g for g in canvas.glyphs if g.text]))
         return canvas
 

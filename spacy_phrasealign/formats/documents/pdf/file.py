@@ -16,10 +16,10 @@ from ....errors import FormatError, LimitError, PhraseAlignError
 from ....text.notation import OPEN
 from ..elements import MAX_UNPACKED_BYTES, check_unpacked, damaged, encrypted
 from .annotations import attachments
+from .canvas import Resources
 from .drawings import Drawings
 from .model import Page
 from .page import read_page
-from .painting import Resources
 
 MAX_PAGES = 1000
 

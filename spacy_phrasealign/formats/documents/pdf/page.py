@@ -8,13 +8,15 @@ from pdfminer.utils import Matrix, mult_matrix
 
 from ....text.notation import OPEN
 from .annotations import Annotations
+from .canvas import Canvas, Resources
 from .drawings import Drawings, figures, pictures
 from .flow import page_lines
 from .fonts import UNKNOWN
+from .geometry import corners
 from .glyphs import mark_hidden, mark_struck, with_accents, without_overprints
+from .interpreter import paint
 from .lines import text_of
 from .model import Box, Comment, Glyph, Inset, Line, Page, around
-from .painting import Canvas, Resources, corners
 from .ruled import ruled_tables
 
 # From PDF's coordinates, in which y rises, for text that runs in each of four directions.
@@ -72,7 +74,7 @@ def _painted(page: PDFPage, resources: Resources, turn: int) -> tuple[Canvas, Ma
     shown = crop.within(media)
     matrix = mult_matrix(_TURNS[turn], (1, 0, 0, 1, -shown.left, -shown.top))
     canvas = Canvas(resources, Box(0, 0, shown.width, shown.height))
-    canvas.paint(page.contents, page.resources, matrix)
+    paint(canvas, page.contents, page.resources, matrix)
     return canvas, matrix
 
 

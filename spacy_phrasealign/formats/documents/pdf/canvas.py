@@ -1,22 +1,18 @@
-"""Runs a page's instructions, and records the glyphs, paths and pictures that they paint.
-
-pdfminer leaves out what decides whether a thing is seen: clipping, transparency and layers.
-"""
+"""Records the glyphs, paths and pictures that a page paints, and whether they are seen."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pdfminer.pdfdevice import PDFTextDevice
-from pdfminer.pdfinterp import PDFPageInterpreter
-from pdfminer.pdftypes import PDFStream, resolve1
-from pdfminer.utils import Matrix, apply_matrix_pt, mult_matrix
+from pdfminer.pdftypes import PDFStream
+from pdfminer.utils import Matrix, apply_matrix_pt
 
 from .fonts import Fonts, in_plain_letters
+from .geometry import as_bar, colour_of, is_rectangle
 from .model import Box, Colour, Glyph, Point, Shape, around, hull
-from .objects import digest, entry, items, numbers, picture_digest, string
+from .objects import digest, entry, items, picture_digest, string
 from .styles import Style
 
 _ASCENT, _DESCENT = 0.8, 0.2
@@ -46,7 +42,7 @@ class Resources:
         return off.issuperset(groups)
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     clip: Box
     fill_alpha: float = 1
     stroke_alpha: float = 1
@@ -70,13 +66,10 @@ class Canvas(PDFTextDevice):
         self.resources, self.box = resources, box
         self.glyphs: list[Glyph] = []
         self.shapes: list[Shape] = []
-        self.state = _State(box)
+        self.state = State(box)
         self.sections: list[_Section] = []
         self.patterns: Any = None
         self._mode = 0
-
-    def paint(self, streams: Sequence[Any], resources: Any, matrix: Matrix) -> None:
-        _Interpreter(self.resources.fonts, self).render_contents(resources, streams, matrix)
 
     @property
     def order(self) -> int:
@@ -146,9 +139,9 @@ class Canvas(PDFTextDevice):
         filled = self._mode in _FILLING_MODES and state.fill_alpha * state.group_alpha > 0.02
         stroked = self._mode in _STROKING_MODES and state.stroke_alpha * state.group_alpha > 0.02
         seen = (filled or stroked) and size >= _MIN_SIZE and state.clip.holds(box.centre)
-        colour = _colour(graphicstate.ncolor, graphicstate.ncs)
+        colour = colour_of(graphicstate.ncolor, graphicstate.ncs)
         if stroked:
-            outline = _colour(graphicstate.scolor, graphicstate.scs)
+            outline = colour_of(graphicstate.scolor, graphicstate.scs)
             colour = None if filled and outline != colour else outline
         self.glyphs.append(
             Glyph(
@@ -175,8 +168,8 @@ class Canvas(PDFTextDevice):
         stroke = stroke and state.stroke_alpha * state.group_alpha > 0.02
         if self._off or not (fill or stroke):
             return
-        inside = _colour(graphicstate.ncolor, graphicstate.ncs) if fill else None
-        outline = (_colour(graphicstate.scolor, graphicstate.scs) or _GREY) if stroke else None
+        inside = colour_of(graphicstate.ncolor, graphicstate.ncs) if fill else None
+        outline = (colour_of(graphicstate.scolor, graphicstate.scs) or _GREY) if stroke else None
         pattern = self._pattern(graphicstate.ncolor) if fill and inside is None else b""
         parts = self.subpaths(path)
         boxes = [around(points) for _, points in parts]
@@ -184,12 +177,12 @@ class Canvas(PDFTextDevice):
         is_frame = len(boxes) == 2 and hull(boxes) in boxes
         for (steps, points), box in zip(parts, boxes, strict=True):
             shape = Shape(box, self.order, steps, points, inside, outline, content=pattern)
-            shape.rectangular = _is_rectangle(steps, points)
+            shape.rectangular = is_rectangle(steps, points)
             shape.opaque = self._covers and not pattern
             if is_frame and fill:
                 shape.fill, shape.stroke = None, inside or _GREY
             elif stroke and not fill and shape.is_rule and graphicstate.linewidth > 4:
-                shape = _as_bar(shape, graphicstate.linewidth)
+                shape = as_bar(shape, graphicstate.linewidth)
             self._add(shape)
 
     def paint_gradient(self, gradient: Any) -> None:
@@ -250,143 +243,3 @@ class Canvas(PDFTextDevice):
         if shape.box.gap(self.state.clip) <= 1:
             shape.box = shape.box.within(self.state.clip)
             self.shapes.append(shape)
-
-
-class _Interpreter(PDFPageInterpreter):
-    """pdfminer calls `do_x` for the operator x."""
-
-    device: Canvas
-
-    def init_resources(self, resources: dict[object, object]) -> None:
-        super().init_resources(resources)
-        self.device.patterns = entry(resources, "Pattern")
-        self._saved: list[_State] = []
-
-    def init_state(self, ctm: Matrix) -> None:
-        super().init_state(ctm)
-        if inherited := getattr(self, "inherited", None):
-            self.graphicstate = inherited
-
-    def dup(self) -> PDFPageInterpreter:
-        """A form starts with the colours of what holds it."""
-        inner = _Interpreter(self.rsrcmgr, self.device)
-        vars(inner)["inherited"] = self.graphicstate.copy()
-        return inner
-
-    def do_q(self) -> None:
-        super().do_q()
-        self._saved.append(self.device.state)
-
-    def do_Q(self) -> None:
-        super().do_Q()
-        if self._saved:
-            self.device.state = self._saved.pop()
-
-    def do_gs(self, name: Any) -> None:
-        settings, state = entry(self.resources, "ExtGState", string(name)), self.device.state
-        for alpha in numbers(entry(settings, "ca")):
-            state = state._replace(fill_alpha=alpha)
-        for alpha in numbers(entry(settings, "CA")):
-            state = state._replace(stroke_alpha=alpha)
-        for mode in items(entry(settings, "BM"))[:1]:
-            state = state._replace(blends=string(mode) not in ("Normal", "Compatible"))
-        for mask in items(entry(settings, "SMask")):
-            state = state._replace(masked=string(mask) != "None")
-        self.device.state = state
-
-    def do_W(self) -> None:
-        parts = self.device.subpaths(self.curpath)
-        self.device.clip_to([point for _, points in parts for point in points])
-
-    def do_W_a(self) -> None:
-        self.do_W()
-
-    def do_F(self) -> None:
-        self.do_f()
-
-    def do__w(self, aw: Any, ac: Any, s: Any) -> None:
-        self.do_T_a()  # pdfminer stays on the line
-        super().do__w(aw, ac, s)
-
-    def do_sh(self, name: Any) -> None:
-        self.device.paint_gradient(entry(self.resources, "Shading", string(name)))
-
-    def do_BMC(self, tag: Any) -> None:
-        self.device.open_section("", False)
-
-    def do_BDC(self, tag: Any, props: Any) -> None:
-        if not isinstance(props, dict):
-            props = entry(self.resources, "Properties", string(props))
-        off = string(tag) == "OC" and self.device.resources.is_off(props)
-        self.device.open_section(string(entry(props, "ActualText")), off)
-
-    def do_EI(self, obj: Any) -> None:
-        if isinstance(obj, PDFStream):
-            self.device.render_image("", obj)
-
-    def do_Do(self, xobjid_arg: Any) -> None:
-        canvas, state = self.device, self.device.state
-        thing = resolve1(self.xobjmap.get(string(xobjid_arg)))
-        if canvas.resources.is_off(entry(thing, "OC")):
-            canvas.state = canvas.state._replace(off=True)
-        if entry(thing, "Group"):
-            alpha = state.group_alpha * state.fill_alpha
-            canvas.state = canvas.state._replace(group_alpha=alpha, fill_alpha=1, stroke_alpha=1)
-        canvas.clip_to(corners(entry(thing, "BBox"), mult_matrix(own_matrix(thing), self.ctm)))
-        super().do_Do(xobjid_arg)
-        canvas.set_ctm(self.ctm)
-        canvas.state, canvas.patterns = state, entry(self.resources, "Pattern")
-
-
-def own_matrix(form: Any) -> Matrix:
-    a, b, c, d, e, f = numbers(entry(form, "Matrix")) or (1, 0, 0, 1, 0, 0)
-    return a, b, c, d, e, f
-
-
-def corners(rectangle: Any, matrix: Matrix) -> list[Point]:
-    sides = numbers(rectangle)
-    return [apply_matrix_pt(matrix, (x, y)) for x in sides[:4:2] for y in sides[1:4:2]]
-
-
-def as_rgb(values: Sequence[float]) -> Colour | None:
-    if len(values) == 4:
-        return tuple((1 - ink) * (1 - values[3]) for ink in values[:3])
-    return {1: tuple(values) * 3, 3: tuple(values)}.get(len(values))
-
-
-def _colour(value: Any, space: Any) -> Colour | None:
-    """None for a pattern."""
-    values = value if isinstance(value, tuple) else (value,)
-    if isinstance(values[-1], str):
-        return None
-    if space.name in ("Separation", "DeviceN"):  # amounts of ink
-        return (1 - 0.7 * max(values),) * 3
-    return None if space.name in ("Indexed", "Lab") else as_rgb(values)
-
-
-def _is_rectangle(steps: str, points: Sequence[Point]) -> bool:
-    """Also a part of one's outline, and one with round corners."""
-    box, at = around(points), 0
-    for step in steps[1:].replace("h", ""):
-        ends = points[at], points[at + (3 if step == "c" else 1)]
-        across, down = (abs(a - b) for a, b in zip(*ends, strict=True))
-        if step == "l" and min(across, down) > 0.2:
-            return False
-        at += 3 if step == "c" else 1
-    sides = [(abs(a[0] - b[0]), abs(a[1] - b[1])) for a, b in pairwise(points)]
-    if "c" in steps:
-        reach = 0.2 * min(box.width, box.height)
-        on_edge = all(
-            min(x - box.left, box.right - x, y - box.top, box.bottom - y) < reach for x, y in points
-        )
-        return on_edge and "l" in steps and max(across for across, _ in sides) > 0.4 * box.width
-    return 3 <= len(sides) <= 5
-
-
-def _as_bar(line: Shape, width: float) -> Shape:
-    """A line as thick as that of a marker."""
-    left, top, right, bottom = line.box
-    across, down = (0, width / 2) if line.box.width > line.box.height else (width / 2, 0)
-    box = Box(left - across, top - down, right + across, bottom + down)
-    points = [(box.left, box.top), (box.right, box.bottom)]
-    return replace(line, box=box, points=points, fill=line.stroke, stroke=None, rectangular=True)
