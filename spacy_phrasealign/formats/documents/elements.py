@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from ...errors import FormatError, LimitError
 from ...text.blocks import Block, Kind
 from ...text.layout import completed, indent_of
+from ...text.notation import marked
 
 MAX_UNPACKED_BYTES = 50_000_000
 
@@ -67,6 +68,19 @@ def scripted(text: str, mark: Literal["^", "_"]) -> str:
         return text
     has_glyphs = all(ord(character) in _SCRIPTS[mark] for character in core)
     return text.replace(core, core.translate(_SCRIPTS[mark]) if has_glyphs else f"{mark}({core})")
+
+
+def with_marks(text: str, marks: Iterable[str]) -> str:
+    """The first mark is the innermost."""
+    for mark in marks:
+        text = marked(mark, text)
+    return text
+
+
+def spells_out(text: str, address: str) -> bool:
+    """Whether a link's words are its address, which then need not be written again."""
+    shown, hidden = (re.sub("^(https?://|mailto:)", "", own.strip(" /")) for own in (text, address))
+    return shown == hidden
 
 
 def written(elements: Iterable[Element]) -> Document:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from ...text.layout import indent_of
 from ...text.notation import marked
-from .elements import TABLE_END, Element, note, row, scripted, squeezed
+from .elements import TABLE_END, Element, note, row, scripted, spells_out, squeezed
 from .web.embedded import opening, stand_in
 from .web.grid import grid
 from .web.node import Node, shown_address
@@ -126,7 +126,7 @@ def _inline(node: Node, nesting: _Nesting) -> list[Part]:
         parts = [Run(marked("ruby", " ".join(lines(runs))))]
     if node.tag == "a" and (address := shown_address(node.get("href"))):
         text = squeezed("".join(run.text for run in runs))
-        if text != address.removeprefix("mailto:"):
+        if not spells_out(text, address):
             parts = _with_address(parts, Run(f" ({address})", node.marks))
     if not nesting.in_code and _SET_APART.fullmatch(node.style.get("display", "")):
         parts = [Run(" "), *parts, Run(" ")]

@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ....text.notation import marked
+from ..elements import spells_out
 
 # Stands for a hyphen at the end of a line, until it is known whether it belongs to the word.
 LOOSE_HYPHEN = "\ufffe"
@@ -90,10 +91,6 @@ def _linked(text: str, address: str) -> str:
     address = address.removeprefix("mailto:")
     # An address that is written out may be broken anywhere at a line's end.
     for shown in (text, text.replace(" ", "")):
-        if _bare(shown) == _bare(address):
+        if spells_out(shown, address):
             return shown
     return f"{text} ({address})"
-
-
-def _bare(address: str) -> str:
-    return re.sub("^https?://", "", address.strip(" /"))

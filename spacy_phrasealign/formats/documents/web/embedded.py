@@ -3,7 +3,7 @@
 import re
 
 from ....text.notation import marked, unread
-from ..elements import scripted, squeezed
+from ..elements import scripted, squeezed, with_marks
 from .node import Node, picture, shown_address
 
 _MEDIA = {"img": "picture", "iframe": "frame", "frame": "frame", "embed": "object"}
@@ -91,9 +91,7 @@ def _option(node: Node) -> str:
 
 
 def _shown(node: Node, parent: Node, text: str) -> str:
-    for mark in node.marks:
-        text = text if mark in parent.marks else marked(mark, text)
-    return text
+    return with_marks(text, (mark for mark in node.marks if mark not in parent.marks))
 
 
 def _drawing(node: Node) -> str:

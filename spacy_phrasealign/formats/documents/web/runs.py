@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ....text.notation import marked
+from ..elements import with_marks
 
 LINE_BREAK = "\u2028"
 
@@ -29,8 +29,6 @@ def lines(runs: Iterable[Run]) -> list[str]:
     found = [""]
     for run in merged(runs):
         for number, text in enumerate(run.text.split(LINE_BREAK)):
-            for mark in reversed(run.marks):
-                text = marked(mark, text)
             found += [""] * bool(number)
-            found[-1] += text
+            found[-1] += with_marks(text, reversed(run.marks))
     return found

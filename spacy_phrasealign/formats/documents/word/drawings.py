@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ....text.notation import marked, unread
-from ..elements import Element, squeezed
+from ....text.notation import unread
+from ..elements import Element, squeezed, with_marks
 from .diagrams import diagram_blocks, drawn_text
 from .fingerprints import content_of, related_content
 from .markup import OFFICE, VML, A, Node, R, W, integer, is_on, local_name, tags
@@ -156,10 +156,12 @@ class Drawing:
         return len(self.blocks) > before or any(map(list, fields))
 
     def _add(self, blocks: Iterable[Element], setting: Setting) -> None:
-        self.blocks += [block._replace(text=_marked(block.text, setting)) for block in blocks]
+        self.blocks += [
+            block._replace(text=with_marks(block.text, setting.marks)) for block in blocks
+        ]
 
     def _sign(self, what: str, content: list[object], setting: Setting) -> None:
-        self.signs.append(_marked(unread(what, repr(content).encode()), setting))
+        self.signs.append(with_marks(unread(what, repr(content).encode()), setting.marks))
 
 
 def is_watermark(drawing: Node) -> bool:
@@ -167,12 +169,6 @@ def is_watermark(drawing: Node) -> bool:
     names = (own.get("id", "") + own.get("name", "") for own in drawing.iter("{*}docPr", VML + "*"))
     named = any("watermark" in name.lower() for name in names)
     return named or drawing.find(f"*/{VML}textpath[@string]") is not None
-
-
-def _marked(text: str, setting: Setting) -> str:
-    for mark in setting.marks:
-        text = marked(mark, text)
-    return text
 
 
 def _is_rule(shape: Node) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 from ....text.notation import marked
+from ..elements import with_marks
 from .markup import LAYOUT, M, Node, W, is_on, local_name, tags, value
 from .styles import HIDDEN, STRUCK, Look
 from .symbols import in_font, symbol
@@ -43,9 +44,7 @@ class Equation:
                 text += "".join(map(self.text, children))
                 continue
             part = _SPACING.sub("", "".join(map(self._run, children))).replace("−", "-")
-            for mark in marks:
-                part = marked(mark, part)
-            text += part
+            text += with_marks(part, marks)
         return text
 
     def _marks(self, node: Node) -> tuple[str, ...] | None:

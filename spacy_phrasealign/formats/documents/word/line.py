@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ....text.notation import marked
-from ..elements import scripted, squeezed
+from ..elements import scripted, spells_out, squeezed, with_marks
 from .styles import Look
 
 # Neither character can occur in XML.
@@ -80,14 +79,12 @@ def _marked(pieces: list[Piece], marks: tuple[str, ...]) -> str:
         part = "".join(piece.text for piece in own)
         is_layout = own[0].look.shifted and len(part.strip()) > _LONGEST_SHIFTED_SCRIPT
         text += scripted(part, script) if script and not is_layout else part
-    for mark in marks:
-        text = marked(mark, text)
-    return text
+    return with_marks(text, marks)
 
 
 def _linked(text: str, link: str) -> str:
     shown, address = text.strip(), link.removeprefix("mailto:")
-    if not shown or not address or _bare(address) == _bare(shown):
+    if not shown or not address or spells_out(shown, address):
         return text
     if address.startswith("#"):
         # A number or a title names its target. Words such as "see here" do not.
@@ -95,7 +92,3 @@ def _linked(text: str, link: str) -> str:
             return text
         address = " ".join(address.split()[:_TARGET_WORDS])
     return text.replace(shown, f"{shown} ({address})", 1)
-
-
-def _bare(address: str) -> str:
-    return re.sub("^https?://", "", address.strip(" /"))
