@@ -8,7 +8,9 @@ from typing import Literal, NamedTuple
 
 from ...text.layout import indent_of
 from ...text.notation import marked
+from .details import Reading
 from .elements import TABLE_END, Element, note, row, scripted, spells_out, squeezed
+from .web.details import page_details
 from .web.embedded import opening, stand_in
 from .web.grid import grid
 from .web.node import Node, shown_address
@@ -41,17 +43,18 @@ class _Nesting(NamedTuple):
         return self.lists + max(self.quotes, bool(self.lists))
 
 
-def html_blocks(html: str, folders: Sequence[Path] = ()) -> list[Element]:
-    """Linked style sheets are looked for in `folders`.
+def read_html(html: str, folders: Sequence[Path] = ()) -> Reading:
+    """Linked files are looked for in `folders`.
 
     Raises ValueError or RecursionError for HTML that is too large or too deep to read.
     """
     page = Page(html, folders)
+    details = list(page_details(page, folders))
     blocks = _blocks(_parts(page.root, _Nesting()), _Nesting())
     body = [block for block in blocks if block.kind != "note"]
     footnotes = [block for block in blocks if block.kind == "note"]
     footnotes.sort(key=lambda block: (len(block.number), block.number))
-    return body + footnotes + [own for own in page.notes() if own.text]
+    return Reading(body + footnotes + [own for own in page.notes() if own.text], details)
 
 
 def _blocks(parts: Iterable[Part], nesting: _Nesting) -> list[Element]:

@@ -9,6 +9,7 @@ from ...files import read_text
 from ...text.limits import MAX_CHARACTERS
 from . import source
 from .delimited import table_blocks
+from .details import Reading, contrasted
 from .elements import Document, check_unpacked, damaged, encrypted, written
 
 _BY_SUFFIX = {".docx": "docx", ".pdf": "pdf", ".md": "markdown", ".markdown": "markdown"}
@@ -33,7 +34,12 @@ def read_versions(
         if shared[0] != "html" or path.suffix.lower() != ".txt":
             formats[path] = shared[0]
     pdfs = [path for path in formats if formats[path] == "pdf"]
-    read = {p: _read(p, formats[p], encoding, raw, paths) for p in formats if p not in pdfs}
+    found = {p: _read(p, formats[p], encoding, raw, paths) for p in formats if p not in pdfs}
+    read = {path: own for path, own in found.items() if isinstance(own, Document)}
+    readings = {path: own for path, own in found.items() if isinstance(own, Reading)}
+    for format in {formats[path] for path in readings}:
+        alike = [path for path in readings if formats[path] == format]
+        read |= zip(alike, contrasted([readings[path] for path in alike]), strict=True)
     if pdfs:
         from .pdf.versions import read_pdfs
 
@@ -74,7 +80,7 @@ def _installed(format: str) -> bool:
 
 def _read(
     path: Path, format: str, encoding: str | None, raw: bool, versions: Sequence[Path]
-) -> Document:
+) -> Document | Reading:
     if format == "docx":
         from .word.document import read_docx
 
@@ -92,16 +98,16 @@ def _read(
         return Document(
             text, notes=[f"{path} is compared with its markup. To leave it out: {_INSTALL}"]
         )
-    from .html import html_blocks
+    from .html import read_html
 
-    # A version that git has put in a temporary folder uses the style sheets of the other.
+    # A version that git has put in a temporary folder uses the linked files of the other.
     folders = [own.parent for own in (path, *versions)]
     try:
         if format == "markdown":
             from .markdown import as_html
 
             text = as_html(text)
-        return written(html_blocks(text, folders))
+        return read_html(text, folders)
     except PhraseAlignError:
         raise
     except (OSError, ValueError, RecursionError) as error:

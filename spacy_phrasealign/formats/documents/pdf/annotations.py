@@ -1,7 +1,7 @@
 """What lies on top of a page: form fields, links, comments, stamps and other annotations."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,8 +15,8 @@ from .geometry import as_rgb, corners, own_matrix
 from .glyphs import with_accents, without_overprints
 from .interpreter import paint
 from .lines import text_of
-from .model import Box, Glyph, Inset, Point, Shape, around
-from .objects import digest, entry, items, numbers, string
+from .model import Box, Destination, Glyph, Inset, Point, Shape, around
+from .objects import digest, entry, items, named, numbers, string
 from .styles import Style
 
 _HIDDEN_FLAGS = 0b100010
@@ -37,6 +37,7 @@ class Annotations:
     drawings: Drawings
     insets: list[Inset] = field(default_factory=list)
     links: list[tuple[Box, str]] = field(default_factory=list)
+    inner_links: list[tuple[str, Destination]] = field(default_factory=list)
     comments: list[tuple[Box, str]] = field(default_factory=list)
 
     def read(self, annotations: Any) -> None:
@@ -56,6 +57,8 @@ class Annotations:
         text, inline = "", True
         if address := _address(entry(annotation, "A")):
             self.links += [(area, address) for area in self._areas(annotation, box)]
+        elif target := self.canvas.resources.destinations.of(annotation):
+            self.inner_links.append((text_of(self._mark(annotation, box, kind, True)), target))
         if kind in ("Link", "Popup"):
             return
         if kind == "Widget":
@@ -224,13 +227,6 @@ def attachment(file: Any) -> str:
 
 def attachments(catalog: dict[str, Any]) -> Iterator[str]:
     """What belongs to the file and not to a page."""
-    nodes: list[Any] = items(entry(catalog, "Names", "EmbeddedFiles"))
-    for node in nodes:
-        nodes += [kid for kid in items(entry(node, "Kids")) if not _is_among(kid, nodes)]
-        yield from map(attachment, items(entry(node, "Names"))[1::2])
+    yield from (attachment(file) for _, file in named(entry(catalog, "Names", "EmbeddedFiles")))
     if entry(catalog, "NeedsRendering"):  # the pages of such a form only stand in for it
         yield unread("form", digest(entry(catalog, "AcroForm", "XFA")))
-
-
-def _is_among(node: Any, nodes: Sequence[Any]) -> bool:
-    return any(node is own for own in nodes)

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pdfminer.pdfdevice import PDFTextDevice
 from pdfminer.pdftypes import PDFStream
 from pdfminer.utils import Matrix, apply_matrix_pt
 
+from .destinations import Destinations
 from .fonts import Fonts, in_plain_letters
 from .geometry import as_bar, colour_of, is_rectangle
 from .model import Box, Colour, Glyph, Point, Shape, around, hull
@@ -29,6 +31,10 @@ class Resources:
     catalog: dict[str, Any]
     fonts: Fonts = field(default_factory=Fonts)
     pictures: dict[int, bytes] = field(default_factory=dict)
+
+    @cached_property
+    def destinations(self) -> Destinations:
+        return Destinations(self.catalog)
 
     def is_off(self, layer: Any) -> bool:
         """Whether optional content is switched off when the file is opened."""

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from ....text.notation import unread
 from ....text.ranges import runs_of
+from .charts import bars
 from .model import WHITE, Bands, Box, Glyph, Inset, Point, Shape, alike, hull
 
 _MAX_SYMBOL_SIZE = 20
@@ -13,7 +13,7 @@ _MAX_BULLET_SIZE = 7
 _SAME_SYMBOL, _SAME_PATTERN, _SAME_FIGURE = 1.5, 5, 30  # the widest gaps within them
 _TOLERANCE = 0.25
 _MAX_MERGED_GROUPS = 200
-_MAX_LABEL_LETTERS, _MAX_BAR_LABEL = 200, 25
+_MAX_LABEL_LETTERS = 200
 
 
 class Drawings:
@@ -64,8 +64,7 @@ def figures(
     letters = Bands(glyph for glyph in glyphs if not glyph.text.isspace())
     paths = [shape for shape in shapes if not shape.is_picture]
     plain = _decoration(shapes, letters, cells)
-    bars = _bars([shape for shape in paths if shape in plain and not shape.is_rule], letters)
-    plain -= set(bars)
+    plain -= set(bars([shape for shape in paths if shape in plain], letters))
     for group in _near_each_other([[own] for own in paths if own in plain], _SAME_PATTERN):
         if _is_minus(group, letters):
             yield Inset("−", _box(group), inline=True)
@@ -118,7 +117,7 @@ def _decoration(shapes: Sequence[Shape], letters: Bands[Glyph], cells: Sequence[
             plain.add(shape)
         elif shape.rectangular and shape.stroke is None:
             bare.append(shape)
-        elif shape.rectangular and not (_is_check_box(box) or _is_coloured(shape)):
+        elif shape.rectangular and not (_is_check_box(box) or shape.is_coloured):
             plain.add(shape)
     # Shading goes on through empty cells and empty lines. A bar of a chart stands alone.
     for shaded in shading:
@@ -128,22 +127,6 @@ def _decoration(shapes: Sequence[Shape], letters: Bands[Glyph], cells: Sequence[
         bare = [own for own in bare if own not in touching]
         shading += touching
     return plain.union(shading)
-
-
-def _bars(boxes: list[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
-    """Boxes that start level, apart from each other, and whose lengths are not of their text."""
-    charts = defaultdict(list)
-    for shape in (own for own in boxes if own.stroke or _is_coloured(own)):
-        box = shape.box
-        charts["upright", round(box.bottom), round(box.width)].append(shape)
-        if 2 * sum(glyph.box.width for glyph in letters.inside(box)) < box.width:
-            charts["level", round(box.left), round(box.height)].append(shape)
-    for bars in charts.values():
-        lengths = {round(bar.box.width + bar.box.height) for bar in bars}
-        gaps = [a.box.gap(b.box) for a, b in pairwise(sorted(bars, key=lambda bar: bar.box))]
-        in_a_row = all(b.order - a.order < _MAX_BAR_LABEL for a, b in pairwise(bars))
-        if len(lengths) > 1 and in_a_row and all(2.5 < gap < 2 * _SAME_FIGURE for gap in gaps):
-            yield from bars
 
 
 def _is_pattern(group: list[Shape], letters: Bands[Glyph], cells: Sequence[Box]) -> bool:
@@ -176,10 +159,6 @@ def _adjoins(box: Box, other: Box) -> bool:
     return box.gap(other) < 2 and (in_row or in_column)
 
 
-def _is_coloured(shape: Shape) -> bool:
-    return bool(shape.content) or (shape.fill is not None and not alike(shape.fill, WHITE))
-
-
 def _fills(box: Box, cell: Box) -> bool:
     return -box.gap_across(cell) > 0.8 * cell.width and -box.gap_down(cell) > 0.5 * cell.height
 
@@ -191,8 +170,8 @@ def _symbol(group: Sequence[Shape]) -> str:
     (shape,) = group
     is_round = shape.steps.strip("mh") == "c" * shape.steps.count("c")
     if shape.box.width < _MAX_BULLET_SIZE and (is_round or shape.rectangular):
-        return "◦" if not _is_coloured(shape) else "•" if is_round else "▪"
-    return "☐" if shape.rectangular and not _is_coloured(shape) else ""
+        return "◦" if not shape.is_coloured else "•" if is_round else "▪"
+    return "☐" if shape.rectangular and not shape.is_coloured else ""
 
 
 def _is_check_box(box: Box) -> bool:

@@ -12,6 +12,8 @@ from .styles import joined
 
 _LABEL = re.compile(r"([⁰¹²³⁴-⁹]+|[*†‡]+|\d{1,3}(?=\.? ?[A-Z“\"(]|\.?$| \D))\.? ?")
 _MARK = re.compile("([⁰¹²³⁴-⁹]+)")
+_CITATION = re.compile(r"(?<=[^\s⁰¹²³⁴-⁹])([⁰¹²³⁴-⁹]+)")
+_MAX_LARGE_LINES = 12
 _MAX_UNMARKED_LINES = 3  # more of small print that starts with a number is a list or a table
 
 
@@ -20,12 +22,15 @@ def without_footnotes(pages: Sequence[list[Line]], size: float) -> tuple[list[Li
     body: list[Line] = []
     small: list[Line] = []
     unfinished = None
+    cited: set[str] = set()
     for page in pages:
         taken = set()
         text = [line for line in page if not line.floating]
         marks = {_number(mark) for line in text for mark in _MARK.finditer(line.plain)}
+        cited.update(_number(own) for line in text for own in _CITATION.finditer(line.plain))
         for column in runs_of(text, _is_same_column):
-            own = column[_start_of_footnotes(column, size, marks, unfinished) :]
+            start = _start_of_footnotes(column, size, marks, unfinished)
+            own = column[min(start, _start_of_large_footnotes(column, cited)) :]
             unfinished = own[-1] if own and not own[-1].plain.endswith((".", "!", "?")) else None
             small += own
             taken.update(own)
@@ -56,6 +61,18 @@ def _start_of_footnotes(
         elif unfinished and is_apart and unfinished.size == line.size:
             start = number if line.plain[0].islower() else start
     return start
+
+
+def _start_of_large_footnotes(column: list[Line], cited: set[str]) -> int:
+    """Those in the size of the text are known by a raised number that the text has too."""
+    for number in range(max(0, len(column) - _MAX_LARGE_LINES), len(column)):
+        line = column[number]
+        mark = _MARK.match(line.text)
+        is_apart = not number or line.box.gap_down(column[number - 1].box) > line.size
+        is_text = not any(own.cells for own in column[number:])
+        if mark and _number(mark) in cited and is_apart and is_text:
+            return number
+    return len(column)
 
 
 def _notes(lines: list[Line]) -> Iterator[Element]:

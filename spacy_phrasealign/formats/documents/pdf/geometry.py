@@ -53,7 +53,12 @@ def is_rectangle(steps: str, points: Sequence[Point]) -> bool:
             min(x - box.left, box.right - x, y - box.top, box.bottom - y) < reach for x, y in points
         )
         return on_edge and "l" in steps and max(across for across, _ in sides) > 0.4 * box.width
-    return 3 <= len(sides) <= 5
+    # A line that climbs in steps has a part that runs through its box.
+    middles = (((a[0] + b[0]) / 2, (a[1] + b[1]) / 2) for a, b in pairwise(points))
+    on_outline = all(
+        min(x - box.left, box.right - x, y - box.top, box.bottom - y) < 0.5 for x, y in middles
+    )
+    return 3 <= len(sides) <= 5 and on_outline
 
 
 def as_bar(line: Shape, width: float) -> Shape:

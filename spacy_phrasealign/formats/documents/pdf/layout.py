@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ..elements import Element, row
+from ..details import Detail, Reading, nesting
+from ..elements import TABLE_END, Element, row
 from .lines import BULLETS, LABEL, LEADER
 from .model import Line, Page
 from .styles import glued, joined, unstyled
@@ -30,6 +31,7 @@ class Evidence:
     """
 
     rows: dict[str, list[str]] = field(default_factory=dict)
+    borders: set[tuple[str, str]] = field(default_factory=set)
     breaks: set[Seam] = field(default_factory=set)
     spaced_breaks: set[Seam] = field(default_factory=set)
     wraps: set[Seam] = field(default_factory=set)
@@ -37,6 +39,11 @@ class Evidence:
 
     def learn(self, lines: Sequence[Line], size: float) -> None:
         self.rows |= {row_key(line.cells): line.cells for line in lines if line.cells}
+        self.borders.update(
+            (row_key(above.cells), row_key(line.cells))
+            for above, line in pairwise(lines)
+            if line.starts_table and above.cells and above.page == line.page
+        )
         ends = list(_line_ends(lines, size))
         for end in ends:
             if end.is_spaced:
@@ -73,19 +80,25 @@ def body_size(pages: list[Page]) -> float:
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
-def elements(lines: Sequence[Line], size: float, evidence: Evidence) -> list[Element]:
+def read_body(lines: Sequence[Line], size: float, evidence: Evidence) -> Reading:
     found: list[Element] = []
-    indents: list[float] = []
-    for paragraph in _paragraphs(with_tables_joined(lines, evidence.rows), size, evidence):
+    details: list[Detail] = []
+    items: list[Line] = []  # the first lines of those that are open
+    lines = with_tables_joined(lines, evidence.rows, evidence.borders)
+    for paragraph in _paragraphs(lines, size, evidence):
         element, first = _element(paragraph, size, evidence), paragraph[0]
         if element.kind == "item":
-            indents = [x for x in indents if x < first.box.left - size] + [first.box.left]
-            element = element._replace(level=len(indents))
+            items = [own for own in items if own.box.left < first.box.left - size] + [first]
+            element = element._replace(level=len(items))
         elif not first.floating:
-            indents = []
-        found.append(element)
+            if items and element.kind == "paragraph" and not _starts_column(items[-1], first):
+                depth = sum(own.box.left < first.box.left - size / 2 for own in items)
+                details.append(nesting(unstyled(element.text), depth))
+            items = []
+        found += [TABLE_END, element] if first.starts_table else [element]
     runs = groupby(found, lambda element: element.kind == "item")
-    return [own for is_list, run in runs for own in (_dashed(list(run)) if is_list else run)]
+    found = [own for is_list, run in runs for own in (_dashed(list(run)) if is_list else run)]
+    return Reading(found, details)
 
 
 def _dashed(items: list[Element]) -> Iterator[Element]:

@@ -20,6 +20,7 @@ LABEL = re.compile(
     rf"(?P<bullet>[{BULLETS}])|\d+(\.\d+)+\.?|\(?(\d{{1,3}}|[a-zA-Z]|[ivxl]+|[IVXL]+)[.)]|[☐☒]"
 )
 
+_MAX_CELL_WORDS = 4
 _DOTS = re.compile(r" ?(\. ?){6,}")
 
 
@@ -53,6 +54,14 @@ def lines_of(glyphs: Sequence[Glyph], right_to_left: bool) -> Iterator[Line]:
         for run in ([words] if len(parts) > 1 and _is_justified(words, unbroken) else parts)
     ]
     cells = [b[0].glyphs[0] for (a, _), (b, _) in pairwise(runs) if b[0].start > a[-1].end]
+    # Amounts that end at the right of their column leave only a narrow gap before the next.
+    cells += [
+        word.glyphs[0]
+        for run, _ in runs
+        if len(run) <= _MAX_CELL_WORDS and not _is_label(run[:1])
+        for before, word in pairwise(run)
+        if word.start - before.end > 0.7 * word.size
+    ]
     for run, backwards in runs:
         for part in runs_of(run, lambda part, word: not _starts_cell(part, word, cells)):
             yield _line(part, backwards)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
+from pdfminer.utils import Matrix
+
 from .styles import Style, unstyled
 
 Point = tuple[float, float]
@@ -110,6 +112,10 @@ class Shape:
         return not self.steps
 
     @property
+    def is_coloured(self) -> bool:
+        return bool(self.content) or (self.fill is not None and not alike(self.fill, WHITE))
+
+    @property
     def is_rule(self) -> bool:
         thin, long = sorted((self.box.width, self.box.height))
         is_dot = "c" in self.steps and long < 3 * thin
@@ -143,6 +149,7 @@ class Line:
     headroom: float = 0  # how far a picture in the line rises above its letters
     cells: list[str] = field(default_factory=list)
     floating: bool = False  # outside the flow of the text, like a picture or a turned label
+    starts_table: bool = False
     scan: str = ""
     page: int = 0
 
@@ -151,9 +158,13 @@ class Line:
         return unstyled(self.text)
 
 
-class Comment(NamedTuple):
-    text: str
-    beside: str  # the nearest line
+class Destination(NamedTuple):
+    """`page` is an object's number. The lengths are PDF's own, and None if left open."""
+
+    name: str
+    page: int | None
+    left: float | None = None
+    top: float | None = None
 
 
 @dataclass
@@ -163,7 +174,10 @@ class Page:
     lines: list[Line]
     box: Box
     watermarks: list[str]
-    comments: list[Comment]
+    comments: list[tuple[Box, str]]
+    inner_links: list[tuple[str, Destination]]  # with their words
+    identifier: object
+    matrix: Matrix  # from PDF's own lengths
     letters: int
     unknown_glyphs: int
 

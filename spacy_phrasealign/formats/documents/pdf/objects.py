@@ -49,6 +49,15 @@ def items(value: Any) -> list[Any]:
     return [] if value is None else [value]
 
 
+def named(tree: Any) -> Iterator[tuple[str, Any]]:
+    """The entries of a name tree."""
+    nodes = items(tree)
+    for node in nodes:
+        nodes += [kid for kid in items(entry(node, "Kids")) if all(kid is not own for own in nodes)]
+        entries = items(entry(node, "Names"))
+        yield from zip(map(string, entries[::2]), entries[1::2], strict=False)
+
+
 def numbers(value: Any) -> list[float]:
     return [float(item) for item in items(value) if isinstance(item, int | float)]
 

@@ -1,7 +1,6 @@
 """All that a page shows, as lines in the order of reading."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 from pdfminer.pdfpage import PDFPage
 from pdfminer.utils import Matrix, mult_matrix
@@ -16,7 +15,7 @@ from .geometry import corners
 from .glyphs import mark_hidden, mark_struck, with_accents, without_overprints
 from .interpreter import paint
 from .lines import text_of
-from .model import Box, Comment, Glyph, Inset, Line, Page, around
+from .model import Box, Glyph, Inset, Page, around
 from .ruled import ruled_tables
 
 # From PDF's coordinates, in which y rises, for text that runs in each of four directions.
@@ -61,7 +60,10 @@ def read_page(page: PDFPage, resources: Resources, drawings: Drawings) -> Page:
         lines,
         canvas.box,
         [watermark] * bool(watermark),
-        [Comment(text, _nearest(lines, box)) for box, text in annotations.comments],
+        annotations.comments,
+        annotations.inner_links,
+        page.pageid,
+        matrix,
         sum(not glyph.text.isspace() for glyph in canvas.glyphs) - unknown,
         unknown,
     )
@@ -114,10 +116,3 @@ def _linked(glyphs: list[Glyph], insets: list[Inset], links: list[tuple[Box, str
         if not words and not held:
             insets.append(Inset(f"({address})", area))
     return insets
-
-
-def _nearest(lines: Sequence[Line], box: Box) -> str:
-    def distance(line: Line) -> float:
-        return abs(line.box.top - box.top) + max(0, line.box.gap_across(box)) / 10
-
-    return min(lines, key=distance).plain if lines else ""

@@ -68,6 +68,11 @@ class PageNumbers:
         return line.text
 
 
+def lead_of(line: Line) -> int:
+    """How far a number that stands alone, without the word "page", is ahead of its page."""
+    return max((own.offset for own in _candidates(line) if not (own.named or own.rest)), default=0)
+
+
 def _candidates(line: Line) -> Iterator[_Candidate]:
     for match in _PHRASE.finditer(line.text):
         written = match["number"].lower()

@@ -95,5 +95,5 @@ def rows(table: Table, glyphs: dict[Box, list[Glyph]], right_to_left: bool) -> l
             last = cell
         words = [text for text in texts if text not in ("", MERGED_LEFT, MERGED_UP)]
         box = Box(min(lefts), top, right, min(cell.bottom for cell in crossed))
-        lines += [Line(" ".join(words), box, cells=texts)] * bool(words)
+        lines += [Line(" ".join(words), box, cells=texts, starts_table=not lines)] * bool(words)
     return lines

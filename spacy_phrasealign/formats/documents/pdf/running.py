@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from ....text.ranges import runs_of
 from .model import Line, Page
-from .page_numbers import MarginLine, PageNumbers
+from .page_numbers import MarginLine, PageNumbers, lead_of
 
 HEADER, FOOTER, WATERMARK = LABELS = "Header:", "Footer:", "Watermark:"
 
 _MARGIN, _NARROWEST_MARGIN = 170, 50
 _SAME_PLACE = 3
+_MAX_SHORT_PAGES = 10
+_MAX_SHORT_START = 999
 
 
 class Running(NamedTuple):
@@ -31,6 +33,7 @@ class _Candidate(NamedTuple):
     apart: bool  # whether a gap parts it from the body
     alone: bool = False  # whether it is all that stands there
     text: str = ""  # without the page's number
+    counts_pages: bool = False
 
     @property
     def in_margin(self) -> MarginLine:
@@ -54,15 +57,42 @@ def split_pages(versions: Sequence[list[Page]], sizes: Sequence[float]) -> list[
     ]
     numbers = PageNumbers(own.in_margin for version in found for own in version if own.line.size)
     found = [
-        [own._replace(text=numbers.removed(own.in_margin, len(pages))) for own in version]
+        [_without_number(own, numbers, len(pages)) for own in version]
         for pages, version in zip(versions, found, strict=True)
     ]
+    found = list(_with_doubtful_numbers(found, list(map(len, versions))))
     recurring = [_recurring(own, len(pages)) for pages, own in zip(versions, found, strict=True)]
     known = {own.name for version in recurring for own in version}
     return [
         _split(pages, _running(candidates, own, known))
         for pages, candidates, own in zip(versions, found, recurring, strict=True)
     ]
+
+
+def _without_number(candidate: _Candidate, numbers: PageNumbers, page_count: int) -> _Candidate:
+    text = numbers.removed(candidate.in_margin, page_count)
+    return candidate._replace(text=text, counts_pages=text != candidate.line.text)
+
+
+def _with_doubtful_numbers(
+    versions: list[list[_Candidate]], page_counts: list[int]
+) -> Iterator[list[_Candidate]]:
+    """A lone number that runs ahead of the pages may be an amount that happens to rise by one."""
+    leads = [
+        {own.line: lead for own in version if not own.text and (lead := lead_of(own.line)) > 0}
+        for version in versions
+    ]
+    starts = [max(own.values(), default=0) for own in leads]
+    # Where pages were added or cut at the front, the count still ends alike.
+    ends = {start + count for start, count in zip(starts, page_counts, strict=True)}
+    is_explained = len(set(starts)) == 1 or len(ends) == 1
+    are_short = max(page_counts) <= _MAX_SHORT_PAGES
+    for version, lines, start in zip(versions, leads, starts, strict=True):
+        if are_short and (start >= _MAX_SHORT_START or not is_explained):
+            kept = list(lines)
+        else:  # the first tells of them all
+            kept = [] if is_explained else [own for own in lines if lines[own] == start][:1]
+        yield [own._replace(text=own.line.text) if own.line in kept else own for own in version]
 
 
 def _recurring(candidates: list[_Candidate], page_count: int) -> list[_Candidate]:
@@ -93,8 +123,7 @@ def _running(
 
     def is_known(candidate: _Candidate) -> bool:
         recurs = (own.name == candidate.name and own.is_level_with(candidate) for own in recurring)
-        has_page_number = candidate.text != candidate.line.text
-        return has_page_number or candidate.name in learnt or any(recurs)
+        return candidate.counts_pages or candidate.name in learnt or any(recurs)
 
     running = list(filter(is_known, candidates))
     taken = {own.line for own in running}

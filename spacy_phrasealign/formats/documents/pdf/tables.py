@@ -2,8 +2,11 @@
 
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ....text.notation import MERGED_LEFT, MERGED_UP
+from ....text.ranges import runs_of
+from .lines import LABEL
 from .model import Box, Line, hull
 from .styles import joined
 
@@ -12,6 +15,7 @@ Row = list[Cell]
 
 _MAX_CELL_LINES = 8
 _MAX_WRAPPED_STEP = 1.5  # in sizes of the font
+_MIN_WRAPPED_WORDS = 4
 _MAX_ROW_GAP = 3
 _MAX_ROWS_BETWEEN = 8
 
@@ -130,6 +134,8 @@ def _end_of_table(rows: list[Row], start: int) -> int:
         row, first = rows[number], rows[number][0][0]
         if not _is_text(first) or not _follows(rows[number - 1], row):
             break
+        if _heads_other_table(row, rows[start:end]):
+            break
         if len(row) > 1:
             end = number + 1
             continue
@@ -137,11 +143,25 @@ def _end_of_table(rows: list[Row], start: int) -> int:
         widest = max(rows[start:end], key=len)
         if sum(_box(cell).gap_across(first.box) < 0 for cell in widest) > 1 or number > end + 1:
             break
-        if _is_right_of(widest[0], first):
+        label, space, _ = first.plain.partition(" ")
+        is_in_column = any(_box(cell).gap_across(first.box) < 0 for cell in widest[1:])
+        if _is_right_of(widest[0], first) and (
+            is_in_column or not (space and LABEL.fullmatch(label))
+        ):
             end = number + 1
         elif first.size > 1.1 * widest[0][0].size:
             break
     return end
+
+
+def _heads_other_table(row: Row, above: list[Row]) -> bool:
+    """Whether it is a row of words, with other columns than the table above it has."""
+    if len(above) < 2 or len(row) in (1, len(above[0])):
+        return False
+    if any(character.isdigit() for cell in row for own in cell for character in own.plain):
+        return False
+    later_cells = [_box(cell) for own in above for cell in own[1:]]
+    return any(all(_box(cell).gap_across(own) > 0 for own in later_cells) for cell in row[1:])
 
 
 def _follows(above: Row, row: Row) -> bool:
@@ -163,7 +183,7 @@ def _as_prose(row: Row) -> list[Line]:
 
 
 def _table(rows: list[Row], columns: list[Box]) -> Iterator[Line]:
-    for row in rows:
+    for row in _with_rests_joined(rows):
         texts = [""] * len(columns)
         for cell in row:
             box = _box(cell)
@@ -173,7 +193,19 @@ def _table(rows: list[Row], columns: list[Box]) -> Iterator[Line]:
             texts[first] = f"{texts[first].removeprefix(MERGED_LEFT)} {text}".strip()
             for number in rest:
                 texts[number] = texts[number] or MERGED_LEFT
-        yield replace(row[0][0], cells=texts)
+        yield replace(row[0][0], cells=texts, starts_table=row[0][0] is rows[0][0][0])
+
+
+def _with_rests_joined(rows: list[Row]) -> Iterator[Row]:
+    """The rest of a cell from the page before has no other cell beside it to hold it together."""
+
+    def is_rest(run: list[Row], row: Row) -> bool:
+        last, line = run[-1][0][-1], row[0][0]
+        are_lone = len(run[-1]) == len(row) == 1 and _is_right_of(rows[0][0], line)
+        return are_lone and _wraps(last, line) and len(last.text.split()) >= _MIN_WRAPPED_WORDS
+
+    for run in runs_of(rows, is_rest):
+        yield run[0] if len(run) == 1 else [[line for row in run for line in row[0]]]
 
 
 def _columns(rows: list[Row]) -> list[Box]:
@@ -187,23 +219,14 @@ def _columns(rows: list[Row]) -> list[Box]:
                 columns.append(box)
             elif len(met) == 1 and sum(columns[met[0]].gap_across(own) < 0 for own in boxes) == 1:
                 columns[met[0]] = hull([columns[met[0]], box])
-    columns.sort()
-    if len(columns) > len(rows[0]) and all(len(row) == len(rows[0]) for row in rows):
-        return _under_headers(columns, rows)
-    return columns
-
-
-def _under_headers(columns: list[Box], rows: list[Row]) -> list[Box]:
-    """A header on the left of its column may not reach the amounts on the right of it."""
-    merged: list[Box] = []
-    body = [_box(cell) for row in rows[1:] for cell in row]
-    for column in columns:
-        has_header = any(column.gap_across(_box(cell)) < 0 for cell in rows[0])
-        if merged and not has_header and all(merged[-1].gap_across(box) >= 0 for box in body):
-            merged[-1] = hull([merged[-1], column])
-        else:
-            merged.append(column)
-    return merged
+    full = [row for row in rows if len(row) > 1]  # a lone cell may be the rest of a row
+    if full and len(columns) > len(full[0]) and all(len(row) == len(full[0]) for row in full):
+        # A header that is aligned otherwise than its cells may not reach them.
+        counted = [hull(map(_box, cells)) for cells in zip(*full, strict=True)]
+        are_apart = all(first.right < second.left for first, second in pairwise(counted))
+        if are_apart and all(any(a.gap_across(b) < 0 for a in counted) for b in columns):
+            return counted
+    return sorted(columns)
 
 
 def row_key(cells: Sequence[str]) -> str:
@@ -211,17 +234,24 @@ def row_key(cells: Sequence[str]) -> str:
     return "\t".join("".join(filter(str.isalnum, cell)) for cell in cells)
 
 
-def with_tables_joined(lines: Sequence[Line], whole_rows: Mapping[str, list[str]]) -> list[Line]:
+def with_tables_joined(
+    lines: Sequence[Line], whole_rows: Mapping[str, list[str]], borders: Container[tuple[str, str]]
+) -> list[Line]:
     """A table that runs over a page's end repeats its header, and may cut a row in two.
 
-    `whole_rows` are the rows that other versions have, by their keys.
+    `whole_rows` are the rows that other versions have, by their keys. `borders` are the keys of
+    two rows between which one table there ends and another starts.
     """
     kept: list[Line] = []
     header: list[str] = []
     headed = -1  # the last page on which the header stood
     for line in lines:
         last = kept[-1] if kept else None
-        if not (last and last.cells and line.cells):
+        if last and last.cells and line.cells and line.page != last.page:
+            is_other = line.starts_table and len(line.cells) != len(last.cells)
+            is_known = (row_key(last.cells), row_key(line.cells)) in borders
+            line = replace(line, starts_table=is_other or is_known)
+        if not (last and last.cells and line.cells) or line.starts_table:
             header, headed = line.cells, line.page
         elif line.page != last.page:
             if line.cells == header and line.page != headed:

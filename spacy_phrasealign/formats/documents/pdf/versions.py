@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
-from ..elements import Document, Element, note, written
+from ..details import Reading, contrasted
+from ..elements import Document, Element, note
+from .anchors import Anchors, letters
 from .drawings import Drawings
 from .file import File, read_file
 from .footnotes import without_footnotes
-from .layout import Evidence, body_size, elements
-from .running import LABELS, SplitPage, split_pages
+from .layout import Evidence, body_size, read_body
+from .running import LABELS, Running, SplitPage, split_pages
 from .styles import LOOSE_HYPHEN, in_notation
 from .tables import with_unruled_tables
 
@@ -31,64 +33,70 @@ def read_pdfs(paths: Sequence[Path], others: Sequence[str]) -> list[Document]:
         lines, notes = without_footnotes([page.body for page in pages], size)
         flows.append(list(with_unruled_tables(lines)))
         footnotes.append(notes)
-    bodies = []
+    anchors = [
+        Anchors(file.pages, [page.body for page in pages])
+        for file, pages in zip(files, versions, strict=True)
+    ]
+    bodies, details = [], []
     for n, file in enumerate(files):
         evidence = Evidence()
         for other in (other for other in range(len(files)) if other != n):
             evidence.learn(flows[other], sizes[other])
-        body = elements(flows[n], sizes[n], evidence)
+        body, own_details, _ = read_body(flows[n], sizes[n], evidence)
+        details.append(own_details)
         body += [Element("paragraph", text) for text in file.attachments]
         body += footnotes[n]
-        body += _comments(file, files)
+        body += anchors[n].notes(anchors[:n] + anchors[n + 1 :])
         bodies.append([*body, *_running_notes(versions[n], versions)])
     settled = _hyphen_settler([*(own.text for body in bodies for own in body), *others])
     ranked = _ranker(others)
-    documents = []
-    for file, pages, body in zip(files, versions, bodies, strict=True):
+    readings = []
+    for file, pages, body, own_details in zip(files, versions, bodies, details, strict=True):
         marked = (own._replace(text=in_notation(own.text)) for own in map(settled, body))
-        documents.append(replace(written(map(ranked, marked)), notes=_remarks(file, pages)))
-    return documents
-
-
-def _comments(file: File, files: list[File]) -> Iterator[Element]:
-    """A comment's line is quoted only if nothing else would tell two versions apart."""
-    own = [comment for page in file.pages for comment in page.comments]
-    twins = [
-        [comment for page in other.pages for comment in page.comments]
-        for other in files
-        if _texts(other) == _texts(file)
-    ]
-    for n, comment in enumerate(own):
-        moved = any(twin[n] != comment for twin in twins)
-        yield note("Comment:", comment.text + f" (beside “{comment.beside}”)" * moved)
-
-
-def _texts(file: File) -> tuple[list[str], list[str]]:
-    lines = [line.text for page in file.pages for line in page.lines]
-    return lines, [comment.text for page in file.pages for comment in page.comments]
+        readings.append(Reading(list(map(ranked, marked)), own_details, _remarks(file, pages)))
+    return contrasted(readings)
 
 
 def _running_notes(pages: list[SplitPage], versions: list[list[SplitPage]]) -> Iterator[Element]:
     """Each once. Its pages are named only if nothing else would tell two versions apart."""
     distinct = dict.fromkeys(own for page in pages for own in page.running)
+    ends = _page_ends(pages)
     twins = [
-        other
+        (other, other_ends)
         for other in versions
-        if _bodies(other) == _bodies(pages)
+        if (other_ends := _page_ends(other))[-1] == ends[-1]
         and {own for page in other for own in page.running} == set(distinct)
     ]
     for running in sorted(distinct, key=lambda own: LABELS.index(own.label)):
-        places = [
-            [number for number, page in enumerate(version, 1) if running in page.running]
-            for version in (pages, *twins)
-        ]
-        differ = any(own != places[0] for own in places)
-        where = f" (on page {', '.join(map(str, places[0]))})" * differ
+        numbers = _pages_with(running, pages)
+        differ = any(
+            _stand_apart(numbers, ends, _pages_with(running, other), other_ends)
+            for other, other_ends in twins
+        )
+        where = f" (on page {', '.join(map(str, numbers))})" * differ
         yield note(running.label, running.text + where)
 
 
-def _bodies(pages: list[SplitPage]) -> list[list[str]]:
-    return [[line.text for line in page.body] for page in pages]
+def _pages_with(running: Running, pages: list[SplitPage]) -> list[int]:
+    return [number for number, page in enumerate(pages, 1) if running in page.running]
+
+
+def _page_ends(pages: list[SplitPage]) -> list[int]:
+    """The letters up to the end of each page, from page 0."""
+    counts = (sum(len(letters(line.plain)) for line in page.body) for page in pages)
+    return list(accumulate(counts, initial=0))
+
+
+def _stand_apart(
+    pages: list[int], ends: list[int], other_pages: list[int], other_ends: list[int]
+) -> bool:
+    """Whether a running line stands over other text. In another layout, a page is the measure."""
+    if ends == other_ends:
+        return pages != other_pages
+    page = max(end - start for own in (ends, other_ends) for start, end in pairwise(own))
+    first = ends[pages[0] - 1] - other_ends[other_pages[0] - 1]
+    last = ends[pages[-1]] - other_ends[other_pages[-1]]
+    return max(abs(first), abs(last)) > page
 
 
 def _remarks(file: File, pages: list[SplitPage]) -> list[str]:
@@ -132,7 +140,7 @@ def _ranker(others: Sequence[str]) -> Callable[[Element], Element]:
     unmarked = 0 if others and not any(stated.values()) else None
 
     def ranked(element: Element) -> Element:
-        if element.kind == "note":
+        if element.kind == "note" or not element.text:
             return element
         if rank := stated.get(element.text, unmarked):
             return Element("heading", element.text, rank)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
 import cssselect2
 import tinycss2
 
 from ..elements import check_unpacked
+from .linked import linked_file, seen_from
 
 Style = dict[str, str]
 
@@ -58,21 +58,23 @@ class Sheets:
     """`missing`: the addresses of sheets that are in none of `folders`. Nothing is downloaded.
 
     `unread`: rules that could change the text, and that cannot be applied.
+    `pictures`: the addresses of backgrounds and the like.
     """
 
     def __init__(self, folders: Sequence[Path]):
         self.missing: list[str] = []
         self.unread: list[str] = []
+        self.pictures: list[str] = []
         self._folders = folders
         self._linked: set[Path] = set()
         self._matcher = cssselect2.Matcher()
-        self._add(tinycss2.parse_stylesheet(_BROWSER_SHEET), "", Path(), _BROWSER)
+        self._add(tinycss2.parse_stylesheet(_BROWSER_SHEET), "", "", _BROWSER)
 
     def add(self, css: str, media: str) -> None:
-        self._add(tinycss2.parse_stylesheet(css), _condition(media), Path())
+        self._add(tinycss2.parse_stylesheet(css), _condition(media), "")
 
     def link(self, address: str, media: str) -> None:
-        self._link(address, _condition(media), Path())
+        self._link(address, _condition(media), "")
 
     def styles(self, element: cssselect2.ElementWrapper) -> dict[tuple[str, str], Style]:
         """By pseudo-element and by condition, such as "paper". Each is "" if there is none."""
@@ -85,11 +87,11 @@ class Sheets:
             found.setdefault((pseudo, rule.condition), {}).update(rule.style)
         return found
 
-    def _link(self, address: str, condition: str, within: Path) -> None:
-        relative = within / unquote(re.split("[?#]", address)[0])
-        is_local = relative.suffix == ".css" and not relative.is_absolute()
-        paths = [folder / relative for folder in self._folders if is_local]
-        path = next((own.resolve() for own in paths if own.is_file()), None)
+    def _link(self, address: str, condition: str, within: str) -> None:
+        """`within` is the address of the sheet that imports it, or else empty."""
+        address = seen_from(within, address)
+        path = linked_file(address, self._folders)
+        path = path if path is not None and path.suffix.lower() == ".css" else None
         if path is None and not _FONT_SERVICE.match(address):
             self.missing.append(address)
             self._add(tinycss2.parse_stylesheet(_USUAL_CLASSES), "", within, _BROWSER)
@@ -97,12 +99,13 @@ class Sheets:
             self._linked.add(path)
             check_unpacked(path, path.stat().st_size)
             rules, _ = tinycss2.parse_stylesheet_bytes(path.read_bytes())
-            self._add(rules, condition, relative.parent)
+            self._add(rules, condition, address)
 
-    def _add(self, rules: Iterable[Any], condition: str, within: Path, weight: int = _PAGE) -> None:
+    def _add(self, rules: Iterable[Any], condition: str, within: str, weight: int = _PAGE) -> None:
         for rule in rules:
             if rule.type == "qualified-rule":
                 self._add_rule(rule, condition, weight)
+                self.pictures += [seen_from(within, own) for own in urls(rule.content)]
             elif rule.type != "at-rule" or _NEVER_TEXT.fullmatch(rule.lower_at_keyword):
                 continue
             elif rule.lower_at_keyword == "import":
@@ -136,6 +139,10 @@ def strings(tokens: Iterable[Any]) -> list[str]:
         elif token.type == "function":
             found += strings(token.arguments)
     return found
+
+
+def urls(tokens: Iterable[Any]) -> list[str]:
+    return strings(own for own in tokens if own.type in ("url", "function"))
 
 
 def _selectors(prelude: Sequence[Any]) -> Iterator[cssselect2.compiler.CompiledSelector | None]:

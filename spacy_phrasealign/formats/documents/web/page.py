@@ -14,7 +14,8 @@ from tinycss2 import parse_component_value_list
 from ....text.notation import marked, unread
 from ..elements import Element, note
 from .counters import LIST_ITEM, LIST_TYPES, Counters
-from .css import Sheets, Style, strings
+from .css import Sheets, Style, strings, urls
+from .linked import seen_from
 from .node import Node, integer, picture, shown_address
 from .visibility import HIDDEN, is_invisible, lasting_marks, paper_of
 
@@ -35,14 +36,15 @@ _ONLY_XML = re.compile(
 
 
 class Page:
-    """Linked style sheets are looked for in `folders`."""
+    """Linked style sheets are looked for in `folders`. `shown_files` are addresses."""
 
     def __init__(self, html: str, folders: Sequence[Path] = ()):
         html = _ONLY_XML.sub(_from_xml, html) if _IS_XML.match(html) else html
         root = tinyhtml5.parse(html)
-        self._sheets, self._counters = Sheets(folders), Counters()
+        self.sheets, self._counters = Sheets(folders), Counters()
         self._scripts: list[str] = []
         self._base = ""
+        self.shown_files: list[str] = []
         for element in root.iter():
             if isinstance(element.tag, str):
                 self._collect(element)
@@ -51,23 +53,24 @@ class Page:
     def notes(self) -> list[Element]:
         """One line for each kind, since a page may have dozens of scripts."""
         return [
-            note("Style sheets:", ", ".join(map(shown_address, self._sheets.missing))),
-            note("Styles:", _fingerprint("style rules", self._sheets.unread)),
+            note("Style sheets:", ", ".join(map(shown_address, self.sheets.missing))),
+            note("Styles:", _fingerprint("style rules", self.sheets.unread)),
             note("Scripts:", _fingerprint("scripts", self._scripts)),
         ]
 
     def _collect(self, element: XmlElement) -> None:
         tag, media = element.tag.rpartition("}")[2], element.get("media", "")
         if tag == "style":
-            self._sheets.add(element.text or "", media)
+            self.sheets.add(element.text or "", media)
         elif tag == "link" and element.get("rel", "").lower().split() == ["stylesheet"]:
-            self._sheets.link(element.get("href", "").strip(), media)
+            self.sheets.link(element.get("href", "").strip(), media)
         elif tag == "base":
             self._base = self._base or element.get("href", "")
         elif tag == "meta" and element.get("http-equiv", "").lower() == "refresh":
             self._scripts.append(element.get("content", ""))
         elif tag in ("script", "template") and element.get("type") != "application/ld+json":
             self._scripts += element.get("src", ""), *element.itertext()
+        self.shown_files += [seen_from(self._base, own) for own in _shown_files(tag, element)]
         is_custom = "-" in tag and "annotation" not in tag  # a script shows its attributes
         self._scripts += [
             f"{name}={value}"
@@ -76,7 +79,7 @@ class Page:
         ]
 
     def _node(self, wrapper: ElementWrapper, outer: Style, lasting: tuple[str, ...]) -> Node:
-        element, styles = wrapper.etree_element, self._sheets.styles(wrapper)
+        element, styles = wrapper.etree_element, self.sheets.styles(wrapper)
         attributes = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
         if self._base:
             addresses = [name for name in _ADDRESSES if name in attributes]
@@ -135,6 +138,13 @@ class Page:
                 marks = _marks(_with_marks(lasting, style, styles, pseudo), style)
                 nodes.append(Node(f"::{pseudo}", {}, style, marks, children=[text]))
         return nodes
+
+
+def _shown_files(tag: str, element: XmlElement) -> list[str]:
+    names = ("href",) if tag == "image" else ("src", "data-src", "data", "poster", "background")
+    found = [value for name, value in element.attrib.items() if name.rpartition("}")[2] in names]
+    found += [own.split()[0] for own in element.get("srcset", "").split(",") if own.strip()]
+    return found + urls(parse_component_value_list(element.get("style", "")))
 
 
 def _from_xml(found: re.Match[str]) -> str:

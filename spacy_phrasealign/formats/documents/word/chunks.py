@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ....text.notation import unread
 from ..elements import Element, squeezed
-from ..html import html_blocks
+from ..html import read_html
 
 _CHARSET = re.compile(rb"""<meta[^>]*charset=["']?([\w-]+)""", re.IGNORECASE)
 _MIME = re.compile(rb"^mime-version:", re.IGNORECASE | re.MULTILINE)
@@ -23,7 +23,7 @@ def chunk_blocks(name: str, data: bytes) -> list[Element]:
         if name.endswith(".txt"):
             return [Element("paragraph", squeezed(line)) for line in text.splitlines()]
         if name.endswith((".htm", ".html", ".xhtml")) or _HTML.match(text):
-            return html_blocks(text)
+            return read_html(text).elements
     except (ValueError, LookupError):  # in no encoding that it names, or not the HTML it claims
         pass
     return [_unread(data)]
@@ -40,7 +40,7 @@ def _web_archive(data: bytes) -> Iterator[Element]:
     for part in email.message_from_bytes(data, policy=email.policy.default).walk():
         content = part.get_payload(decode=True)
         if isinstance(content, bytes) and part.get_content_type() == "text/html":
-            yield from html_blocks(_decoded(content, part.get_content_charset()))
+            yield from read_html(_decoded(content, part.get_content_charset())).elements
         elif isinstance(content, bytes):
             yield _unread(content)
 

@@ -11,7 +11,8 @@ from lxml import etree
 
 from ....errors import PhraseAlignError
 from ....text.notation import MERGED_LEFT, unread
-from ..elements import Document, Element, damaged, note, written
+from ..details import Detail, Reading
+from ..elements import Element, damaged, note
 from .chunks import chunk_blocks
 from .controls import update_controls
 from .fingerprints import related_content
@@ -19,27 +20,29 @@ from .markup import W14, W15, Node, R, W, by_id, is_on, value
 from .numbering import Numbering
 from .package import ZIP_START, Package
 from .references import References
+from .sections import places, sections
 from .story import Source
 from .styles import WHITE, Setting, Styles
 from .tables import flat
 
 # RuntimeError covers a zip with a password or an unknown method, and nesting without end.
 _DAMAGE = BadZipFile, zlib.error, EOFError, etree.LxmlError, OverflowError, RuntimeError, ValueError
+_MARGINS = "Header:", "Footer:", "Watermark:"
 
 
-def read_docx(path: Path) -> Document:
+def read_docx(path: Path) -> Reading:
     """With every tracked change accepted."""
     try:
         with ZipFile(path) as archive:
             package = Package(path, archive)
-            document = written(_File(package).blocks())
+            file = _File(package)
+            blocks = file.blocks()
     except PhraseAlignError:
         raise
     except _DAMAGE as error:
         raise damaged(path, "Word file", error) from error
-    if package.tracked:
-        document.notes.append(f"{path} has tracked changes. It is read with all of them accepted.")
-    return document
+    remark = f"{path} has tracked changes. It is read with all of them accepted."
+    return Reading(blocks, file.details, [remark] * package.tracked)
 
 
 class _File:
@@ -52,7 +55,10 @@ class _File:
         styles = Styles(self._part("styles"))
         numbering = Numbering(self._part("numbering"), styles)
         self._references = References(self._main, self._settings)
-        self._source = Source(package, styles, numbering, self._references, self._chunk)
+        self.details: list[Detail] = []  # known once the blocks are read
+        self._source = Source(
+            package, styles, numbering, self._references, self._chunk, self.details
+        )
         page = self._main.find(W + "background")
         shown = page is not None and is_on(value(self._settings, "displayBackgroundShape"))
         self._page = Setting(page.get(W + "color", WHITE) if shown else WHITE)
@@ -94,34 +100,27 @@ class _File:
             yield note("Comment:", " ".join(parts))
 
     def _margins(self) -> Iterator[Element]:
-        watermarks = [
+        notes: dict[Node, list[Element]] = {}
+        found = sections(self._main, self._settings, self._package)
+        for part in (part for own in found for parts in own.parts.values() for part in parts):
+            if part not in notes:
+                notes[part] = self._margin(part)
+        backgrounds = [
             unread("picture", related_content(fill, fill.get(R + "id"), self._package))
             for fill in self._main.iterfind(f"{W}background//{{*}}fill[@{R}id]")
         ]
-        source = replace(self._source, watermarks=watermarks)
-        for kind in ("header", "footer"):
-            blocks = [own for part in self._shown(kind) for own in self._read(part, source)]
-            # A table here only spreads the words over the line.
-            texts = (own.text.replace(f"\t{MERGED_LEFT}", "") for own in blocks)
-            notes = (note(f"{kind.title()}:", text) for text in texts)
-            yield from dict.fromkeys(notes)
-        yield from dict.fromkeys(note("Watermark:", text) for text in watermarks)
+        shown = [note("Watermark:", text) for text in backgrounds]
+        shown += [own for part in notes.values() for own in part]
+        self.details += places(found, notes)
+        yield from sorted(dict.fromkeys(shown), key=lambda own: _MARGINS.index(own.number))
 
-    def _shown(self, kind: str) -> list[Node]:
-        """The headers or footers that some page has. A section takes over those before it."""
-        in_force: dict[str, Node] = {}
-        shown = []
-        for section in self._main.iter(W + "sectPr"):
-            for reference in section.iterchildren(f"{W}{kind}Reference"):
-                in_force[reference.get(W + "type", "default")] = reference
-            used = {
-                "first": is_on(value(section, "titlePg")),
-                "default": True,
-                "even": is_on(value(self._settings, "evenAndOddHeaders")),
-            }
-            shown += [in_force[pages] for pages in used if used[pages] and pages in in_force]
-        parts = (self._package.related_xml(own, own.get(R + "id")) for own in shown)
-        return list(dict.fromkeys(parts))
+    def _margin(self, part: Node) -> list[Element]:
+        watermarks: list[str] = []
+        blocks = self._read(part, replace(self._source, watermarks=watermarks))
+        label = "Header:" if part.tag == W + "hdr" else "Footer:"
+        # A table here only spreads the words over the line.
+        notes = [note(label, own.text.replace(f"\t{MERGED_LEFT}", "")) for own in blocks]
+        return notes + [note("Watermark:", text) for text in watermarks]
 
     def _chunk(self, reference: Node) -> list[Element]:
         related = self._package.related(reference, reference.get(R + "id"))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ....text.notation import unread
 from ..elements import Element, squeezed, with_marks
+from .charts import chart_blocks
 from .diagrams import diagram_blocks, drawn_text
 from .fingerprints import content_of, related_content
 from .markup import OFFICE, VML, A, Node, R, W, integer, is_on, local_name, tags
@@ -33,7 +34,7 @@ _VML_COLOURS = {
     "WHITE": WHITE,
     "YELLOW": "FFFF00",
 }
-_UNREAD = {"chart": "chart", "contentPart": "ink", "OLEObject": "object", "control": "control"}
+_UNREAD = {"contentPart": "ink", "control": "control"}
 # Around text these are only a frame. Any other shape, such as an arrow, adds to what it says.
 _BOXES = ("rect", "roundRect", "ellipse", "shape")
 _SIDES = "left", "top", "right", "bottom"
@@ -65,6 +66,8 @@ class Drawing:
             self._shape(node, setting)
         elif node.tag in _VML_SHAPES:
             self._vml_shape(node, setting)
+        elif name == "chart":
+            self._add(chart_blocks(node, self._package), setting)
         elif name == "relIds":
             self._add(diagram_blocks(node, self._package), setting)
         elif name == "OLEObject":

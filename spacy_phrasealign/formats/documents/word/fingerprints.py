@@ -1,6 +1,7 @@
 """What cannot be read, as bytes that are the same whenever its content is."""
 
 import hashlib
+from collections.abc import Container
 
 from .markup import OFFICE, Node, R, local_name
 from .package import Package
@@ -12,7 +13,12 @@ _LAYOUT_ELEMENTS = frozenset(
 _IDENTIFIERS = frozenset("anchorId editId id paraId textId ObjectID ShapeID shapeid spid".split())
 
 
-def content_of(node: Node, package: Package, seen: dict[str, bytes] | None = None) -> bytes:
+def content_of(
+    node: Node,
+    package: Package,
+    seen: dict[str, bytes] | None = None,
+    skipped: Container[Node] = (),
+) -> bytes:
     """The element with the parts that it refers to. `seen` holds those that were met before."""
     seen = {} if seen is None else seen
     found: list[object] = [node.tag, (node.text or "").strip()]
@@ -22,8 +28,8 @@ def content_of(node: Node, package: Package, seen: dict[str, bytes] | None = Non
         elif local_name(name) not in _IDENTIFIERS and "}rsid" not in name:
             found += name, written
     for child in node:
-        if local_name(child.tag) not in _LAYOUT_ELEMENTS:
-            found += content_of(child, package, seen), (child.tail or "").strip()
+        if local_name(child.tag) not in _LAYOUT_ELEMENTS and child not in skipped:
+            found += content_of(child, package, seen, skipped), (child.tail or "").strip()
     return hashlib.sha256(repr(found).encode()).digest()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from ..details import Detail, first_words, inner_link
 from ..elements import scripted, spells_out, squeezed, with_marks
 from .styles import Look
 
@@ -12,7 +13,6 @@ from .styles import Look
 LINE_BREAK, PAGE_NUMBER = "\v", "\0"
 
 _LONGEST_SHIFTED_SCRIPT = 4  # more text than this is shifted for the sake of layout
-_TARGET_WORDS = 6
 _RULE = r"[|•·–—-]"
 _PAGE_PHRASE = re.compile(
     rf"""(?:(?<!\S){_RULE}\ ?)?
@@ -39,6 +39,19 @@ class Piece(NamedTuple):
 def lines(pieces: list[Piece]) -> list[str]:
     between_breaks = groupby(pieces, lambda piece: piece.text == LINE_BREAK)
     return [_line(list(own)) for is_break, own in between_breaks if not is_break]
+
+
+def unwritten_links(pieces: list[Piece]) -> Iterator[Detail]:
+    """Those within the document whose targets `lines` leaves out."""
+    for link, linked in groupby(_with_plain_gaps(pieces), lambda piece: piece.link):
+        words = "".join(piece.text for piece in linked).replace(PAGE_NUMBER, "")
+        if link.startswith("#") and _names(words, link):
+            yield inner_link(words, link[1:])
+
+
+def _names(words: str, target: str) -> bool:
+    """A number or a title names its target. Words such as "see here" do not."""
+    return bool(re.search(r"\d", words)) or squeezed(words).casefold() in target.casefold()
 
 
 def without_page_phrase(line: str) -> str:
@@ -87,8 +100,7 @@ def _linked(text: str, link: str) -> str:
     if not shown or not address or spells_out(shown, address):
         return text
     if address.startswith("#"):
-        # A number or a title names its target. Words such as "see here" do not.
-        if re.search(r"\d", shown) or squeezed(shown).casefold() in address.casefold():
+        if _names(shown, address):
             return text
-        address = " ".join(address.split()[:_TARGET_WORDS])
+        address = first_words(address)
     return text.replace(shown, f"{shown} ({address})", 1)

@@ -22,6 +22,7 @@ class Label(NamedTuple):
     text: str = ""
     depth: int = 0
     formats: tuple[Node, ...] = ()
+    rule: Node | None = None  # the `lvl`
 
 
 def numeral(count: int, form: str | None) -> str:
@@ -77,9 +78,9 @@ class Numbering:
         if rule is None:
             return Label()
         if value(rule, "numFmt") == "bullet":
-            return Label(_bullet(rule), depth + 1)
+            return Label(_bullet(rule), depth + 1, rule=rule)
         text = re.sub("%([1-9])", filled_in, value(rule, "lvlText") or "").strip()
-        return Label(text, depth + 1, tuple(rule.iterchildren(W + "rPr")))
+        return Label(text, depth + 1, tuple(rule.iterchildren(W + "rPr")), rule)
 
     @staticmethod
     def _inherited(chain: list[Node], name: str) -> str | None:

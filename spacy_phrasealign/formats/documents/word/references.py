@@ -19,7 +19,9 @@ class References:
         self.notes: list[tuple[str, str, str]] = []
         self.comments: list[str] = []
         self._rules = [*main.iter(W + "sectPr"), settings]
-        self._bookmarks = {own.get(W + "name"): own for own in main.iter(W + "bookmarkStart")}
+        # Of two with one name the first counts. LibreOffice writes another where a long one ends.
+        starts = reversed(list(main.iter(W + "bookmarkStart")))
+        self._bookmarks = {own.get(W + "name"): own for own in starts}
         self._counts: Counter[str] = Counter()
         self._passed = io.StringIO()
         self._after_space = True

@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ....text.notation import marked, unread
+from ..details import Detail
 from ..elements import TABLE_END, Element, scripted, squeezed
 from .drawings import DRAWINGS, Drawing, is_watermark
 from .equations import Equation
 from .fields import Field
 from .fingerprints import content_of
-from .line import LINE_BREAK, PAGE_NUMBER, Piece, lines, without_page_phrase
+from .indents import Indents
+from .line import LINE_BREAK, PAGE_NUMBER, Piece, lines, unwritten_links, without_page_phrase
 from .markup import LAYOUT, M, Node, R, W, local_name, tags, value
 from .numbering import BULLET, Numbering
 from .package import Package
@@ -41,6 +43,7 @@ class Source:
     numbering: Numbering
     references: References
     read_chunk: Callable[[Node], list[Element]]
+    details: list[Detail]
     watermarks: list[str] | None = None
 
     def read(self, nodes: Iterable[Node], setting: Setting) -> list[Element]:
@@ -54,6 +57,7 @@ class _Story:
         self._blocks: list[Element] = []
         self._fields: list[Field] = []  # those that are open, which may outlast a paragraph
         self._link = ""
+        self._indents = Indents()
         self._look = Look(setting.marks)
         # Of the paragraph that is being read. The text of its shapes follows it.
         self._style: str | None = None
@@ -151,7 +155,9 @@ class _Story:
         styles, around = self._source.styles, self._setting
         self._style = value(paragraph, "pPr", "pStyle")
         self._setting = styles.within(paragraph, around)
-        label, depth, formats = self._source.numbering.next_label(paragraph)
+        counted = self._source.numbering.next_label(paragraph)
+        self._source.details += self._indents.pass_over(styles.of_paragraph(paragraph), counted)
+        label, depth, formats, _ = counted
         number = "" if label.startswith(BULLET) else label
         # A number is formatted as the end of its paragraph is.
         direct = [*paragraph.iterfind(f"{W}pPr/{W}rPr"), *formats] if number else []
@@ -174,6 +180,7 @@ class _Story:
         if start is None and not self._pieces and not self._shapes:
             return
         texts = [self._without_pages(line) for line in lines(self._pieces)]
+        self._source.details += unwritten_links(self._pieces)
         if start is None:
             self._add([Element("paragraph", squeezed(text)) for text in texts])
         elif start.kind == "code":  # its indentation is no layout
