@@ -9,7 +9,7 @@ setup: $(READY)
 
 $(READY): setup.cfg constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,bench,documents,int8,ray]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev,bench,documents,int8,ray,word]"
 	touch $@
 
 demo: setup

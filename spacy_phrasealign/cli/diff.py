@@ -35,6 +35,9 @@ def diff(
     ] = False,
     encoding: Encoding = None,
     html: Html = None,
+    docx: Annotated[
+        Path | None, typer.Option(help="Write a Word file with tracked changes to this file.")
+    ] = None,
     force: Force = False,
     *,
     checking: Checking,
@@ -43,6 +46,8 @@ def diff(
     """Show what was reworded, moved, added and dropped between two versions of a document."""
     with trouble_exits_with_2(exit_code):
         check_output(html, force, old, new)
+        if docx is not None:
+            _check_docx(docx, html, force, old, new)
         from ..formats.documents.reader import read_versions
 
         first, second = read_versions([old, new], encoding, raw)
@@ -54,13 +59,27 @@ def diff(
             from ..render.html import write_page
 
             write_page(html, alignment, f"{old.name} → {new.name}", (str(old), str(new)))
+        if docx is not None:
+            from ..formats.tracked.writer import write_tracked
+
+            for note in write_tracked(docx, alignment, (old, new)):
+                say(f"Note: {note}")
         if as_json:
             _print_record(alignment, texts)
-        elif html is None:
+        elif html is None and docx is None:
             _print_changes(alignment, context)
         differs = _print_count(alignment)
     if exit_code and differs:
         raise typer.Exit(1)
+
+
+def _check_docx(docx: Path, html: Path | None, force: bool, *inputs: Path) -> None:
+    from ..formats.tracked.writer import check_installed
+
+    check_output(docx, force, *inputs)
+    if html is not None and html.resolve() == docx.resolve():
+        raise typer.BadParameter("--html names the same file.", param_hint="--docx")
+    check_installed()
 
 
 def _print_record(alignment: "Alignment", texts: tuple[str, str]) -> None:

@@ -1,0 +1,1 @@
+"""What a Word file shows of an alignment. `formats.tracked` makes the file of it."""
