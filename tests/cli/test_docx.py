@@ -153,6 +153,12 @@ def test_earlier_changes_are_taken_as_accepted(track, written):
     assert marked(written().element.iter()) == "Pay in [-cash-]{+gold+}"
 
 
+def test_a_file_without_a_section_keeps_its_last_paragraph(track, written):
+    kept = paragraph("We sell pens.")
+    track(files.word(kept + paragraph("No refunds.")), files.word(kept + files.section()))
+    assert marked(written().element.iter()) == "We sell pens.[-No refunds.-]"
+
+
 def test_a_changed_control_is_cut_loose_from_the_old_data(track, written):
     bound = '<w:dataBinding w:xpath="/a" w:storeItemID="{1}"/><w:text/>'
     track(*(files.word(paragraph(files.control(bound, name))) for name in ("Acme", "Globex")))

@@ -9,7 +9,7 @@ from itertools import count
 import docx
 from docx.oxml import OxmlElement
 
-from ...render.word.plain import for_xml
+from ...render.word.plain import shown
 from ...render.word.remarks import Remark
 from ...text.outline import Outline
 from ..documents.word.markup import Node, W, integer
@@ -31,10 +31,10 @@ def with_comments(
         document.add_paragraph()
     places = Places(document.part, outlines)
     placed = sorted((places.of(own.characters), n) for n, own in enumerate(remarks))
-    edges = []
+    edges: list[tuple[int, bool, int]] = []
     for (start, end), n in placed:
         comment = document.comments.add_comment(author=AUTHOR, initials="PA")
-        first, *others = map(for_xml, filter(None, [remarks[n].title, *remarks[n].lines]))
+        first, *others = map(shown, filter(None, [remarks[n].title, *remarks[n].lines]))
         comment.paragraphs[0].add_run(first).bold = bool(remarks[n].title) or None
         for line in others:
             comment.add_paragraph()._p.add_r().text = line

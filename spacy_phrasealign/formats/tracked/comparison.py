@@ -20,7 +20,8 @@ _HOLDERS = tags(W, "body endnote footnote ftr hdr hyperlink p sdtContent tc")
 
 
 def compared(old: bytes, new: bytes) -> bytes:
-    return edited(_run(with_types_declared(old), with_types_declared(new)), _tidy)
+    versions = (edited(with_types_declared(own), _end_with_section) for own in (old, new))
+    return edited(_run(*versions), _tidy)
 
 
 def tracks_equations(file: bytes) -> bool:
@@ -29,6 +30,13 @@ def tracks_equations(file: bytes) -> bool:
         for root in roots(file)
         for kind in ("ins", "del")
     )
+
+
+def _end_with_section(root: Node) -> None:
+    """Without one, Docxodus can lose the last paragraph."""
+    for body in root.iterchildren(W + "body"):
+        if body.find(W + "sectPr") is None:
+            body.append(body.makeelement(W + "sectPr"))
 
 
 def _run(old: bytes, new: bytes) -> bytes:

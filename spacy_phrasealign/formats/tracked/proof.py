@@ -63,8 +63,8 @@ class Proof:
         if words[0] != words[1]:
             right, wrong = _contrast(*words)
             raise Unfaithful(f"{action} them would give {wrong} where the {version} has {right}")
-        texts = ([line.text for line in own] for own in (wanted, found))
-        for tag, a, b, c, d in SequenceMatcher(None, *texts).get_opcodes():
+        texts = [[line.text for line in own] for own in (wanted, found)]
+        for tag, a, b, c, d in SequenceMatcher(None, texts[0], texts[1]).get_opcodes():
             if tag != "equal":
                 right, wrong = _contrast(
                     *(
@@ -111,7 +111,7 @@ def _contrast(*versions: list[str]) -> Iterator[str]:
     first = next((n for n, (a, b) in pairs if a != b), min(map(len, versions)))
     for words in versions:
         text = " ".join(words[max(first - _CONTEXT_WORDS, 0) :][:_MAX_QUOTED])
-        text = re.sub(f" {FINGERPRINT.pattern}", "", text).replace("⟦", "[").replace("⟧", "]")
+        text = re.sub(f" {FINGERPRINT.pattern}", "", text)
         yield f'"{text[:_MAX_QUOTED]}{"…" * (len(text) > _MAX_QUOTED)}"' if text else "nothing"
 
 

@@ -43,7 +43,8 @@ def write_tracked(path: Path, alignment: "Alignment", inputs: Sequence[Path]) ->
         untracked = proof.untracked(file)
         file, ours = with_comments(file, [*remarks_of(alignment)], outlines)
         file, more = with_comments(file, untracked, proof.outlines)
-        proof.untracked(file, ours | more)
+        if ours or more:
+            proof.untracked(file, ours | more)
     except (Unfaithful, BadZipFile, LxmlError) as error:
         remedy = "Save both anew as .docx in Word, or use" if are_word else "Use"
         raise OutputError(

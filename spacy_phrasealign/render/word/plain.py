@@ -26,7 +26,12 @@ _DEEPEST = 9
 _MOST_COLUMNS = 63  # Word refuses a file with more
 
 
-def for_xml(text: str) -> str:
+def shown(text: str) -> str:
+    """With plain brackets for the reader's own."""
+    return _for_xml(text).replace(OPEN, "[").replace(CLOSE, "]")
+
+
+def _for_xml(text: str) -> str:
     """With an escape such as \\x1b for each character that XML cannot hold."""
     return _NO_CHARACTER.sub(lambda match: ascii(match[0])[1:-1], spelt_out(text))
 
@@ -37,6 +42,7 @@ class PlainWriter:
     def __init__(self) -> None:
         self.has_escapes = False
         self._unread: dict[str, int] = {}
+        self._styles: dict[str, str] = {}
 
     def file(self, outline: Outline) -> bytes:
         document = _blank()
@@ -91,15 +97,13 @@ class PlainWriter:
                     above[column].vMerge = above[column].vMerge or "restart"
                     cell.vMerge = "continue"
                 elif text not in ("", MERGED_LEFT, MERGED_UP):
-                    shown = self._shown(text.replace("\\|", "|"))
-                    _Cell(cell, table).paragraphs[0].add_run(shown).bold = is_header or None
+                    text = self._shown(text.replace("\\|", "|"))
+                    _Cell(cell, table).paragraphs[0].add_run(text).bold = is_header or None
             above = cells
 
     def _shown(self, text: str) -> str:
-        text = UNREAD.sub(self._numbered, text).replace(OPEN, "[").replace(CLOSE, "]")
-        shown = for_xml(text)
-        self.has_escapes |= shown != text
-        return shown
+        self.has_escapes |= _for_xml(text) != text
+        return shown(UNREAD.sub(self._numbered, text))
 
     def _numbered(self, unread: re.Match[str]) -> str:
         return f"[{unread[1]} {self._unread.setdefault(unread[0], len(self._unread) + 1)}]"
