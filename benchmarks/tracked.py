@@ -26,7 +26,7 @@ def words(path: Path, changes: str, *options: str) -> list[str]:
 
 
 def outcome_of(path: Path, old: Path, new: Path, scratch: Path) -> str:
-    """pandoc leaves out every tracked equation, on both sides. Those pairs are counted apart."""
+    """pandoc 2 leaves out every tracked equation. Those pairs are counted apart."""
 
     def comes_back(*options: str) -> bool:
         return all(

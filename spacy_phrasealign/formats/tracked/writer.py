@@ -57,7 +57,7 @@ def write_tracked(path: Path, alignment: "Alignment", inputs: Sequence[Path]) ->
     if len(notes) > _MAX_NOTES:
         notes[_MAX_NOTES - 1 :] = [f'{path} has {len(notes):,} comments headed "Not tracked".']
     if tracks_equations(file):
-        notes.append(f"{path} tracks an equation, which LibreOffice and pandoc do not mark.")
+        notes.append(f"{path} tracks an equation, which LibreOffice does not mark.")
     if plain.has_escapes:
         notes.append(f"{path} has control characters spelt out, as in \\x1b.")
     return notes
