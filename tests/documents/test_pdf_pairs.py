@@ -199,3 +199,11 @@ def test_words_after_a_list_belong_to_its_last_item_by_their_indent(both):
     assert old[-1].endswith("is not indented") and new[-1].endswith("under an item of level 1")
     old, new = both(indented, further)
     assert old == new
+
+
+@pytest.mark.parametrize("broken, same", [(True, True), (False, False)])
+def test_a_word_that_a_narrow_cell_breaks(both, broken, same):
+    rest = text(155, 482, "e") if broken else text(185, 492, "e")
+    narrow = table([["Item", ""], ["Rent", "100"]], 500, True) + text(155, 492, "Pric") + rest
+    old, new = both([table([["Item", "Price"], ["Rent", "100"]], 500, True)], [narrow])
+    assert (old == new) == same

@@ -116,22 +116,22 @@ def _dashed(items: list[Element]) -> Iterator[Element]:
             yield item._replace(text="-" + item.text[1:])
 
 
-def _text(lines: list[Line], evidence: Evidence) -> str:
+def _text(lines: list[str], evidence: Evidence) -> str:
     """Another version shows if a space was lost: none within an address, one after "pre-"."""
-    texts = [line.text for line in lines]
-    for n, (line, following) in enumerate(pairwise(lines)):
-        start, end = line.plain.rpartition(" ")[2], following.plain.partition(" ")[0]
+    texts = list(lines)
+    for n, (line, following) in enumerate(pairwise(map(unstyled, lines))):
+        start, end = line.rpartition(" ")[2], following.partition(" ")[0]
         if start + end in evidence.words and not {start, end} <= evidence.words:
             texts[n] = glued(texts[n])
-        elif _seam([line], [following]) in evidence.wraps:
+        elif _seam(line, following) in evidence.wraps:
             texts[n] += " "
     return joined(texts)
 
 
 def _element(lines: list[Line], size: float, evidence: Evidence) -> Element:
     if lines[0].cells:
-        return row(lines[0].cells)
-    text, ratio = _text(lines, evidence), lines[0].size / size
+        return row(_text(cell.split("\n"), evidence) for cell in lines[0].cells)
+    text, ratio = _text([line.text for line in lines], evidence), lines[0].size / size
     if lines[0].floating:
         return Element("paragraph", text)
     plain = unstyled(text)
@@ -168,9 +168,8 @@ def _starts_column(line: Line, following: Line) -> bool:
     return following.page != line.page or following.box.top < line.box.top - line.size
 
 
-def _seam(above: Sequence[Line], below: Sequence[Line]) -> Seam:
-    before, after = (" ".join(line.plain for line in own).split() for own in (above, below))
-    return " ".join(before[-2:]), " ".join(after[:2])
+def _seam(above: str, below: str) -> Seam:
+    return " ".join(above.split()[-2:]), " ".join(below.split()[:2])
 
 
 def _line_ends(lines: Sequence[Line], size: float) -> Iterator[_LineEnd]:
@@ -184,7 +183,8 @@ def _line_ends(lines: Sequence[Line], size: float) -> Iterator[_LineEnd]:
             continue
         nearby = flow[max(0, n - _NEARBY_LINES) : n + _NEARBY_LINES]
         is_cut = _starts_column(line, following) or _is_parted(line, following, pictures[line.page])
-        seam = _seam(flow[max(0, n - 2) : n], flow[n : n + 2])
+        sides = flow[max(0, n - 2) : n], flow[n : n + 2]
+        seam = _seam(*(" ".join(own.plain for own in side) for side in sides))
         end = _LineEnd(line, following, seam, _margin(line, nearby, pictures[line.page]), is_cut)
         # A field or a formula makes its line a little higher.
         slack = 0.6 if end.is_full and _is_mid_sentence(line, following) else 0.2

@@ -147,7 +147,7 @@ class Line:
     first_width: float = 0  # of the first word, up to where it could be broken
     tabbed: bool = False  # whether more than a space follows the first word
     headroom: float = 0  # how far a picture in the line rises above its letters
-    cells: list[str] = field(default_factory=list)
+    cells: list[str] = field(default_factory=list)  # each with the ends of its lines
     floating: bool = False  # outside the flow of the text, like a picture or a turned label
     starts_table: bool = False
     scan: str = ""

@@ -6,8 +6,9 @@ from typing import Any
 from pdfplumber import table as grids
 
 from ....text.notation import MERGED_LEFT, MERGED_UP
-from .lines import text_of
+from .lines import lines_of
 from .model import Box, Glyph, Line, Shape
+from .styles import joined
 
 Table = list[Box]
 
@@ -91,9 +92,10 @@ def rows(table: Table, glyphs: dict[Box, list[Glyph]], right_to_left: bool) -> l
             elif cell == last:
                 texts.append(MERGED_LEFT)
             else:
-                texts.append(text_of(glyphs.get(cell, []), right_to_left))
+                inner = lines_of(glyphs.get(cell, []), right_to_left)
+                texts.append(joined([own.text for own in inner], "\n"))
             last = cell
-        words = [text for text in texts if text not in ("", MERGED_LEFT, MERGED_UP)]
+        words = [own.replace("\n", " ") for own in texts if own not in ("", MERGED_LEFT, MERGED_UP)]
         box = Box(min(lefts), top, right, min(cell.bottom for cell in crossed))
         lines += [Line(" ".join(words), box, cells=texts, starts_table=not lines)] * bool(words)
     return lines

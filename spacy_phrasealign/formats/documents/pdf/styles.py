@@ -43,15 +43,15 @@ def glued(line: str) -> str:
     return re.sub(f"({_CLOSE}?)$", _GLUE + r"\1", line, count=1)
 
 
-def joined(lines: Sequence[str]) -> str:
-    """Lines of one paragraph as one."""
+def joined(lines: Sequence[str], gap: str = " ") -> str:
+    """Lines of one paragraph as one, with `gap` where a line ends between two words."""
     text, count = "\n".join(filter(None, lines)), 1
     while count:
         text, count = _BROKEN_STRETCH.subn("\\1\n", text)
     text = re.sub(f"{_GLUE}({_CLOSE}?)\n", r"\1", text)
     text = re.sub(r"(?<=[^\W\d_])[-‐\xad]\n(?=[^\W\d_])", LOOSE_HYPHEN, text)
     text = re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff\uff00-\uffef])", "", text)
-    return re.sub(" ?\n", " ", re.sub(r"(?<=\S[-‐–—/])\n", "", text))
+    return re.sub(" ?\n", gap, re.sub(r"(?<=\S[-‐–—/])\n", "", text))
 
 
 def in_notation(text: str) -> str:

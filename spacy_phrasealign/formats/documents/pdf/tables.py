@@ -189,7 +189,7 @@ def _table(rows: list[Row], columns: list[Box]) -> Iterator[Line]:
             box = _box(cell)
             gaps = [column.gap_across(box) for column in columns]
             first, *rest = [n for n, gap in enumerate(gaps) if gap < 0] or [gaps.index(min(gaps))]
-            text = joined([line.text for line in cell])
+            text = joined([line.text for line in cell], "\n")
             texts[first] = f"{texts[first].removeprefix(MERGED_LEFT)} {text}".strip()
             for number in rest:
                 texts[number] = texts[number] or MERGED_LEFT
@@ -273,7 +273,7 @@ def _rejoined(first: list[str], second: list[str], whole_rows: Container[str]) -
     if len(first) != len(second):
         return []
     rests = ["" if cell in (MERGED_LEFT, MERGED_UP) else cell for cell in second]
-    whole = [joined(halves) for halves in zip(first, rests, strict=True)]
+    whole = [joined(halves, "\n") for halves in zip(first, rests, strict=True)]
     if row_key(whole) in whole_rows:
         return whole
     goes_on = any(rest[:1].islower() for rest in rests)
