@@ -7,7 +7,6 @@ from documents import word_files as files
 from documents.word_files import paragraph, run, section, word
 
 from spacy_phrasealign.formats.documents.reader import read_versions
-from spacy_phrasealign.formats.documents.web import details
 from spacy_phrasealign.text.notation import UNREAD
 
 REMOTE = "<link rel=stylesheet href=https://cdn.example/a.css>"
@@ -146,14 +145,20 @@ def test_a_picture_that_changes_under_its_address(both, tmp_path, name, content)
     assert len(set(both(content, content, name))) == 2
 
 
-def test_only_linked_files_below_or_beside_the_folder_are_opened(both, tmp_path, monkeypatch):
-    for name in ("far.css", "site/beside/near.css", "site/new/near.css", "site/new/unlinked.css"):
-        write(tmp_path / name, "")
-    (tmp_path / "site/new/alias.css").symlink_to(tmp_path / "far.css")
-    far = tmp_path / "far.css"
-    addresses = ["near.css", "../beside/near.css", "../../far.css", "%2e%2e/%2e%2e/far.css"]
-    addresses += ["alias.css", far, far.as_uri(), "a%00.css", "a" * 999 + ".css", "."]
-    html = "".join(f"<link rel=stylesheet href='{own}'><img src='{own}'>" for own in addresses)
+def test_only_sheets_and_pictures_in_or_under_the_folder_are_opened(both, tmp_path, monkeypatch):
+    allowed = ["near.css", "near.png", "under/low.css", "under/low.png"]
+    refused = ["../up.css", "../up.png", "../beside/a.png", "notes.txt", "film.mp4"]
+    for name in [*allowed, *refused, "unlinked.css"]:
+        write(tmp_path / "site/new" / name, "")
+    up = tmp_path / "site/up.css"
+    (tmp_path / "site/new/alias.css").symlink_to(up)
+    (tmp_path / "site/new/alias.png").symlink_to(tmp_path / "site/new/notes.txt")
+    refused += ["%2e%2e/up.css", "alias.css", "alias.png", up, up.as_uri(), "a%00.css", "."]
+    refused += ["a" * 999 + ".css", "https://cdn.example/unlinked.css", "//unlinked.css"]
+    html = "".join(
+        f"<link rel=stylesheet href='{own}'><style>@import '{own}';</style><img src='{own}'>"
+        for own in allowed + refused
+    )
     opened, original = set(), Path.open
 
     def recording(path, *arguments, **options):
@@ -161,16 +166,54 @@ def test_only_linked_files_below_or_beside_the_folder_are_opened(both, tmp_path,
         return original(path, *arguments, **options)
 
     monkeypatch.setattr(Path, "open", recording)
+    monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("an address was fetched"))
     both(html, html)
-    assert opened == {"a.html", "near.css"}
+    assert opened == {"a.html", "near.css", "near.png", "low.css", "low.png"}
 
 
-def test_a_large_file_is_told_by_its_start_and_its_size(both, tmp_path, monkeypatch):
-    monkeypatch.setattr(details, "MAX_UNPACKED_BYTES", 3)
-    write(tmp_path / "site/old/a.mp4", "abcd")
-    for content, count in [("abce", 1), ("abcde", 2)]:
-        write(tmp_path / "site/new/a.mp4", content)
-        assert len(set(both("<video src=a.mp4>", "<video src=a.mp4>"))) == count
+def test_a_file_that_is_not_opened_is_named(tmp_path):
+    paths = [tmp_path / "old/a.html", tmp_path / "new/a.html"]
+    for path in paths:
+        write(path, "<video src=a.mp4></video><img src=../a.png><img src=https://x.example/a.png>")
+    for version in read_versions(paths):
+        (note,) = version.notes
+        assert note.startswith("Only the address is compared of a.mp4, ../a.png: ")
+
+
+def test_a_picture_that_one_version_has_lost(both, tmp_path):
+    for name in ("old/a.png", "old/b.png", "new/a.png"):
+        write(tmp_path / "site" / name, "red")
+    assert both(*["<img src=a.png><img src=b.png>"] * 2)[1].endswith("“b.png” is missing\n")
+
+
+@pytest.mark.parametrize("titles", [("Annex 1", "Annex 2"), ("Fees", "Fees")])
+def test_targets_that_read_alike(both, titles):
+    def page(place):
+        marks = (f"<h1 {'id=x' * (n == place)}>{own}</h1>" for n, own in enumerate(titles))
+        return "<a href=#x>See</a>" + "".join(marks)
+
+    def document(place):
+        mark = '<w:bookmarkStart w:name="x"/>'
+        link = paragraph(f'<w:hyperlink w:anchor="x">{run("Clause 1")}</w:hyperlink>')
+        return word(link + "".join(paragraph(mark * (n == place), t) for n, t in enumerate(titles)))
+
+    assert len(set(both(page(0), page(1)))) == 2
+    assert len(set(both(document(0), document(1), "a.docx"))) == 2
+    assert len(set(both(document(0), document(None), "a.docx"))) == 2
+
+
+def test_an_anchor_on_a_section_or_on_its_heading(both):
+    forms = "<div id=x><h1>Late fees</h1><p>Pay", "<div><h1 id=x><b>Late</b> fees</h1><p>Pay"
+    assert len(set(both(*(f"<a href=#x>See</a>{own}" for own in forms)))) == 1
+
+
+def test_a_header_that_moves_between_sections_that_start_alike(both):
+    def version(cut):
+        draft, empty = (section(**{f"header{n}": "default"}) for n in (1, 2))
+        body = "".join(paragraph("Annex", properties=draft * (n == cut)) for n in range(3))
+        return word(body + empty, header1=paragraph("Draft"), header2=paragraph())
+
+    assert len(set(both(version(0), version(1), "a.docx"))) == 2
 
 
 def test_words_after_a_list_belong_to_its_last_item_by_their_indent(both):

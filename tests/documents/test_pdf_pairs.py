@@ -207,3 +207,20 @@ def test_a_word_that_a_narrow_cell_breaks(both, broken, same):
     narrow = table([["Item", ""], ["Rent", "100"]], 500, True) + text(155, 492, "Pric") + rest
     old, new = both([table([["Item", "Price"], ["Rent", "100"]], 500, True)], [narrow])
     assert (old == new) == same
+
+
+def test_the_lower_of_two_numbers_that_rise_by_one(both):
+    old, new = (
+        [own + text(450, 770, 70 + n) for n, own in enumerate(numbered(k))] for k in (30, 40)
+    )
+    assert list(map(footers, both(old, new))) == [["30", "31"], ["40", "41"]]
+
+
+def test_a_named_destination_that_moved_a_little(tmp_path):
+    content = INTRO + text(50, 500, "Fees") + text(50, 400, "Term")
+    linking = page(content, annotation("Link", (73, 597, 104, 610), "/Dest(a)"))
+    paths = [
+        pdf(tmp_path / f"{y}.pdf", linking, catalog=f"/Dests<</a[3 0 R/FitH {y}]>>")
+        for y in (510, 410)
+    ]
+    assert [paragraphs(own)[-1][-6:] for own in read_versions(paths)] == ["“Fees”", "“Term”"]

@@ -16,12 +16,29 @@ class Detail(NamedTuple):
 
     An empty `statement` holds a place among details with the same subject.
     `is_of_words`: the subject quotes the text, and the same words without it are a difference.
+    `exact` replaces the statement if the texts are the same, and so no number can have shifted.
     """
 
     label: str
     subject: str
     statement: str
     is_of_words: bool = False
+    exact: str = ""
+
+
+class Target(NamedTuple):
+    """The words at some place, and how often they stand before it."""
+
+    text: str
+    earlier: int = 0
+
+    @property
+    def quoted(self) -> str:
+        return f"“{self.text}”" + f", occurrence {self.earlier + 1}" * bool(self.earlier)
+
+    @property
+    def brief(self) -> "Target":
+        return self._replace(text=first_words(self.text))
 
 
 class Reading(NamedTuple):
@@ -41,9 +58,11 @@ def without_numbers(text: str) -> str:
     return " ".join(re.sub(r"\d[\d.]*", "", text).split())
 
 
-def inner_link(words: str, target: str) -> Detail:
-    statement = f"leads to “{first_words(without_numbers(target))}”"
-    return Detail("Link:", without_numbers(words), statement)
+def inner_link(words: str, target: Target) -> Detail:
+    statement = f"leads to “{first_words(without_numbers(target.text))}”"
+    return Detail(
+        "Link:", without_numbers(words), statement, exact=f"leads to {target.brief.quoted}"
+    )
 
 
 def nesting(paragraph: str, depth: int) -> Detail:
@@ -70,13 +89,14 @@ def contrasted(versions: Sequence[Reading]) -> list[Document]:
 
 
 def _telling(version: Reading, other: Reading, text: str, other_text: str) -> Iterator[Detail]:
-    peers = _by_subject(other.details)
     is_same_text = text == other_text
-    for key, own in _by_subject(version.details).items():
+    peers = _by_subject(other.details, is_same_text)
+    for key, own in _by_subject(version.details, is_same_text).items():
         theirs = peers[key]
+        is_lacking = own[0].is_of_words and (is_same_text or own[0].subject in other_text)
         if len(own) == len(theirs):
             yield from _differing(own, theirs)
-        elif theirs or (own[0].is_of_words and (is_same_text or own[0].subject in other_text)):
+        elif theirs or is_lacking or own[0].exact:
             # Where the text differs, one more of the same may have come with a new sentence.
             surplus = Counter(own) - Counter(theirs)
             yield from (d for d in surplus if d.statement and (is_same_text or d not in theirs))
@@ -89,8 +109,10 @@ def _differing(own: list[Detail], theirs: list[Detail]) -> Iterator[Detail]:
             yield detail._replace(statement=detail.statement + which)
 
 
-def _by_subject(details: Sequence[Detail]) -> dict[tuple[str, str], list[Detail]]:
+def _by_subject(details: Sequence[Detail], is_exact: bool) -> dict[tuple[str, str], list[Detail]]:
     found = defaultdict(list)
     for detail in details:
-        found[detail.label, detail.subject].append(detail)
+        exact = detail.exact * is_exact
+        told = detail._replace(statement=exact or detail.statement, exact=exact)
+        found[detail.label, detail.subject].append(told)
     return found

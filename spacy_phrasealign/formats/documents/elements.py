@@ -77,10 +77,10 @@ def with_marks(text: str, marks: Iterable[str]) -> str:
     return text
 
 
-def spells_out(text: str, address: str) -> bool:
-    """Whether a link's words are its address, which then need not be written again."""
+def address_after(text: str, address: str) -> str:
+    """What follows the words of a link. Nothing, if they spell its address out."""
     shown, hidden = (re.sub("^(https?://|mailto:)", "", own.strip(" /")) for own in (text, address))
-    return shown == hidden
+    return "" if shown == hidden else f" ({address.removeprefix('mailto:')})"
 
 
 def written(elements: Iterable[Element]) -> Document:

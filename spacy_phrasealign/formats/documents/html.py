@@ -9,12 +9,13 @@ from typing import Literal, NamedTuple
 from ...text.layout import indent_of
 from ...text.notation import marked
 from .details import Reading
-from .elements import TABLE_END, Element, note, row, scripted, spells_out, squeezed
+from .elements import TABLE_END, Element, address_after, note, row, scripted, squeezed
 from .web.details import page_details
 from .web.embedded import opening, stand_in
 from .web.grid import grid
 from .web.node import Node, shown_address
 from .web.page import LISTS, Page
+from .web.pictures import shown_files
 from .web.runs import LINE_BREAK, Run, lines, merged
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -49,12 +50,14 @@ def read_html(html: str, folders: Sequence[Path] = ()) -> Reading:
     Raises ValueError or RecursionError for HTML that is too large or too deep to read.
     """
     page = Page(html, folders)
-    details = list(page_details(page, folders))
+    addresses = [*page.shown_files, *page.sheets.pictures, *page.sheets.missing]
+    details, remarks = shown_files(addresses, folders)
+    details += page_details(page)
     blocks = _blocks(_parts(page.root, _Nesting()), _Nesting())
     body = [block for block in blocks if block.kind != "note"]
     footnotes = [block for block in blocks if block.kind == "note"]
     footnotes.sort(key=lambda block: (len(block.number), block.number))
-    return Reading(body + footnotes + [own for own in page.notes() if own.text], details)
+    return Reading(body + footnotes + [own for own in page.notes() if own.text], details, remarks)
 
 
 def _blocks(parts: Iterable[Part], nesting: _Nesting) -> list[Element]:
@@ -128,9 +131,8 @@ def _inline(node: Node, nesting: _Nesting) -> list[Part]:
     elif node.tag == "rt":
         parts = [Run(marked("ruby", " ".join(lines(runs))))]
     if node.tag == "a" and (address := shown_address(node.get("href"))):
-        text = squeezed("".join(run.text for run in runs))
-        if not spells_out(text, address):
-            parts = _with_address(parts, Run(f" ({address})", node.marks))
+        if suffix := address_after(squeezed("".join(run.text for run in runs)), address):
+            parts = _with_address(parts, Run(suffix, node.marks))
     if not nesting.in_code and _SET_APART.fullmatch(node.style.get("display", "")):
         parts = [Run(" "), *parts, Run(" ")]
     return parts

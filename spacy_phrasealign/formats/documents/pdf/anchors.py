@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pdfminer.utils import apply_matrix_pt
 
-from ..details import first_words
+from ..details import Target, first_words
 from ..elements import Element, note
 from .model import Box, Destination, Line, Page
 
@@ -56,6 +56,7 @@ class Anchors:
         for line in (line for body in bodies for line in body):
             self._starts[line] = len(self._letters)
             self._letters += letters(line.plain)
+        self._layout = [(line.page, round(line.box.top), at) for line, at in self._starts.items()]
         self._all = [
             self._anchor(_COMMENT, text, _nearest(body, box))
             for page, body in zip(pages, bodies, strict=True)
@@ -76,9 +77,7 @@ class Anchors:
         """Every comment. What it or a link points at is quoted only where versions differ."""
         moved = {anchor for other in others for anchor in self._moved(other)}
         for anchor in self._all:
-            line = f"“{anchor.line}”"
-            if earlier := self._occurrence(anchor) if anchor in moved else 0:
-                line += f", occurrence {earlier + 1}"
+            line = Target(anchor.line, self._occurrence(anchor)).quoted if anchor in moved else ""
             if anchor.label == _COMMENT:
                 yield note(_COMMENT, anchor.words + f" (beside {line})" * (anchor in moved))
             elif anchor in moved:
@@ -104,7 +103,8 @@ class Anchors:
                     yield anchor
 
     def _is_same(self, anchor: _Anchor, other: "Anchors", peer: _Anchor) -> bool:
-        slack = _NAMED_SLACK if anchor.name and anchor.name == peer.name else 0
+        may_drift = anchor.name and anchor.name == peer.name and self._layout != other._layout
+        slack = _NAMED_SLACK if may_drift else 0
         gaps = self._gap(anchor, other, peer), other._gap(peer, self, anchor)
         if known := [gap for gap in gaps if gap is not None]:
             return min(known) < slack

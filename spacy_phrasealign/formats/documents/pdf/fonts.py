@@ -11,6 +11,7 @@ from pdfminer.pdffont import PDFFont, PDFType3Font, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFResourceManager
 
 from ....text.notation import unread
+from ..symbol_fonts import CHARACTERS, PRIVATE_START
 from .objects import digest, entry, items, string
 from .styles import RESERVED
 
@@ -21,12 +22,9 @@ _MEANINGLESS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffd\uffff
 _PRESENTATION_FORM = re.compile("[\ufb00-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 # Two of the standard fonts have codes of their own, which pdfminer reads as Latin letters.
 _OWN_CODES = {
-    "Symbol": dict(enumerate(" !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", 32))
-    | dict(enumerate("αβχδεφγηιϕκλμνοπθρστυϖωξψζ", 97))
-    | {163: "≤", 176: "°", 177: "±", 179: "≥", 180: "×", 183: "•", 185: "≠"},
+    "Symbol": {32: " "} | CHARACTERS["symbol"],
     "ZapfDingbats": {32: " ", 108: "●", 110: "■"} | dict(enumerate("✓✔✕✖✗✘", 51)),
 }
-_PRIVATE_KEYS = 0xF000  # where Windows puts the keys of such a font
 _CHECK_BOXES = {0x6F: "☐", 0xA8: "☐", 0x78: "☒", 0xFD: "☒", 0xFE: "☒"}  # of Wingdings
 
 
@@ -74,13 +72,13 @@ class Typeface:
 
     def _as_seen(self, text: str) -> str:
         """A font of symbols may report the key that was pressed: "m" where "μ" is seen."""
-        is_private = len(text) == 1 and 32 < ord(text) - _PRIVATE_KEYS < 256
+        is_private = len(text) == 1 and 32 < ord(text) - PRIVATE_START < 256
         is_letter = len(text) == 1 and text.isascii() and text.isalpha()
         if not (is_private or is_letter):
             return text
         key = ord(text) % 256
         if self._name in ("Wingdings", "Wingdings-Regular"):
-            return _CHECK_BOXES.get(key, chr(_PRIVATE_KEYS + key))
+            return _CHECK_BOXES.get(key, chr(PRIVATE_START + key))
         # LibreOffice's OpenSymbol stands in for Symbol, and with private codes for Wingdings too.
         if self._name in ("Symbol", "SymbolMT") or (self._name == "OpenSymbol" and is_letter):
             return _OWN_CODES["Symbol"].get(key, text)

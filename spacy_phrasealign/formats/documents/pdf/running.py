@@ -82,16 +82,22 @@ def _with_doubtful_numbers(
         {own.line: lead for own in version if not own.text and (lead := lead_of(own.line)) > 0}
         for version in versions
     ]
-    starts = [max(own.values(), default=0) for own in leads]
+    starts = [frozenset(own.values()) for own in leads]
     # Where pages were added or cut at the front, the count still ends alike.
-    ends = {start + count for start, count in zip(starts, page_counts, strict=True)}
+    ends = {
+        frozenset(n + count for n in own) for own, count in zip(starts, page_counts, strict=True)
+    }
     is_explained = len(set(starts)) == 1 or len(ends) == 1
     are_short = max(page_counts) <= _MAX_SHORT_PAGES
     for version, lines, start in zip(versions, leads, starts, strict=True):
-        if are_short and (start >= _MAX_SHORT_START or not is_explained):
+        if are_short and (max(start, default=0) >= _MAX_SHORT_START or not is_explained):
             kept = list(lines)
-        else:  # the first tells of them all
-            kept = [] if is_explained else [own for own in lines if lines[own] == start][:1]
+        else:  # the first of each series tells of them all
+            kept = (
+                []
+                if is_explained
+                else [next(own for own in lines if lines[own] == n) for n in start]
+            )
         yield [own._replace(text=own.line.text) if own.line in kept else own for own in version]
 
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ....text.notation import marked
-from ..elements import spells_out
+from ..elements import address_after
 
 # Stands for a hyphen at the end of a line, until it is known whether it belongs to the word.
 LOOSE_HYPHEN = "\ufffe"
@@ -88,9 +88,8 @@ def _nested(runs: list[tuple[Style, str]], aspects: Sequence[str]) -> str:
 
 
 def _linked(text: str, address: str) -> str:
-    address = address.removeprefix("mailto:")
     # An address that is written out may be broken anywhere at a line's end.
     for shown in (text, text.replace(" ", "")):
-        if spells_out(shown, address):
+        if not address_after(shown, address):
             return shown
-    return f"{text} ({address})"
+    return text + address_after(text, address)

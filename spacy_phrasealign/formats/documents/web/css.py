@@ -10,7 +10,7 @@ import cssselect2
 import tinycss2
 
 from ..elements import check_unpacked
-from .linked import linked_file, seen_from
+from .linked import SHEETS, linked_file, seen_from
 
 Style = dict[str, str]
 
@@ -90,8 +90,7 @@ class Sheets:
     def _link(self, address: str, condition: str, within: str) -> None:
         """`within` is the address of the sheet that imports it, or else empty."""
         address = seen_from(within, address)
-        path = linked_file(address, self._folders)
-        path = path if path is not None and path.suffix.lower() == ".css" else None
+        path = linked_file(address, self._folders, SHEETS)
         if path is None and not _FONT_SERVICE.match(address):
             self.missing.append(address)
             self._add(tinycss2.parse_stylesheet(_USUAL_CLASSES), "", within, _BROWSER)

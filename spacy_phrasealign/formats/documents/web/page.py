@@ -63,7 +63,7 @@ class Page:
         if tag == "style":
             self.sheets.add(element.text or "", media)
         elif tag == "link" and element.get("rel", "").lower().split() == ["stylesheet"]:
-            self.sheets.link(element.get("href", "").strip(), media)
+            self.sheets.link(seen_from(self._base, element.get("href", "").strip()), media)
         elif tag == "base":
             self._base = self._base or element.get("href", "")
         elif tag == "meta" and element.get("http-equiv", "").lower() == "refresh":

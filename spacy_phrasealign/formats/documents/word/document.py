@@ -101,7 +101,7 @@ class _File:
 
     def _margins(self) -> Iterator[Element]:
         notes: dict[Node, list[Element]] = {}
-        found = sections(self._main, self._settings, self._package)
+        found = sections(self._main, self._settings, self._package, self._references.targets)
         for part in (part for own in found for parts in own.parts.values() for part in parts):
             if part not in notes:
                 notes[part] = self._margin(part)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from ..details import Detail, first_words, inner_link
-from ..elements import scripted, spells_out, squeezed, with_marks
+from ..details import Detail, Target, inner_link
+from ..elements import address_after, scripted, squeezed, with_marks
 from .styles import Look
 
 # Neither character can occur in XML.
@@ -29,11 +29,11 @@ _PAGE_PHRASE = re.compile(
 
 
 class Piece(NamedTuple):
-    """`link` is an address, or "#" and the text that a link within the document leads to."""
+    """`link` is an address, or the paragraph that a link within the document leads to."""
 
     text: str
     look: Look = Look()
-    link: str = ""
+    link: str | Target = ""
 
 
 def lines(pieces: list[Piece]) -> list[str]:
@@ -41,12 +41,13 @@ def lines(pieces: list[Piece]) -> list[str]:
     return [_line(list(own)) for is_break, own in between_breaks if not is_break]
 
 
-def unwritten_links(pieces: list[Piece]) -> Iterator[Detail]:
-    """Those within the document whose targets `lines` leaves out."""
+def inner_links(pieces: list[Piece]) -> Iterator[Detail]:
+    """What `lines` leaves out of the targets of links within the document."""
     for link, linked in groupby(_with_plain_gaps(pieces), lambda piece: piece.link):
         words = "".join(piece.text for piece in linked).replace(PAGE_NUMBER, "")
-        if link.startswith("#") and _names(words, link):
-            yield inner_link(words, link[1:])
+        if isinstance(link, Target):
+            detail = inner_link(words, link)
+            yield detail if _names(words, link.text) else detail._replace(statement="")
 
 
 def _names(words: str, target: str) -> bool:
@@ -80,7 +81,8 @@ def _with_plain_gaps(pieces: list[Piece]) -> Iterator[Piece]:
         if gap := "".join(own.text for own in spaces if beside_hidden or not own.look.vanished):
             marks = last.look.marks if last.look.marks == piece.look.marks else ()
             look = last.look if last.look.script == piece.look.script else Look()
-            yield Piece(gap, look._replace(marks=marks), last.link * (last.link == piece.link))
+            link = last.link if last.link == piece.link else ""
+            yield Piece(gap, look._replace(marks=marks), link)
         yield piece
         last, spaces = piece, []
 
@@ -95,12 +97,8 @@ def _marked(pieces: list[Piece], marks: tuple[str, ...]) -> str:
     return with_marks(text, marks)
 
 
-def _linked(text: str, link: str) -> str:
-    shown, address = text.strip(), link.removeprefix("mailto:")
-    if not shown or not address or spells_out(shown, address):
-        return text
-    if address.startswith("#"):
-        if _names(shown, address):
-            return text
-        address = first_words(address)
-    return text.replace(shown, f"{shown} ({address})", 1)
+def _linked(text: str, link: str | Target) -> str:
+    shown = text.strip()
+    if isinstance(link, Target):
+        link = "" if _names(shown, link.text) else f"#{link.brief.text}"
+    return text.replace(shown, shown + address_after(shown, link), 1) if shown and link else text

@@ -3,7 +3,9 @@
 import io
 import re
 from collections import Counter
+from functools import cached_property
 
+from ..details import Target, first_words
 from ..elements import squeezed
 from .markup import Node, W, bare_text, integer, is_on, local_name, value
 from .numbering import numeral
@@ -18,6 +20,7 @@ class References:
     def __init__(self, main: Node, settings: Node):
         self.notes: list[tuple[str, str, str]] = []
         self.comments: list[str] = []
+        self._main = main
         self._rules = [*main.iter(W + "sectPr"), settings]
         # Of two with one name the first counts. LibreOffice writes another where a long one ends.
         starts = reversed(list(main.iter(W + "bookmarkStart")))
@@ -76,12 +79,28 @@ class References:
         quoted = " ".join(words)
         return f'({how} "{quoted}"' + (f", occurrence {place})" if place > 1 else ")")
 
-    def target(self, bookmark: str) -> str:
-        """The text of the paragraph that a bookmark is in, or that follows it."""
-        if (start := self._bookmarks.get(bookmark)) is None:
-            return ""
-        paragraphs = start.iterancestors(W + "p"), start.itersiblings(W + "p")
-        return squeezed(bare_text(next(paragraphs[0], next(paragraphs[1], start))))
+    def target(self, bookmark: str) -> Target | None:
+        """The paragraph that a bookmark is in, or else the next that has words."""
+        start = self._bookmarks.get(bookmark)
+        return None if start is None else self.targets.get(start)
+
+    @cached_property
+    def targets(self) -> dict[Node, Target]:
+        """For each paragraph and bookmark that words follow."""
+        found: dict[Node, Target] = {}
+        seen: Counter[str] = Counter()
+        waiting = []
+        for node in self._main.iter(W + "p", W + "bookmarkStart"):
+            paragraph = next(node.iterancestors(W + "p"), node)
+            if node.tag != W + "p" and paragraph in found:
+                found[node] = found[paragraph]
+                continue
+            waiting.append(node)
+            if text := squeezed(bare_text(node)):
+                found |= dict.fromkeys(waiting, Target(text, seen[first_words(text)]))
+                seen[first_words(text)] += 1
+                waiting = []
+        return found
 
     def _rule(self, kind: str, name: str) -> str | None:
         return next(filter(None, (value(own, kind + "Pr", name) for own in self._rules)), None)

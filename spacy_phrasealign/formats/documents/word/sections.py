@@ -5,9 +5,9 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from ..details import Detail, first_words
+from ..details import Detail, Target
 from ..elements import Element
-from .markup import Node, R, W, bare_text, is_on, value
+from .markup import Node, R, W, is_on, value
 from .package import Package
 
 _PAGES = {"first": "the first page", "default": "other pages", "even": "even pages"}
@@ -16,15 +16,17 @@ _PAGES = {"first": "the first page", "default": "other pages", "even": "even pag
 class Section(NamedTuple):
     """`parts` has the header and the footer for each kind of page that it tells apart."""
 
-    opening: str
+    opening: Target
     parts: dict[str, list[Node]]
 
 
-def sections(main: Node, settings: Node, package: Package) -> list[Section]:
+def sections(
+    main: Node, settings: Node, package: Package, targets: Mapping[Node, Target]
+) -> list[Section]:
     """A section takes over the headers and footers of those before it."""
     found = []
     in_force: dict[tuple[str, str], Node] = {}
-    for opening, properties in _openings(main):
+    for opening, properties in _openings(main, targets):
         for reference in properties.iterchildren(W + "headerReference", W + "footerReference"):
             in_force[reference.get(W + "type", "default"), reference.tag] = reference
         used = {
@@ -40,15 +42,15 @@ def sections(main: Node, settings: Node, package: Package) -> list[Section]:
     return found
 
 
-def _openings(main: Node) -> Iterator[tuple[str, Node]]:
+def _openings(main: Node, targets: Mapping[Node, Target]) -> Iterator[tuple[Target, Node]]:
     """A section's properties stand at its end."""
-    opening = ""
+    opening = None
     for node in main.iter(W + "p", W + "sectPr"):
         if node.tag == W + "p":
-            opening = opening or first_words(bare_text(node))
+            opening = opening or targets.get(node)
         else:
-            yield opening, node
-            opening = ""
+            yield opening or Target(""), node
+            opening = None
 
 
 def places(found: list[Section], notes: Mapping[Node, list[Element]]) -> Iterator[Detail]:
@@ -57,7 +59,7 @@ def places(found: list[Section], notes: Mapping[Node, list[Element]]) -> Iterato
         having = {part for part in notes if note in notes[part]}
         stretches: list[str] = []
         for pages, group in groupby(found, partial(_pages, having)):
-            start = f"“{next(group).opening}”" if stretches else "the start"
+            start = next(group).opening.brief.quoted if stretches else "the start"
             stretches.append(f"on {pages} from {start}")
         text = note.text.removeprefix(note.number).strip()
         yield Detail(note.number, text, "stands " + ", ".join(stretches))

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from ....text.notation import marked, unread
-from ..details import Detail
+from ..details import Detail, Target
 from ..elements import TABLE_END, Element, scripted, squeezed
 from .drawings import DRAWINGS, Drawing, is_watermark
 from .equations import Equation
 from .fields import Field
 from .fingerprints import content_of
 from .indents import Indents
-from .line import LINE_BREAK, PAGE_NUMBER, Piece, lines, unwritten_links, without_page_phrase
+from .line import LINE_BREAK, PAGE_NUMBER, Piece, inner_links, lines, without_page_phrase
 from .markup import LAYOUT, M, Node, R, W, local_name, tags, value
 from .numbering import BULLET, Numbering
 from .package import Package
@@ -56,7 +56,7 @@ class _Story:
         self._setting = setting
         self._blocks: list[Element] = []
         self._fields: list[Field] = []  # those that are open, which may outlast a paragraph
-        self._link = ""
+        self._link: str | Target = ""
         self._indents = Indents()
         self._look = Look(setting.marks)
         # Of the paragraph that is being read. The text of its shapes follows it.
@@ -180,7 +180,7 @@ class _Story:
         if start is None and not self._pieces and not self._shapes:
             return
         texts = [self._without_pages(line) for line in lines(self._pieces)]
-        self._source.details += unwritten_links(self._pieces)
+        self._source.details += inner_links(self._pieces)
         if start is None:
             self._add([Element("paragraph", squeezed(text)) for text in texts])
         elif start.kind == "code":  # its indentation is no layout
@@ -218,17 +218,16 @@ class _Story:
                 link = link or self._to(*field.link())
             if field.listed_pages:
                 self._listing = field
-        if self._listing and link.startswith("#"):
+        if self._listing and isinstance(link, Target):
             link = ""
         look = Look() if text == PAGE_NUMBER else look or self._look
         self._pieces.append(Piece(text, look, link))
         self._source.references.pass_over(text.replace(PAGE_NUMBER, ""))
 
-    def _to(self, address: str, bookmark: str) -> str:
+    def _to(self, address: str, bookmark: str) -> str | Target:
         if address and not address.startswith("#"):
             return f"{address}#{bookmark}" if bookmark else address
-        target = self._source.references.target(bookmark or address[1:])
-        return target and f"#{target}"
+        return self._source.references.target(bookmark or address[1:]) or ""
 
     def _field_mark(self, mark: Node) -> None:
         kind = mark.get(W + "fldCharType")

@@ -3,33 +3,8 @@
 import re
 
 from ....text.notation import unread
+from ..symbol_fonts import CHARACTERS, PRIVATE_START
 
-_PRIVATE_START = 0xF000  # Word may store a symbol's code here, or as it is
-
-
-def _from(code: int, characters: str) -> dict[int, str]:
-    return dict(enumerate(characters, code))
-
-
-_CHARACTERS = {
-    "symbol": _from(0x21, "!∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_")
-    | _from(0x60, "‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼")
-    | _from(0xA0, "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉")
-    | _from(0xD0, "∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪")
-    | _from(0xF1, "⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"),
-    # Of the pictographic fonts, the signs that documents use. Any other is fingerprinted.
-    "wingdings": {0x22: "✂", 0x28: "☎", 0x2A: "✉", 0x76: "❖", 0x78: "⌧", 0xAB: "★", 0xD8: "➢"}
-    | _from(0x43, "👍👎☜☞☝☟")
-    | _from(0x4A, "☺😐☹")
-    | _from(0x6C, "●❍■□")
-    | _from(0x71, "❑❒")
-    | _from(0x80, "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿")
-    | _from(0xA7, "▪☐")
-    | _from(0xDF, "←→↑↓")
-    | _from(0xEF, "⇦⇨⇧⇩⬄⇳")
-    | _from(0xFB, "✗✓☒☑"),
-    "wingdings 2": _from(0x4F, "✗✓") | {0x52: "☑", 0x54: "☒", 0xA3: "☐"},
-}
 _PICTOGRAPHIC = re.compile(r"(wing|web)dings.*|.*dingbats|marlett|monotype sorts|mt extra")
 
 
@@ -50,7 +25,7 @@ def symbol(code: str, font: str) -> str:
 
 
 def _character(stored: str, font: str) -> str:
-    code = ord(stored) - _PRIVATE_START * (_PRIVATE_START <= ord(stored) <= _PRIVATE_START + 0xFF)
+    code = ord(stored) - PRIVATE_START * (PRIVATE_START <= ord(stored) <= PRIVATE_START + 0xFF)
     if code > 0xFF or code <= ord(" "):
         return chr(code) if code >= ord(" ") else stored
-    return _CHARACTERS.get(font, {}).get(code) or unread("symbol", f"{font} {code}".encode())
+    return CHARACTERS.get(font, {}).get(code) or unread("symbol", f"{font} {code}".encode())
