@@ -231,3 +231,24 @@ def test_words_after_a_list_belong_to_its_last_item_by_their_indent(both):
     old, new = both(version(0), version(720), "a.docx")
     assert old.endswith("is not indented\n") and new.endswith("under an item of level 1\n")
     assert len(set(both(version(720), version(800), "a.docx"))) == 1
+
+
+def test_the_colour_of_an_empty_cell(both):
+    def page(*red):
+        cells = (f"<td {'bgcolor=red' * (n in red)}>{'Build' * (n == 0)}" for n in range(3))
+        return "<table><tr>" + "".join(cells)
+
+    def document(*red):
+        fill = '<w:shd w:val="clear" w:fill="FF0000"/>'
+        cells = [files.cell(paragraph("Build" * (n == 0)), fill * (n in red)) for n in range(3)]
+        return word(f"<w:tbl><w:tr>{''.join(cells)}</w:tr></w:tbl>")
+
+    for version, name in [(page, "a.html"), (document, "a.docx")]:
+        assert both(version(1), version(2), name)[1].endswith(" in place 3\n")
+        assert len(set(both(version(), version(2), name))) == 2
+        assert len(set(both(version(), version(0, 1, 2), name))) == 1
+
+
+def test_a_bar_that_is_an_empty_box(both):
+    old, new = (f"Sales<div style='background:red;width:{n}%'></div>" for n in (30, 90))
+    assert both(old, new)[1].endswith("has red width 90% in place 1\n")

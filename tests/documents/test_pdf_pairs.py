@@ -38,6 +38,15 @@ CHARTS = {
     ),
     "labelled lines": lambda n: LABELS + line((90, 403), (130, 403)) + f"90 382 {n} 2 re f",
     "level lines": lambda n: line((90, 400), (130, 400)) + line((90, 380), (90 + n, 380)),
+    "a timeline": lambda n: line((50, 300), (120, 300)) + line((120, 270 + n), (200, 270 + n)),
+    "a limit": lambda n: (
+        line((50, 400), (50, 300), (250, 300)) + line((50, 300 + n), (250, 300 + n))
+    ),
+    "a limit on two axes": lambda n: (
+        line((50, 400), (50, 300))
+        + line((50, 300), (250, 300))
+        + line((50, 300 + n), (250, 300 + n))
+    ),
     "steps": lambda n: line((50, 300), (50 + n, 300), (50 + n, 340), (200, 340)),
 }
 
@@ -224,3 +233,20 @@ def test_a_named_destination_that_moved_a_little(tmp_path):
         for y in (510, 410)
     ]
     assert [paragraphs(own)[-1][-6:] for own in read_versions(paths)] == ["“Fees”", "“Term”"]
+
+
+def test_the_colour_of_an_empty_cell(both):
+    def version(left, width=100):
+        plan = table([["Task", "May", "June"], ["Build", "", ""]], 500, True)
+        return [f"q 1 0 0 rg {left} 460 {width} 20 re f Q {plan}"]
+
+    old, new = both(version(150), version(250))
+    assert [old[-1], new[-1]] == [f"Shading: “Build” has #FF0000 in place {n}" for n in (2, 3)]
+    old, new = both(version(50, 300), version(50))
+    assert old == new
+
+
+def test_a_drawing_within_a_sentence_is_no_part_of_the_figure_below(both):
+    sentence = text(50, 500, "Done") + "80 500 60 8 re f " + text(144, 500, "so far.")
+    old, new = both(*([sentence + line((50, y), (90, y - 40), (150, y))] for y in (485, 400)))
+    assert old == new

@@ -71,6 +71,16 @@ def nesting(paragraph: str, depth: int) -> Detail:
     return Detail("Indent:", first_words(paragraph), statement)
 
 
+def shading(cells: Sequence[tuple[str, str]]) -> Detail:
+    """Of a row's cells, given as text and colour. A colour behind no words emphasises none."""
+    usual = {"", *(colour for text, colour in cells if text.strip())}
+    shaded = [f"{own} in place {n}" for n, (_, own) in enumerate(cells, 1) if own not in usual]
+    subject = first_words(" ".join(text for text, _ in cells)) or "…"
+    return Detail(
+        "Shading:", subject, ("has " + ", ".join(shaded)) * bool(shaded), is_of_words=True
+    )
+
+
 def contrasted(versions: Sequence[Reading]) -> list[Document]:
     """The versions are of one format, since each format has details of its own."""
     plain = [written(own.elements) for own in versions]

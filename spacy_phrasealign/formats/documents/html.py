@@ -130,9 +130,9 @@ def _inline(node: Node, nesting: _Nesting) -> list[Part]:
         parts = [*_space(node.text[:1]), *parts, *_space(node.text[-1:])]
     elif node.tag == "rt":
         parts = [Run(marked("ruby", " ".join(lines(runs))))]
-    if node.tag == "a" and (address := shown_address(node.get("href"))):
-        if suffix := address_after(squeezed("".join(run.text for run in runs)), address):
-            parts = _with_address(parts, Run(suffix, node.marks))
+    address = shown_address(node.get("href")) if node.tag == "a" else ""
+    if address and (suffix := address_after(squeezed("".join(run.text for run in runs)), address)):
+        parts = _with_address(parts, Run(suffix, node.marks))
     if not nesting.in_code and _SET_APART.fullmatch(node.style.get("display", "")):
         parts = [Run(" "), *parts, Run(" ")]
     return parts

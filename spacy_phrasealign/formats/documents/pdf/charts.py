@@ -17,7 +17,9 @@ def bars(shapes: list[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
     neighbours = Bands(seen)
     yield from _boxes([own for own in seen if not own.is_rule], letters)
     yield from _upright(seen, neighbours, letters)
-    yield from _level([own for own in seen if own.is_rule], neighbours, letters)
+    rules = [own for own in seen if own.is_rule]
+    yield from _level(rules, neighbours, letters)
+    yield from _steps(rules, neighbours, letters)
 
 
 def _boxes(boxes: list[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
@@ -56,14 +58,11 @@ def _upright(
 
 
 def _level(rules: list[Shape], neighbours: Bands[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
-    """Lines that start under each other. A blank to write on lies lower than a bar."""
+    """Lines that start under each other."""
     columns = defaultdict(list)
     for rule in sorted(rules, key=lambda own: own.box.top):
-        box = rule.box
-        is_blank = any(rise < 0.12 for rise in _rises(box, letters))
-        is_level = box.width > box.height
-        if is_level and not is_blank and _is_free(rule, (box.right, box.centre[1]), neighbours):
-            columns[round(box.left)].append(rule)
+        if _may_be_bar(rule, neighbours, letters):
+            columns[round(rule.box.left)].append(rule)
 
     def is_next(run: list[Shape], rule: Shape) -> bool:
         between = hull([run[-1].box, rule.box])
@@ -73,6 +72,27 @@ def _level(rules: list[Shape], neighbours: Bands[Shape], letters: Bands[Glyph]) 
         are_labelled = all(_rises(own.box, letters) for own in run)
         if len(run) > 1 and (are_labelled or _differ_in_length(run)):
             yield from run
+
+
+def _steps(rules: list[Shape], neighbours: Bands[Shape], letters: Bands[Glyph]) -> Iterator[Shape]:
+    """Lines that differ both in their start and in their height, as in a timeline."""
+
+    def is_next(run: list[Shape], rule: Shape) -> bool:
+        last = run[-1].box
+        is_staggered = min(abs(last.left - rule.box.left), abs(last.top - rule.box.top)) > _MIN_GAP
+        is_near = last.gap(rule.box) < _MAX_GAP
+        return is_staggered and is_near and not letters.inside(hull([last, rule.box]))
+
+    for run in runs_of((own for own in rules if _may_be_bar(own, neighbours, letters)), is_next):
+        yield from run if len(run) > 1 else ()
+
+
+def _may_be_bar(rule: Shape, neighbours: Bands[Shape], letters: Bands[Glyph]) -> bool:
+    """A level line with a free end. A blank to write on lies lower than a bar."""
+    box = rule.box
+    is_blank = any(rise < 0.12 for rise in _rises(box, letters))
+    is_level = box.width > box.height
+    return is_level and not is_blank and _is_free(rule, (box.right, box.centre[1]), neighbours)
 
 
 def _rises(line: Box, letters: Bands[Glyph]) -> list[float]:

@@ -80,6 +80,8 @@ def figures(
             inner = [rule for rule in rules.inside(box) if _is_small(rule.box)]
             symbol = _symbol(group + inner) or unread("drawing", drawings.content(group + inner))
             yield Inset(symbol, box, inline=True)
+        elif _is_between_words(box, letters):
+            yield Inset(unread("drawing", drawings.content(group)), box, inline=True)
         else:
             large.append(group)
     # The dots of a chart may lie far apart.
@@ -87,15 +89,29 @@ def figures(
     for group in _near_each_other([[s for own in run for s in own] for run in runs], _SAME_FIGURE):
         box = _box(group)
         first, last = min(own.order for own in group), max(own.order for own in group)
-        # The axes and boxes of a figure are painted along with it.
+        # The axes and boxes of a figure are painted along with it, or else meet it away from text.
         group += [
             rule
             for rule in rules.beside(box)
-            if first < rule.order < last and rule.box.gap(box) <= 0
+            if rule.box.gap(box) <= 0
+            and (first < rule.order < last or _is_part(rule, box, letters))
         ]
         group.sort(key=lambda shape: shape.order)
         text = unread("drawing", drawings.content(group))
         yield Inset(text, _box(group), inline=box.height < 1.5 * _MAX_SYMBOL_SIZE)
+
+
+def _is_between_words(box: Box, letters: Bands[Glyph]) -> bool:
+    """Then it moves with its sentence, and is no part of a figure nearby."""
+    near = (own for own in letters.beside(box) if 0 <= own.box.gap_across(box) < own.size)
+    return box.height < _MAX_SYMBOL_SIZE and len({own.box.left < box.left for own in near}) == 2
+
+
+def _is_part(rule: Shape, figure: Box, letters: Bands[Glyph]) -> bool:
+    """A watermark reaches over the rules of the text too, and over more letters than labels have."""
+    whole = hull([rule.box, figure])
+    fits = whole.width + whole.height < figure.width + figure.height + _SAME_PATTERN
+    return len(letters.inside(whole)) < (_MAX_LABEL_LETTERS if fits else 1)
 
 
 def _decoration(shapes: Sequence[Shape], letters: Bands[Glyph], cells: Sequence[Box]) -> set[Shape]:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from pdfminer.utils import Matrix
 
+from ..details import Detail
 from .styles import Style, unstyled
 
 Point = tuple[float, float]
@@ -180,6 +181,7 @@ class Page:
     matrix: Matrix  # from PDF's own lengths
     letters: int
     unknown_glyphs: int
+    details: list[Detail]
 
 
 Placed = TypeVar("Placed", Glyph, Shape)

@@ -16,7 +16,7 @@ from .glyphs import mark_hidden, mark_struck, with_accents, without_overprints
 from .interpreter import paint
 from .lines import text_of
 from .model import Box, Glyph, Inset, Page, around
-from .ruled import ruled_tables
+from .ruled import ruled_tables, shadings
 
 # From PDF's coordinates, in which y rises, for text that runs in each of four directions.
 _TURNS: list[Matrix] = [
@@ -66,6 +66,7 @@ def read_page(page: PDFPage, resources: Resources, drawings: Drawings) -> Page:
         matrix,
         sum(not glyph.text.isspace() for glyph in canvas.glyphs) - unknown,
         unknown,
+        list(shadings(tables, body, shapes)),
     )
 
 

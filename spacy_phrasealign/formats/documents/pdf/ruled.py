@@ -1,14 +1,15 @@
 """Tables whose cells are drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pdfplumber import table as grids
 
 from ....text.notation import MERGED_LEFT, MERGED_UP
-from .lines import lines_of
-from .model import Box, Glyph, Line, Shape
-from .styles import joined
+from ..details import Detail, shading
+from .lines import lines_of, text_of
+from .model import WHITE, Bands, Box, Glyph, Line, Shape, alike
+from .styles import joined, unstyled
 
 Table = list[Box]
 
@@ -72,6 +73,22 @@ def _open_sides(edges: list[Box]) -> list[Box]:
 
 def _passes(level: list[Box], x: float) -> bool:
     return any(own.left + _MIN_CELL_SIZE < x < own.right - _MIN_CELL_SIZE for own in level)
+
+
+def shadings(tables: list[Table], glyphs: list[Glyph], shapes: list[Shape]) -> Iterator[Detail]:
+    letters = Bands(glyphs)
+    fills = Bands(own for own in shapes if own.fill and own.rectangular and not own.is_rule)
+
+    def colour(cell: Box) -> str:
+        under = [own.fill for own in fills.at(cell.centre[1]) if own.box.holds(cell.centre)]
+        if not under or alike(under[-1], WHITE):
+            return ""
+        return "#" + "".join(f"{round(255 * part):02X}" for part in under[-1] or ())
+
+    for table in tables:
+        for top in sorted({cell.top for cell in table}):
+            cells = sorted(cell for cell in table if cell.top == top)
+            yield shading([(unstyled(text_of(letters.inside(own))), colour(own)) for own in cells])
 
 
 def rows(table: Table, glyphs: dict[Box, list[Glyph]], right_to_left: bool) -> list[Line]:

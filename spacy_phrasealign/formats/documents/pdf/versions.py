@@ -43,7 +43,7 @@ def read_pdfs(paths: Sequence[Path], others: Sequence[str]) -> list[Document]:
         for other in (other for other in range(len(files)) if other != n):
             evidence.learn(flows[other], sizes[other])
         body, own_details, _ = read_body(flows[n], sizes[n], evidence)
-        details.append(own_details)
+        details.append([*own_details, *(own for page in file.pages for own in page.details)])
         body += [Element("paragraph", text) for text in file.attachments]
         body += footnotes[n]
         body += anchors[n].notes(anchors[:n] + anchors[n + 1 :])

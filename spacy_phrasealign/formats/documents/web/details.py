@@ -3,14 +3,20 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from ..details import Detail, Target, first_words, inner_link
+from ..details import Detail, Target, first_words, inner_link, shading
 from .node import Node
 from .page import Page
+from .visibility import paper_of
+
+_BOXES = "div", "i", "li", "span", "td", "th"
 
 
 def page_details(page: Page) -> Iterator[Detail]:
     nodes = [page.root, *page.root.descendants()]
     yield from _links(page.root, {unquote(node.get("href")) for node in nodes})
+    for boxes in ([own for own in node.elements if own.tag in _BOXES] for node in nodes):
+        if any(map(_is_empty, boxes)):
+            yield shading([(own.text, _look(own)) for own in boxes])
     if page.sheets.missing:
         yield from map(_selectors, nodes)
 
@@ -37,6 +43,18 @@ def _walk(node: Node, block: Node | None = None) -> Iterator[tuple[Node | str, N
     yield node, block
     for child in node.children:
         yield from _walk(child, block) if isinstance(child, Node) else [(child, block)]
+
+
+def _is_empty(node: Node) -> bool:
+    return not node.text.strip()
+
+
+def _look(box: Node) -> str:
+    """An empty box with a colour is a bar or a dot, and then its size tells something too."""
+    colour = paper_of(box.style).get("paper", "")
+    is_bar = colour and _is_empty(box) and box.tag not in ("td", "th")
+    sizes = [f"{own} {box.style[own]}" for own in ("width", "height") if own in box.style]
+    return " ".join([colour, *sizes]) if is_bar else colour
 
 
 def _selectors(node: Node) -> Detail:

@@ -119,7 +119,9 @@ class _Story:
                 self._write(" " if node.get(W + "type") in ("page", "column") else LINE_BREAK)
             case "tbl":
                 self._end_paragraph()
-                self._add(table_blocks(node, source.styles, self._setting, source.read))
+                table = table_blocks(node, source.styles, self._setting, source.read)
+                source.details += table.details
+                self._add(table.elements)
             case "altChunk":
                 self._end_paragraph()
                 self._add(source.read_chunk(node))

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from ....text.notation import MERGED_LEFT, MERGED_UP, marked
+from ..details import Reading, shading
 from ..elements import Element, row
 from .markup import Node, W, integer, is_on, unwrapped, value
-from .styles import HIDDEN, Setting, Styles, background
+from .styles import HIDDEN, WHITE, Setting, Styles, background
 
 _MOST_COLUMNS = 1000  # far more than Word allows
 _LOOK_BITS = {
@@ -21,20 +22,25 @@ _LOOK_BITS = {
 Read = Callable[[Iterable[Node], Setting], list[Element]]
 
 
-def table_blocks(table: Node, styles: Styles, setting: Setting, read: Read) -> list[Element]:
+def table_blocks(table: Node, styles: Styles, setting: Setting, read: Read) -> Reading:
     rows, others = _split(table, "tr")
     chain = styles.chain("table", value(table, "tblPr", "tblStyle"))
     grid: list[dict[int, list[Element]]] = []  # each row's cells, by the column that they start in
-    extents = []
+    extents, details = [], []
     for row_number, own_row in enumerate(rows):
         cells, strays = _split(own_row, "tc")
         others += strays
         around = setting.marking(HIDDEN) if is_on(value(own_row, "trPr", "hidden")) else setting
         first = column = _count(value(own_row, "trPr", "gridBefore"), 0)
         grid.append({})
+        colours = []
         for number, cell in enumerate(cells):
             regions = _regions(table, row_number, len(rows), number, len(cells))
             blocks = read(cell, _in_cell(cell, table, chain, regions, around))
+            # Not that of the table's style, which colours whole rows and columns.
+            colour = background([cell.find(f"{W}tcPr/{W}shd")], WHITE).upper()
+            is_plain = colour == WHITE or _continues(cell, "vMerge")
+            colours.append((flat(blocks), "" if is_plain else f"#{colour}"))
             if _continues(cell, "hMerge") and number:
                 grid[-1][max(grid[-1])] += _covered(blocks)
             elif _continues(cell, "vMerge") and row_number:
@@ -43,6 +49,7 @@ def table_blocks(table: Node, styles: Styles, setting: Setting, read: Read) -> l
                 grid[-1][column] = blocks
             column += _count(value(cell, "tcPr", "gridSpan"), 1)
         extents.append(range(first, column))
+        details.append(shading(colours))
     # A line of the grid at which no cell starts is a trace of how the widths were set.
     columns = sorted({column for own in grid for column in own})
     if len(columns) == 1:  # a frame around paragraphs
@@ -53,7 +60,7 @@ def table_blocks(table: Node, styles: Styles, setting: Setting, read: Read) -> l
             for own, extent in zip(grid, extents, strict=True)
             if any(own.values())
         ]
-    return [block for block in found if block.text] + read(others, setting)
+    return Reading([block for block in found if block.text] + read(others, setting), details)
 
 
 def flat(blocks: Iterable[Element]) -> str:
