@@ -79,14 +79,14 @@ def test_the_values_of_a_chart(both):
         points = (f'<c:pt idx="{n}"><c:v>{own}</c:v></c:pt>' for n, own in enumerate(values))
         return f"<c:{tag}><c:strRef><c:strCache>{''.join(points)}</c:strCache></c:strRef></c:{tag}>"
 
-    def version(amount, kind="barChart"):
+    def version(amount, kind="barChart", layout=""):
         series = "".join(
             f"<c:ser>{store('tx', name)}{store('cat', 'May', 'June')}{store('val', 1, own)}</c:ser>"
             for name, own in [("In", amount), ("Out", 2)]
         )
         words = "<a:p><a:r><a:t>Sales</a:t></a:r></a:p>"
         title = f"<c:title><c:tx><c:rich>{words}</c:rich></c:tx></c:title>"
-        content = files.xml("c:chartSpace", f"{title}<c:{kind}>{series}</c:{kind}>")
+        content = files.xml("c:chartSpace", f"{title}<c:{kind}>{series}{layout}</c:{kind}>")
         return word(paragraph(files.CHART), chart=("chart", "chart.xml", content))
 
     old, new = both(version(30), version(90), "a.docx")
@@ -95,6 +95,8 @@ def test_the_values_of_a_chart(both):
     )
     assert new == old.replace("30", "90")
     assert both(version(30), version(30, "pieChart"), "a.docx")[1] != old
+    layout = '<c:dLblPos val="outEnd"/><c:gapWidth val="50"/>'
+    assert both(version(30), version(30, layout=layout), "a.docx")[1] == old
 
 
 @pytest.mark.parametrize(

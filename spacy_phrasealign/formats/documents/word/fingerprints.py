@@ -7,10 +7,13 @@ from .markup import OFFICE, Node, R, local_name
 from .package import Package
 
 _LAYOUT_ELEMENTS = frozenset(
-    """axId cNvPr creationId crossAx defRPr docPr editId effectExtent endParaRPr extent lang latin
-    layout printSettings rPr txPr uniqueId useLocalDpi xfrm""".split()
+    """axId cNvPr creationId crossAx defRPr dLblPos docPr editId effectExtent endParaRPr extent
+    gapWidth lang latin layout lblAlgn lblOffset legendPos majorTickMark minorTickMark printSettings
+    roundedCorners rPr showLeaderLines txPr uniqueId useLocalDpi xfrm""".split()
 )
-_IDENTIFIERS = frozenset("anchorId editId id paraId textId ObjectID ShapeID shapeid spid".split())
+_UNSEEN_ATTRIBUTES = frozenset(
+    "anchorId editId id paraId textId ObjectID ShapeID shapeid sourceLinked spid".split()
+)
 
 
 def content_of(
@@ -25,7 +28,7 @@ def content_of(
     for name, written in sorted(node.attrib.items()):
         if name.startswith(R) or name == OFFICE + "relid":
             found += local_name(name), related_content(node, written, package, seen)
-        elif local_name(name) not in _IDENTIFIERS and "}rsid" not in name:
+        elif local_name(name) not in _UNSEEN_ATTRIBUTES and "}rsid" not in name:
             found += name, written
     for child in node:
         if local_name(child.tag) not in _LAYOUT_ELEMENTS and child not in skipped:
