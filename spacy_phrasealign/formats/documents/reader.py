@@ -82,9 +82,9 @@ def _read(
     path: Path, format: str, encoding: str | None, raw: bool, versions: Sequence[Path]
 ) -> Document | Reading:
     if format == "docx":
-        from .word.document import read_docx
+        from .word.document import docx_reading
 
-        return read_docx(path)
+        return docx_reading(path)
     text = read_text(path, encoding)
     if format == "text" or (format != "html" and len(text) > MAX_CHARACTERS):
         return Document(text)

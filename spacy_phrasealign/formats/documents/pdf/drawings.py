@@ -108,7 +108,7 @@ def _is_between_words(box: Box, letters: Bands[Glyph]) -> bool:
 
 
 def _is_part(rule: Shape, figure: Box, letters: Bands[Glyph]) -> bool:
-    """A watermark reaches over the rules of the text too, and over more letters than labels have."""
+    """A watermark reaches over the text's rules too, but over more letters than labels have."""
     whole = hull([rule.box, figure])
     fits = whole.width + whole.height < figure.width + figure.height + _SAME_PATTERN
     return len(letters.inside(whole)) < (_MAX_LABEL_LETTERS if fits else 1)

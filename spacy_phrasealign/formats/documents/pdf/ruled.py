@@ -96,7 +96,7 @@ def rows(table: Table, glyphs: dict[Box, list[Glyph]], right_to_left: bool) -> l
     lefts = sorted({cell.left for cell in table}, reverse=right_to_left)
     tops = sorted({cell.top for cell in table})
     right = max(cell.right for cell in table)
-    lines = []
+    lines: list[Line] = []
     for top in tops:
         crossed = [cell for cell in table if cell.top <= top < cell.bottom]
         texts, last = [], None

@@ -11,8 +11,8 @@ from lxml import etree
 
 from ....errors import PhraseAlignError
 from ....text.notation import MERGED_LEFT, unread
-from ..details import Detail, Reading
-from ..elements import Element, damaged, note
+from ..details import Detail, Reading, contrasted
+from ..elements import Document, Element, damaged, note
 from .chunks import chunk_blocks
 from .controls import update_controls
 from .fingerprints import related_content
@@ -30,7 +30,12 @@ _DAMAGE = BadZipFile, zlib.error, EOFError, etree.LxmlError, OverflowError, Runt
 _MARGINS = "Header:", "Footer:", "Watermark:"
 
 
-def read_docx(path: Path) -> Reading:
+def read_docx(path: Path) -> Document:
+    """A file by itself, and so without the details that only another version brings out."""
+    return contrasted([docx_reading(path)])[0]
+
+
+def docx_reading(path: Path) -> Reading:
     """With every tracked change accepted."""
     try:
         with ZipFile(path) as archive:
