@@ -10,7 +10,7 @@ from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.index import AlignmentIndex
 from ..alignment.relation import Relations
-from ..alignment.rows import UNSURE, Chances, Difference, LinkRow, PairRow, Parts
+from ..alignment.rows import UNSURE, Chances, Difference, Kind, LinkRow, PairRow, Parts
 from ..text.analysed import same_language
 from ..text.notation import UNREAD
 from ..text.ranges import Ranges, single, touch
@@ -18,7 +18,8 @@ from .evidence import features
 from .kinds import MIRRORED, kind_of
 from .matches import Matching, Words, is_silent
 from .passages import Passage, changed_passages
-from .signs import changed_capitals, changed_signs
+from .scope import changed_relatives
+from .signs import changed_capitals, changed_signs, has_note_mark
 from .surroundings import surroundings_of
 from .suspects import Suspect, find_suspects
 from .unread import is_unreadable
@@ -74,7 +75,7 @@ class Case:
                 ranges = self.ranges(matching, Suspect("replacement", words))
                 yield Difference(ranges, "different", UNSURE)
 
-        self.certain.extend(doubts(changed_signs(matching)))
+        self.certain.extend(doubts([*changed_signs(matching), *changed_relatives(matching)]))
         self.capitals.extend(doubts(changed_capitals(matching)))
 
     @property
@@ -110,12 +111,14 @@ class Case:
 
     def _whole(self, passage: Passage) -> Iterator[Difference]:
         old, new = self.draft.reorder(*passage.sides)
-        if not all(map(is_silent, old.words + new.words)):
-            ranges = old.sentences[0], new.sentences[0]
-            is_read = not UNREAD.fullmatch(old.string() + new.string())
-            yield Difference(
-                ranges, "dropped" if old.words else "added", 1.0 if is_read else UNSURE
-            )
+        own, ranges = old if old.words else new, (old.sentences[0], new.sentences[0])
+        kind: Kind = "dropped" if old.words else "added"
+        if not all(map(is_silent, own.words)):
+            yield Difference(ranges, kind, UNSURE if UNREAD.fullmatch(own.string()) else 1.0)
+        elif "*" in own.words:
+            block = own.text.outline.text[own.block.start : own.block.end]
+            if has_note_mark(block) and any(map(str.isalnum, block)):
+                yield Difference(ranges, kind, UNSURE)
 
 
 def with_differences(

@@ -1,12 +1,17 @@
 """What changed in two versions of a table, apart from the words within a cell."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from ..alignment.draft import Draft
 from ..alignment.rows import UNSURE, Difference
+from ..lang.lexicon import WORDS
 from ..text.analysed import AnalysedText, Texts
 from ..text.ranges import Range, Ranges
 from ..text.tables import Row, TablePair
+
+_AMOUNTS = frozenset([*WORDS["tables"]["amounts"].split(), *"$£€¥%"])
+_DECIMAL = re.compile(r"-?\d+[.,]\d\d?")  # three digits may be thousands
 
 
 def changed_cells(draft: Draft) -> Iterator[Ranges]:
@@ -16,8 +21,20 @@ def changed_cells(draft: Draft) -> Iterator[Ranges]:
             for column, cells in table.cells_of(*rows):
                 if column != table.counter and all(start < end for start, end in cells):
                     old, new = map(_tokens, draft.texts, cells)
-                    if draft.texts[0].written(old) != draft.texts[1].written(new):
+                    is_other = draft.texts[0].written(old) != draft.texts[1].written(new)
+                    header = draft.texts[1].words.folded[
+                        slice(*table.tables[1][0].cells[column[1]])
+                    ]
+                    if is_other and not _is_same_amount(draft.texts, (old, new), header):
                         yield old, new
+
+
+def _is_same_amount(texts: Texts, cells: Ranges, header: Sequence[str]) -> bool:
+    """A spreadsheet saves 2.50 as 2.5."""
+    written = [text.span(own).text for text, own in zip(texts, cells, strict=True)]
+    if _AMOUNTS.isdisjoint(header) or not all(map(_DECIMAL.fullmatch, written)):
+        return False
+    return written[0].rstrip("0") == written[1].rstrip("0")
 
 
 def cell_differences(draft: Draft) -> Iterator[Difference]:

@@ -1,6 +1,7 @@
 """Words that may say something else where they now stand."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
 from ..alignment.rows import UNSURE, Difference
@@ -10,10 +11,12 @@ from ..text.ranges import Group, Ranges, hull, runs_of
 from .counterparts import Counterparts
 
 _MIN_CLAUSES = 8
-_MODAL, _CUE = (
+_MODAL, _CUE, _RECIPE, _OPENER = (
     re.compile(rf"\b({'|'.join(WORDS['steps'][name].split())})\b", re.IGNORECASE)
-    for name in ("modals", "cues")
+    for name in ("modals", "cues", "recipes", "openers")
 )
+_ORDERED_HEADERS = frozenset(WORDS["tables"]["ordered"].split())
+_EMPTY_LINE = re.compile(r"\n\s*\n")
 _DEFINITION = re.compile(r"""\s*["“‘'][^"”’']{1,80}["”’']""")
 
 
@@ -45,7 +48,13 @@ def _chance(parts: Counterparts, group: Group) -> float:
         return UNSURE  # lines that were joined or broken
     if _has_another_home(parts, group, is_whole):
         return 1.0 if kinds == {"code"} and blocks[0].level != blocks[1].level else UNSURE
-    if not (parts.has_moved(group) and is_whole and parts.opens(0, group[0][0])):
+    if any(_left_a_list(parts, group, side) for side in (0, 1)):
+        return UNSURE
+    if not (parts.has_moved(group) and is_whole):
+        return 0
+    if _is_in_steps(parts, old):
+        return UNSURE
+    if not parts.opens(0, group[0][0]):
         return 0
     # Steps, lines of code and bare values are told apart by their order alone.
     is_ordered = kinds == {"code"} or all(map(_is_step, parts.outlines, numbers))
@@ -83,12 +92,45 @@ def _has_another_home(parts: Counterparts, group: Group, is_whole: bool) -> bool
     return old != new and not _is_flat(parts, numbers) and not _is_flat(parts, homes)
 
 
-def _is_step(outline: Outline, number: int) -> bool:
-    """Any numbered item may be one, but for a definition, and a clause in a long contract."""
-    block, parent = outline.blocks[number], outline.parents[number]
-    is_definition = _DEFINITION.match(outline.written(number).removeprefix(block.number))
-    if block.kind != "item" or not block.number or is_definition:
+def _left_a_list(parts: Counterparts, group: Group, side: int) -> bool:
+    """Words that stand after a list on this side, and on the other within its last item."""
+    outline, (*others, own) = parts.outlines[side], (parts.blocks[side][n] for n in group[side])
+    home = parts.partners[1 - side].get(inside := parts.blocks[1 - side][group[1 - side][-1]])
+    if not own or outline.blocks[own].kind != "paragraph" or own - 1 not in (home, *others):
         return False
+    if parts.outlines[1 - side].blocks[inside].kind != "item":
+        return False
+    item, after = outline.blocks[own - 1 : own + 1]
+    items = [
+        n for n in outline.children[outline.parents[own - 1]] if outline.blocks[n].kind == "item"
+    ]
+    is_apart = after.level <= item.level and _EMPTY_LINE.search(outline.text, item.end, after.start)
+    return len(items) > 1 and items[-1] == own - 1 and bool(is_apart)
+
+
+def _is_in_steps(parts: Counterparts, block: int) -> bool:
+    """A paragraph that tells what comes after what."""
+    text, blocks = parts.draft.texts[0], parts.blocks[0]
+    sentences = text.sentences[bisect_left(blocks, block) : bisect_right(blocks, block)]
+    return len(sentences) > 1 and any(_OPENER.match(text.span(own).text) for own in sentences)
+
+
+def _is_step(outline: Outline, number: int) -> bool:
+    """Any numbered item may be one, but for a definition, and a clause in a long contract.
+
+    A bullet or a row is one only if what it stands under says so.
+    """
+    block, parent = outline.blocks[number], outline.parents[number]
+    if block.kind == "row" and parent != ROOT:
+        headers = (outline.text[a:b].casefold() for a, b in outline.blocks[parent].cells)
+        return not _ORDERED_HEADERS.isdisjoint(headers)
+    is_definition = _DEFINITION.match(outline.written(number).removeprefix(block.number))
+    if block.kind != "item" or is_definition:
+        return False
+    if not block.number:
+        return parent != ROOT and any(
+            own.search(outline.written(parent)) for own in (_CUE, _RECIPE)
+        )
     if any(_CUE.search(outline.written(n)) for n in (number, parent) if n != ROOT):
         return True
     items = [outline.written(n) for n in outline.children[parent] if outline.blocks[n].number]

@@ -17,7 +17,10 @@ from .counterparts import Counterparts
 _BRACKETED = r"\((?:[a-zA-Z]|[ivxl]+|\d{1,2})\)"
 _NUMBER = rf"(?:(?:\d{{1,3}}|[A-Z]|[IVXL]+)(?:\.\d+)*(?!\w|[,.]\d)|{_BRACKETED})(?:{_BRACKETED})*"
 _STOP = r"(?:(?<!\w{5})(?<!part|item|step)\.)?"  # of an abbreviation
-_FIRST = re.compile(rf"(?<!\w)(?P<label>(?i:{LABEL})){_STOP}\s*(?<![A-Za-z])(?P<number>{_NUMBER})")
+_OF_ROWS = "item", "step", "row", "line"
+_FIRST = re.compile(
+    rf"(?<!\w)(?P<label>(?i:{LABEL}|rows?|lines?)){_STOP}\s*(?<![A-Za-z])(?P<number>{_NUMBER})"
+)
 _NEXT = re.compile(
     rf"(?:\s*\([^()]{{3,80}}\))?(?:,?\s+(?:and/or|and|or|to|through)\s+|,\s*|\s?[-–]\s?)"
     rf"(?P<number>{_NUMBER})(?!\s*(?:%|(?:business\s)?(?:day|week|month|year|hour)s?\b))"
@@ -27,6 +30,7 @@ _OF_A_LAW = re.compile(
     r"\s+(?:of\s+(?:the\s+)?(?:\(?[A-Z][\w'’)-]*\s+(?:(?:and|of|for|on)\s+)?){0,9})?"
     rf"(?=[A-Z])(?i:{_LAWS})\b"
 )
+_OF_A_TABLE = re.compile(r"\s+(?:of|in)\s+(?:\w+\s+){0,2}(?i:table|schedule|list)\b")
 # After a short word or a number, a raised one is a power.
 _NOTE_MARK = re.compile(r"(?:(?<=[^\W\d_]{4})|(?<=\D[.,;:)”\"]))[⁰¹²³⁴-⁹]+")
 _CAPTIONED = frozenset("schedule annex appendix exhibit table figure".split())
@@ -101,6 +105,13 @@ class _Index:
         self._ending_in: dict[str, list[int]] = {}
         for block, address in self.outline.addresses.items():
             self._ending_in.setdefault(address[-1], []).append(block)
+        self._rows: dict[tuple[str, ...], list[int]] = {}
+        for block, own in enumerate(self.outline.blocks):
+            if (
+                own.cells
+                and (first := self.outline.text[slice(*own.cells[0])].rstrip(".)")).isdecimal()
+            ):
+                self._rows.setdefault((first,), []).append(block)
 
     def by_sentence(self) -> dict[int, list[Reference]]:
         found: dict[int, list[Reference]] = {}
@@ -123,8 +134,20 @@ class _Index:
                 continue
             for match in matches:
                 number = parts_of(match["number"])
-                targets, inner = self._named(LABELS[first["label"].lower()], number, home)
+                label = first["label"].lower()
+                targets, inner = (
+                    self._named(LABELS[label], number, home) if label in LABELS else ((), "")
+                )
+                if label.removesuffix("s") in _OF_ROWS and number in self._rows:
+                    targets = self._rows_or(targets, number, string[match.end() : block.end])
                 yield self._reference(match.span("number"), number, targets, inner)
+
+    def _rows_or(
+        self, blocks: tuple[int, ...], number: tuple[str, ...], after: str
+    ) -> tuple[int, ...]:
+        """The rows with this number, unless it is rather that of an item in a list."""
+        has_item = any(self.outline.blocks[n].kind == "item" for n in blocks)
+        return blocks if has_item and not _OF_A_TABLE.match(after) else tuple(self._rows[number])
 
     def _to_notes(self) -> Iterator[Reference]:
         for match in _NOTE_MARK.finditer(self.outline.text):

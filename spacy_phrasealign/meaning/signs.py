@@ -1,4 +1,4 @@
-"""Punctuation and capitals that say something: in formulas, in code, and in defined terms."""
+"""Punctuation and capitals that say something: in formulas, code, notes and defined terms."""
 
 import re
 from collections.abc import Iterator
@@ -10,20 +10,27 @@ from .matches import Matching, Words, is_silent
 _FORMULA = re.compile(r"[=+×÷^<>≤≥√]|[\w)] [*/] [\w(]|[\w)]\*[\w(]")
 _NOT_ARITHMETIC = re.compile(r"[^-*/()\[\]{}]")
 _EMPTY_FIELD = re.compile(r"[,;]{2,}")
+_BULLET_OR_EMPHASIS = re.compile(r"^\* (?=\w)|(?<![\w*])(\*{1,3})[^\s*][^*]*\1")
+
+
+def has_note_mark(text: str) -> bool:
+    """A star that points at a note, or rates something."""
+    return "*" in _BULLET_OR_EMPHASIS.sub("", text)
 
 
 def changed_signs(matching: Matching) -> Iterator[Words]:
     """Two words that both sides keep, or one at an end, and the other signs that stand between."""
     is_code = matching.passage.is_code
     is_formula = any(_FORMULA.search(side.string()) for side in matching.sides)
+    has_stars = any(has_note_mark(side.string()) for side in matching.sides)
 
     def telling(side: int, between: range) -> str:
         signs = "".join(matching.sides[side].words[n] for n in between)
         if is_code:
             return signs
-        return (
-            _NOT_ARITHMETIC.sub("", signs) if is_formula else "".join(_EMPTY_FIELD.findall(signs))
-        )
+        if is_formula:
+            return _NOT_ARITHMETIC.sub("", signs)
+        return "".join(_EMPTY_FIELD.findall(signs)) + "*" * signs.count("*") * has_stars
 
     words = [side.words for side in matching.sides]
     kept = sorted(

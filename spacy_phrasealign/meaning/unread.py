@@ -7,6 +7,7 @@ from unicodedata import category
 from ..text.notation import FINGERPRINT
 from .evidence import content_words, lexical
 from .matches import Matching
+from .scope import shifts_scope
 from .suspects import Suspect
 
 _MAX_LABEL_WORDS = 3
@@ -27,6 +28,8 @@ def needs_a_person(matching: Matching, suspect: Suspect) -> bool:
 
     And other words in a short cell, which has no sentence around it to judge them by.
     """
+    if shifts_scope(matching, suspect):
+        return True
     lexicon, found = matching.lexicon, lexical(matching, suspect)
     old, new = (
         {lexicon.lemma(word) for word in own if lexicon.is_content(word)} - lexicon.negations
@@ -45,6 +48,8 @@ def needs_a_person(matching: Matching, suspect: Suspect) -> bool:
 
 def needs_reading(matching: Matching, suspect: Suspect) -> bool:
     """Two different names, or a negation or content word that only one side has."""
+    if shifts_scope(matching, suspect):
+        return True
     written = {"".join(own).replace("-", "") for own in matching.spelt(suspect.words)}
     if suspect.form == "swap" or len(written) == 1:
         return False

@@ -35,7 +35,9 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
     ]
     for n, (first, second) in enumerate(pairwise(chars)):
         gaps = [between(side, first[side][1], second[side][0]) for side in (0, 1)]
-        in_table = "|" in (between(1, *first[1])[-1], between(1, *second[1])[0])
+        in_table = "|" in (between(1, *first[1])[-1], between(1, *second[1])[0]) or (
+            _is_between_cells(texts[1], first[1][1], second[1][0], words[n][1][0]) and all(gaps)
+        )
         is_wrapping = LINE_BREAK.search("".join(gaps)) or (
             between(1, *first[1])[-1] in _CLOSES
             and all(own.isspace() and own.isascii() for own in gaps)
@@ -46,6 +48,11 @@ def split_by_form(texts: Sequence[AnalysedText], kept: Ranges) -> Iterator[tuple
     for start, end in pairwise(cuts):
         source, target = ((words[start][side][0], words[end - 1][side][1]) for side in (0, 1))
         yield (source, target), differs[start]
+
+
+def _is_between_cells(text: AnalysedText, start: int, end: int, token: int) -> bool:
+    cells = text.outline.blocks[text.block_of(token)].cells
+    return bool(cells) and not any(a <= start and end <= b for a, b in cells)
 
 
 def _word_by_word(texts: Sequence[AnalysedText], kept: Ranges) -> list[Ranges]:

@@ -19,7 +19,9 @@ function addSummary(view, section) {
     element("summary", verdict ? "folded" : "count", details, verdict ? folded.heading : view.count);
     details.addEventListener("toggle", () => addEntries(view, details, folded.entries), { once: true });
   }
-  if (verdict || !folded) element("p", "count", summary, view.count);
+  const unmarked = verdict?.changes.filter((change) => change.stop === change).length;
+  const more = unmarked ? ` And ${unmarked} in words that stayed as they were.` : "";
+  if (verdict || !folded) element("p", "count", summary, view.count + more);
 }
 
 function addEntries(view, parent, entries) {

@@ -19,6 +19,7 @@ Grid = list[Cells]
 _COUNTERS = frozenset(["", *WORDS["tables"]["counters"].split()])
 _YEAR = re.compile(r"(19|20)\d\d")
 _MIN_TABLE_SHARE, _MIN_COLUMN_SHARE, _MIN_ROW_SHARE = 0.3, 0.5, 0.5
+_MAX_KEY_CELLS = 3
 _MAX_SHIFT = 50  # how far from its place a changed row or table is looked for
 
 
@@ -83,12 +84,14 @@ def _is_header(column: Cells) -> bool:
 
 
 def _rows(old: Grid, new: Grid) -> list[Link]:
-    """Equal ones, then those with one first cell that no other has, and then the most alike."""
+    """Equal ones, then those with first cells that no other has, and then the most alike."""
     links = _equal_ones(old, new)
-    left, right = _left_over(links, len(old), len(new))
-    counts = [Counter(row[:1] for row in grid) for grid in (old, new)]
-    keyed = {new[j][:1]: j for j in right if any(new[j][:1]) and counts[1][new[j][:1]] == 1}
-    links += [(i, keyed[key]) for i in left if (key := old[i][:1]) in keyed and counts[0][key] == 1]
+    for width in range(1, min(max(len(old[0]), 2), _MAX_KEY_CELLS + 1)):
+        left, right = _left_over(links, len(old), len(new))
+        counts = [Counter(row[:width] for row in grid) for grid in (old, new)]
+        keyed = {key: j for j in right if any(key := new[j][:width]) and counts[1][key] == 1}
+        unique = (i for i in left if counts[0][old[i][:width]] == 1)
+        links += [(i, keyed[key]) for i in unique if (key := old[i][:width]) in keyed]
     for left, right in _gaps(links, len(old), len(new)):
         shares = {(i, j): _row_share(old[i], new[j]) for i, j in _within_reach(left, right)}
         if left[:1] == right[:1] == [0] and len(left) == len(right):

@@ -6,6 +6,7 @@ import re
 OPEN, CLOSE = "⟦", "⟧"
 # Stand in a table's cell that is merged with the one before it, or with the one above.
 MERGED_LEFT, MERGED_UP = "⇠", "⇡"
+QUOTED = "│"  # before a quoted block, as the bar that a browser draws
 
 # No digits and no vowels, so that a fingerprint is one token, and neither a value nor a word.
 _LETTERS = "bcdfghjklmnpqrtv"

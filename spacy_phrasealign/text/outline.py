@@ -12,6 +12,7 @@ ROOT = -1
 
 _KEY = re.compile(r"[^:.!?\n]{1,40}:(\s|$)")
 _TITLE = re.compile(r"(?=.*[^\W\d_])(\S+[ \t]+){0,7}\S*[^\s.,;!?]")
+_INI_SECTION = re.compile(r"\[\[?[\w.:\" -]+\]\]?")
 _HEADING_MARK = re.compile(r"#{1,6}\s+")
 
 
@@ -100,7 +101,9 @@ class Outline:
                 second.kind != "heading" or first.level < second.level
             )
         if first.kind == "code":
-            return second.kind == "code" and first.level < second.level
+            opens = [bool(_INI_SECTION.fullmatch(self.written(n))) for n in (outer, inner)]
+            is_under = first.level < second.level or (opens == [True, False] and not first.level)
+            return second.kind == "code" and is_under
         if first.kind == "row":
             return bool(second.row) and self._heads_row(first, second)
         if second.kind in ("row", "code"):
@@ -122,8 +125,9 @@ class Outline:
         return self.is_label(outer) and not self.is_label(inner)
 
     def _heads_row(self, first: Block, second: Block) -> bool:
-        """The header, a row that is only a title, and one whose cell reaches down."""
+        """The header, a row that is only a title, and one whose cell holds for those below."""
         above, below = ([self.text[a:b] for a, b in row.cells] for row in (first, second))
         is_title = [len({*cells} - {"", MERGED_LEFT}) == 1 < len(cells) for cells in (above, below)]
-        reaches_down = MERGED_UP in below and MERGED_UP not in above
+        is_ditto = above[:1] != below[:1] == [""]
+        reaches_down = is_ditto or (MERGED_UP in below and MERGED_UP not in above)
         return not first.row or reaches_down or (is_title[0] and not is_title[1])

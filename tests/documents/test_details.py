@@ -254,3 +254,11 @@ def test_the_colour_of_an_empty_cell(both):
 def test_a_bar_that_is_an_empty_box(both):
     old, new = (f"Sales<div style='background:red;width:{n}%'></div>" for n in (30, 90))
     assert both(old, new)[1].endswith("has red width 90% in place 1\n")
+
+
+def test_the_colours_of_cells_are_exchanged_but_a_stripe_is_layout(both):
+    def page(*colours):
+        return "<table><tr><td bgcolor={}>Oak<td bgcolor={}>Elm".format(*colours)
+
+    assert len(set(both(page("red", "lime"), page("lime", "red"), "a.html"))) == 2
+    assert len(set(both(page("silver", "silver"), page("aqua", "aqua"), "a.html"))) == 1

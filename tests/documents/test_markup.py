@@ -121,7 +121,7 @@ def test_html(read, html, expected):
         ("See ![](a.png) and [terms](#old).", "See ⟦picture: (a.png)⟧ and terms (#old)."),
         ("~~The fee is waived.~~", "⟦struck out: The fee is waived.⟧"),
         ("- [x] a\n- [ ] b", "- ☒ a\n- ☐ b"),
-        ("> a\n>> b", "> a\n\n  > > b"),
+        ("> a\n>> b", "│ a\n\n  │ │ b"),
         ("[^x]: One.\n[^y]: Two.\n\na[^y] b[^x]", "a¹ b²\n\n1. Two.\n\n2. One."),
         ("a\n\n[^x]: Unused.", "a\n\n[x]. Unused."),
         ("---\nfees:\n  a: 1\n---\nb", "```\nfees:\n  a: 1\n```\n\nb"),
@@ -143,7 +143,7 @@ def test_blocks_know_their_nesting(read):
         ("paragraph", 2, "", "Use it."),
         ("item", 2, "", "- Now."),
         ("paragraph", 3, "", "Here."),
-        ("paragraph", 1, "", "> Said.¹"),
+        ("paragraph", 1, "", "│ Said.¹"),
         ("note", 0, "1.", "1. So."),
     ]
 

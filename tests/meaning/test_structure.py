@@ -252,3 +252,63 @@ def test_cells_are_edits_of_their_own_and_a_new_column_relates_its_rows(aligner)
     wider = "| Field | April | Tax | May |\n|---|---|---|---|\n| South | 7.3 | 1 | 8.4 |"
     alignment = aligner.align(old, wider)
     assert alignment.project(alignment.sentences[-1][0][0]).relation == "related"
+
+
+BANS = "Members must not:\n\n{} smoke indoors; or\n\n{} bring dogs,{}without asking the warden."
+SHIFTS = "| Day | Name |\n|---|---|\n| Monday | Ida |\n| | {} |\n| Friday | Leo |\n| | {} |"
+GOODS = "The refund is for {}.\n\n| No | Goods |\n|---|---|\n| 1 | {} |\n| 2 | {} |\n| 3 | Ink |"
+RULES = "| Rule | Port |\n|---|---|\n| {} | 25 |\n| {} | 25 |\n| log | 80 |"
+RATES = "| Room | {} |\n|---|---|\n| Loft | {} |\n| Den | 7 |"
+JAM = "# {}\n\n- Wash the plums.\n- {}.\n- {}."
+SOUP = "Peel the beets. Then boil them. {}. {}."
+
+
+@pytest.mark.parametrize(
+    "text, old, new",
+    [
+        (BANS, ("(a)", "(b)", "\n\n"), ("(a)", "(b)", " ")),
+        (BANS, ("1.", "2.", " "), ("1.", "2.", "\n\n")),
+        (SHIFTS, ("Max", "Eva"), ("Eva", "Max")),
+        (GOODS, ("item 2", "Pens", "Paper"), ("item 2", "Paper", "Pens")),
+        (GOODS, ("row 1", "Pens", "Paper"), ("row 1", "Paper", "Pens")),
+        (RULES, ("allow", "deny"), ("deny", "allow")),
+        (RATES, ("Class", "***"), ("Class", "*")),
+        (RATES, ("Version", "3.10"), ("Version", "3.1")),
+        (JAM, ("Method", "Add sugar", "Boil hard"), ("Method", "Boil hard", "Add sugar")),
+        (SOUP, ("Drain the pot", "Add the salt"), ("Add the salt", "Drain the pot")),
+        ("Parking is free.{}\n\n* On Sundays.", ("",), ("*",)),
+        ("A lesson costs $30{}\n\n* On Sundays.", ("*",), ("",)),
+        ("{} and {} own 70% and 30% respectively.", ("Ida", "Leo"), ("Leo", "Ida")),
+        ("Debts are paid in this order: {}, tax, {}.", ("rent", "wages"), ("wages", "rent")),
+        ("The club shall expel members{} who have not paid.", ("",), (",",)),
+        ("Guests may {}swim in the lake in July{}.", ("only ", ""), ("", " only")),
+        ("Each party shall bear {} costs.", ("the",), ("its",)),
+        ("The warden may open the {} lockers.", ("member's",), ("members'",)),
+    ],
+)
+def test_a_small_shift_is_not_cleared(check, text, old, new):
+    assert listed(check(text.format(*old), text.format(*new)))
+
+
+@pytest.mark.parametrize(
+    "text, old, new",
+    [
+        (BANS, ("(a)", "(b)", "\n"), ("(a)", "(b)", " ")),
+        (GOODS, ("item 2", "Pens", "Paper"), ("item 1", "Paper", "Pens")),
+        (RATES, ("Price", "3.10"), ("Price", "3.1")),
+        (
+            JAM,
+            ("Chores", "Feed the cat", "Mow the lawn"),
+            ("Chores", "Mow the lawn", "Feed the cat"),
+        ),
+        ("Parking is {}.\n\nSo is tea.", ("free",), ("*free*",)),
+    ],
+)
+def test_what_only_looks_like_such_a_shift(check, text, old, new):
+    assert listed(check(text.format(*old), text.format(*new))) == []
+
+
+def test_rows_are_told_apart_by_several_cells(check):
+    rows = "| Drink | Size | Price |\n|---|---|---|\n| Tea | {} | {} |\n| Tea | {} | {} |"
+    found = check(rows.format("Small", 2, "Large", 3), rows.format("Large", 2, "Small", 4))
+    assert sorted(listed(found)) == [("number", "2", "4"), ("number", "3", "2")]

@@ -118,3 +118,24 @@ def test_every_finding_is_in_one_entry_and_every_new_word_is_shown(check, seed):
     assert sum(len(entry.findings) for entry in entries) == len(alignment.verdict.listed)
     text = "".join(run.new for entry in entries for runs in entry.text for run in runs)
     assert text.count("zebra") >= 4
+
+
+@pytest.mark.parametrize(
+    "old, new, expected",
+    [
+        (
+            "Room   Guest   Nights\nLoft   Ida     2\nDen    Leo     3",
+            "Room  Guest  Nights\nDen   Leo    4\nLoft  Ida    2",
+            "Room: Den; Guest: Leo; Nights: [!3 -> 4!]",
+        ),
+        (FEES.replace("$9", "(90)"), FEES.replace("$9", "90"), "Setup: (90) -> 90"),
+        ("| Flat | Rent |\n|-|-|\n| 4 | 50 |", "| Flat | Rent |\n|-|-|\n| 4 | 60 |", "\nFlat 4 ("),
+        (
+            LEASE.replace("£5,000.", "£5,000,\n\nif it is asked to."),
+            LEASE.replace("£5,000.", "£5,000, if it is asked to."),
+            '"if it is asked to." was after the list, and is within an item',
+        ),
+    ],
+)
+def test_an_entry_says_what_happened(check, old, new, expected):
+    assert expected in shown(check(old, new))

@@ -72,8 +72,9 @@ def nesting(paragraph: str, depth: int) -> Detail:
 
 
 def shading(cells: Sequence[tuple[str, str]]) -> Detail:
-    """Of a row's cells, given as text and colour. A colour behind no words emphasises none."""
-    usual = {"", *(colour for text, colour in cells if text.strip())}
+    """Of a row's cells, given as text and colour. One colour for all of its words is a stripe."""
+    behind_words = {colour for text, colour in cells if text.strip()}
+    usual = {"", *behind_words} if len(behind_words) == 1 else {""}
     shaded = [f"{own} in place {n}" for n, (_, own) in enumerate(cells, 1) if own not in usual]
     subject = first_words(" ".join(text for text, _ in cells)) or "…"
     return Detail(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ...text.layout import indent_of
-from ...text.notation import marked
+from ...text.notation import QUOTED, marked
 from .details import Reading
 from .elements import TABLE_END, Element, address_after, note, row, scripted, squeezed
 from .web.details import page_details
@@ -67,7 +67,9 @@ def _blocks(parts: Iterable[Part], nesting: _Nesting) -> list[Element]:
         blocks += [part for part in alike if isinstance(part, Element)]
         for line in map(squeezed, lines(part for part in alike if isinstance(part, Run))):
             if line:
-                blocks.append(Element("paragraph", "> " * nesting.quotes + line, nesting.level))
+                blocks.append(
+                    Element("paragraph", f"{QUOTED} " * nesting.quotes + line, nesting.level)
+                )
     return blocks
 
 
@@ -81,7 +83,7 @@ def _parts(node: Node, nesting: _Nesting) -> list[Part]:
         texts = [part.text for part in parts if part.text]
         ends_line = is_block and not (texts and texts[-1].endswith(LINE_BREAK))
         return parts + [Run(LINE_BREAK)] * ends_line
-    quoted = [Element("paragraph", ">" * nesting.quotes, nesting.level)] * bool(nesting.quotes)
+    quoted = [Element("paragraph", QUOTED * nesting.quotes, nesting.level)] * bool(nesting.quotes)
     if _is_code(node):
         return [*quoted, _code(node, nesting)]
     if node.tag == "table" or any(map(_is_row, node.elements)):
@@ -95,7 +97,9 @@ def _parts(node: Node, nesting: _Nesting) -> list[Part]:
 def _block(node: Node, nesting: _Nesting) -> list[Element]:
     if node.tag in _HEADINGS:
         text = _flat(node)
-        return [Element("heading", text and "> " * nesting.quotes + text, _HEADINGS[node.tag])]
+        return [
+            Element("heading", text and f"{QUOTED} " * nesting.quotes + text, _HEADINGS[node.tag])
+        ]
     if "data-note" in node.attributes:
         return [note(node.get("data-note"), _flat(node))]
     if node.tag == "li":

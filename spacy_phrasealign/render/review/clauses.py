@@ -3,9 +3,11 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from functools import cached_property
+from itertools import filterfalse, pairwise
 
 from ...alignment import Alignment
+from ...lang.lexicon import WORDS
 from ...text.analysed import AnalysedText
 from ...text.notation import MERGED_LEFT, MERGED_UP
 from ...text.outline import ROOT
@@ -14,6 +16,7 @@ from ...text.ranges import apart, single
 Clause = tuple[int, int]  # a side, and the first block there. The new side, if it has the clause
 
 _MAX_TITLE_WORDS, _MAX_TERSE_WORDS = 10, 3
+_BARE_COUNTERS = frozenset(WORDS["tables"]["counters"].split())
 _OPENING_WEIGHT = 1000  # a clause is known by its title
 
 
@@ -73,10 +76,7 @@ class Names:
     def _title(self, block: int) -> str:
         own, outline = self.outline.blocks[block], self.outline
         if own.kind == "row":
-            named = [cell for cell in self.cells(block) if cell not in ("", MERGED_LEFT, MERGED_UP)]
-            name = next((cell for cell in named[:2] if not cell.isdecimal()), "".join(named[:1]))
-            is_merged = self.cells(block)[:1] == [MERGED_UP] and outline.parents[block] != ROOT
-            return f"{self._title(outline.parents[block])} › {name}" if is_merged else name
+            return self._row_title(block)
         written = outline.written(block).removeprefix(own.number).strip(" :")
         has_children = outline.parents[block + 1 : block + 2] == [block]
         if own.kind == "heading" or (has_children and outline.is_label(block)):
@@ -86,6 +86,32 @@ class Names:
         opening = self._first_sentence(block).removeprefix(own.number).strip()
         goes_on = has_children or len(opening) < len(written)
         return opening.strip(".:") if goes_on and self._is_title(opening) else ""
+
+    def _row_title(self, row: int) -> str:
+        """Its first cell: "Flat 2" for a bare number, and "Tea, Large" if there is more tea."""
+        cells, parent = self.cells(row), self.outline.parents[row]
+        named = [cell for cell in cells if cell not in ("", MERGED_LEFT, MERGED_UP)][:2]
+        if not named:
+            return ""
+        header, name = self.headers(row)[0], named[0]
+        if name.isdecimal():
+            is_named = (
+                cells[0] == name and header.isalpha() and header.lower() not in _BARE_COUNTERS
+            )
+            name = f"{header} {name}" if is_named else next(filterfalse(str.isdecimal, named), name)
+        elif cells[0] == name and self._first_cells[parent, name] > 1:
+            name = ", ".join(
+                own for own in named if own == name or not any(map(str.isdecimal, own))
+            )
+        is_under = (
+            parent != ROOT and cells[0] in ("", MERGED_UP) and self.outline.blocks[parent].row
+        )
+        return f"{self.cells(parent)[0]} › {name}" if is_under else name
+
+    @cached_property
+    def _first_cells(self) -> Counter[tuple[int, str]]:
+        rows = (n for n, own in enumerate(self.outline.blocks) if own.cells)
+        return Counter((self.outline.parents[n], self.cells(n)[0]) for n in rows)
 
     def _is_title(self, opening: str) -> bool:
         """Its words have capitals, or are too few for a sentence."""

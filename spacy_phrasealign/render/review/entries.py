@@ -148,7 +148,12 @@ class _Review:
         lines, excerpt = own.in_order, Excerpt(self.texts, listed)
         if own.title == _RENUMBERED:
             places = dict.fromkeys(self.clauses.place(line.clause) for line in lines)
-            title = f"{own.title}, {counted(len(lines), 'time')}"
+            has_numbers = any(
+                self.texts[own.side].outline.blocks[own.block].number for own in lines
+            )
+            title = (
+                f"{own.title if has_numbers else 'Nested otherwise'}, {counted(len(lines), 'time')}"
+            )
             return entry._replace(place=title, times=len(lines), places=list(filter(None, places)))
         if own.recurs:
             count = len(own.spots)

@@ -50,6 +50,8 @@ def _says(names: list[Names], found: Difference) -> str:
     if len(sides) == 1 and column_under(last.text, tokens):
         return f'column "{wording(last.text, tokens)}"'
     quoted = [wording(own.text, _with_unit(own.text, at, found)) for own, at in sides]
+    if found.kind == "placement" and (joined := _left_or_joined_a_list(sides)):
+        return joined
     if found.kind == "placement":
         (old, before), (new, after) = (_home(*side) for side in sides)
         what = f'"{_opening(quoted[-1])}"'
@@ -65,6 +67,24 @@ def _says(names: list[Names], found: Difference) -> str:
         return f'"{_opening(quoted[0])}" is {now} struck out or hidden'
     column = _column(last, tokens)
     return f"{column}: " * bool(column) + " -> ".join(quoted)
+
+
+def _left_or_joined_a_list(sides: list[tuple[Names, Range]]) -> str:
+    ends = [(names.outline, names.text.block_of(at[1] - 1)) for names, at in sides]
+    for side, (outline, block) in enumerate(ends):
+        (other, inside), kinds = (
+            ends[-1 - side],
+            [own.kind for own in outline.blocks[block - 1 : block + 1]],
+        )
+        words = outline.written(block)
+        is_within = (
+            other.blocks[inside].kind == "item"
+            and len(other.written(inside).split()) > len(words.split()) + 1
+        )
+        if kinds == ["item", "paragraph"] and is_within:
+            places = ["after the list", "within an item"][:: -1 if side else 1]
+            return f'"{_opening(words)}" was {places[0]}, and is {places[1]}'
+    return ""
 
 
 def _unread_at(text: AnalysedText, tokens: Range) -> str:
@@ -87,6 +107,8 @@ def _with_unit(text: AnalysedText, tokens: Range, found: Difference) -> Range:
     for value in text.words.lexicon.values(text.outline.text[shift:stop]):
         x, y = (shift + edge for edge in value.characters)
         a, b = (min(a, x), max(b, y)) if a < y and x < b else (a, b)
+    if (text.outline.text[a - 1 : a], text.outline.text[b : b + 1]) == ("(", ")"):  # maybe a loss
+        a, b = a - 1, b + 1
     if text.tokens_at((a, b)) != tokens:
         return text.tokens_at((a, b))
     is_bare = all(token.like_num for token in text.span(tokens)) and found.kind == "number"

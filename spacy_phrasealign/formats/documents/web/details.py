@@ -15,7 +15,7 @@ def page_details(page: Page) -> Iterator[Detail]:
     nodes = [page.root, *page.root.descendants()]
     yield from _links(page.root, {unquote(node.get("href")) for node in nodes})
     for boxes in ([own for own in node.elements if own.tag in _BOXES] for node in nodes):
-        if any(map(_is_empty, boxes)):
+        if any(_is_empty(own) or own.tag == "td" for own in boxes):
             yield shading([(own.text, _look(own)) for own in boxes])
     if page.sheets.missing:
         yield from map(_selectors, nodes)
