@@ -8,7 +8,7 @@ import re
 import secrets
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -103,6 +103,35 @@ def _stray_byte(name: str, error: UnicodeDecodeError) -> FormatError:
         f"Line {line} of {name} has the byte {error.object[error.start]:#x}, which does not fit "
         "the file's encoding. Correct it, or name the encoding, as in --encoding utf-8."
     )
+
+
+def check_writable(path: Path, force: bool, inputs: Iterable[Path], option: str) -> None:
+    """Refuse, before any work is done, an output that cannot or should not be written.
+
+    option: how the user says `force`.
+    """
+    if not path.parent.is_dir():
+        raise OutputError(f"There is no folder {path.parent}. Make it, or choose another output.")
+    if path.exists() and not path.is_file():
+        raise OutputError(f"{path} is not a regular file. Choose another output.")
+    if path.exists() and any(_is_read_from(path, own) for own in inputs):
+        raise OutputError(f"{path} is the input too. Choose another output.")
+    if path.exists() and not force:
+        raise OutputError(f"{path} exists. Give {option} to overwrite it.")
+
+
+def is_unfinished(path: Path | None) -> bool:
+    """Whether a long run began to write it, and was cut off."""
+    return path is not None and Path(f"{path}.progress").exists()
+
+
+def _is_read_from(path: Path, given: Path) -> bool:
+    if str(given) != "-":
+        return given.exists() and path.samefile(given)
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    except (AttributeError, OSError, ValueError):  # standard input is closed, or no file
+        return False
 
 
 @contextmanager

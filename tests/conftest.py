@@ -63,3 +63,15 @@ def run(monkeypatch, aligner):
 
     monkeypatch.setattr(Choice, "load", load_once)
     return lambda *args, **kwargs: CliRunner().invoke(app, list(map(str, args)), **kwargs)
+
+
+@pytest.fixture
+def translating(run, monkeypatch, multilingual):
+    """`run`, with the multilingual aligner loaded only once too."""
+    load = Choice.load
+
+    def load_once(own, checker=None):
+        return multilingual if own.target_lang and checker is None else load(own, checker)
+
+    monkeypatch.setattr(Choice, "load", load_once)
+    return run

@@ -1,10 +1,11 @@
 import errno
 import os
+from pathlib import Path
 
 import pytest
 
 from spacy_phrasealign.errors import FormatError, OutputError
-from spacy_phrasealign.files import read_text, replacing
+from spacy_phrasealign.files import check_writable, read_text, replacing
 
 TEXT = "The café shut. It’s gone, and so is our €5.\nZoë left.\n"
 
@@ -80,3 +81,10 @@ def test_replacing_keeps_a_link_and_permissions(tmp_path):
     with replacing(link) as new:
         new.write_text("new")
     assert link.is_symlink() and path.read_text() == "new" and path.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_on_standard_input_is_not_replaced(tmp_path, monkeypatch):
+    (path := tmp_path / "in.tsv").write_text("a\tb\n")
+    with path.open() as file, pytest.raises(OutputError, match="the input too"):
+        monkeypatch.setattr("sys.stdin", file)
+        check_writable(path, True, [Path("-")], "--force")

@@ -14,6 +14,7 @@ from ..text.analysed import Texts
 from ..text.ranges import Link, Ranges
 from .blocks import Found, Part, Taken
 from .copies import arcs_of_copies, links_of_copies, mend_broken_words
+from .markup import link_markup
 
 
 class Assembly:
@@ -78,6 +79,7 @@ class Assembly:
         draft.links.update(dict.fromkeys(copied, 1.0))
         if arcs:
             draft.arcs += arcs_of_copies(draft.texts, copied)
+        link_markup(draft)
 
     def _between_rows(self) -> Iterator[Link]:
         """Rows that correspond need not share a word, and a parser may have cut them up."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..text.analysed import Texts, same_language
+from ..text.markup import is_markup
 from ..text.ranges import Range
 from ..text.spelling import same_spelling
 from .rows import LinkRow, PairRow
@@ -32,10 +33,13 @@ class AlignmentIndex:
             return forms == target.forms[slice(*right)] and all(
                 (form[0].isupper() and not any(form.casefold() in own for own in small))
                 or form.isdecimal()
+                or is_markup(form)
                 or not any(map(str.isalnum, form))
                 for form in forms
             )
         if source.folded[slice(*left)] == target.folded[slice(*right)]:
+            return True
+        if (source.wrapped or target.wrapped) and source.unspaced(*left) == target.unspaced(*right):
             return True
         return bool(source.broken or target.broken) and same_spelling(
             source.spelling(*left), target.spelling(*right)

@@ -14,6 +14,7 @@ Op = Literal["keep", "replace", "insert", "delete"]
 Kind = Literal[
     "number", "unit", "date", "name", "negation", "modality", "quantifier", "opposite", "swap",
     "broader", "narrower", "different", "added", "dropped", "placement", "reference",
+    "markup", "untranslated",
 ]  # fmt: skip
 
 # The highest score of a doubt, and that of a difference which nothing could judge.

@@ -25,11 +25,15 @@ _SIGNS = {"related": "~", "unsure": "-"}
 class Output:
     """Each row becomes bytes that are appended to a file. That is what makes a run resumable.
 
-    A run's journal keeps the repr, so an unfinished run resumes only while that stays the same.
+    A run's journal keeps its `settings`, and an unfinished run resumes only with the same.
     """
 
     placeholder = b""  # stands for a bad row
     spooled = False  # whether those bytes are only the input to `finish`
+
+    @property
+    def settings(self) -> str:
+        return repr(self)
 
     def header(self) -> bytes:
         return b""

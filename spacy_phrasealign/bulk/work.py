@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..alignment import Alignment
 from ..corpora.pharaoh import split_tokens
 from ..errors import FormatError, MissingParseError
 from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
-from ..pipeline.batches import in_own_pipelines, text_in
+from ..pipeline.batches import in_own_pipelines, texts_in
 from ..text.limits import check_characters
 from ..text.vocabs import vocab_for
 from .outputs import Output
@@ -73,17 +74,19 @@ class Task(NamedTuple):
             aligner.align_pairs(pairs, threshold=self.threshold, annotate=False, check=self.check)
         )
 
-    def _texts(self, aligner: Aligner, row: Row) -> Iterator[str | Doc]:
-        for text, language in zip((row.source, row.target), self.languages, strict=True):
-            yield self._text(aligner, text, language)
-
-    def _text(self, aligner: Aligner, text: str, language: str | None) -> str | Doc:
-        check_characters(text)
+    def _texts(self, aligner: Aligner, row: Row) -> Sequence[str | Doc]:
+        texts = row.source, row.target
+        for text in texts:
+            check_characters(text)
         if not self.tokenized:
-            return text_in(language, text, aligner.nlp)
-        words = split_tokens(text)
-        spaces = [n < len(words) for n in range(1, len(words) + 1)]
-        return Doc(vocab_for(language or "", aligner.vocab), words, spaces)
+            return texts_in(self.languages, texts, aligner.nlp)
+        vocabs = (vocab_for(language or "", aligner.vocab) for language in self.languages)
+        return list(map(_split_at_spaces, texts, vocabs))
+
+
+def _split_at_spaces(text: str, vocab: Vocab) -> Doc:
+    words = split_tokens(text)
+    return Doc(vocab, words, [n < len(words) for n in range(1, len(words) + 1)])
 
 
 def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -14,6 +14,7 @@ import typer
 from typer.core import TyperCommand
 
 from ..errors import OutputError, PhraseAlignError
+from ..files import is_unfinished
 from ..formats.pairs.layout import Hints
 from ..formats.pairs.reader import PairFile, Row
 from ..render.plain import one_line
@@ -28,9 +29,13 @@ if TYPE_CHECKING:
 _input = partial(typer.Option, rich_help_panel="Input (found out, unless it is ambiguous)")
 _running = partial(typer.Option, rich_help_panel="Running")
 _ADDRESS = re.compile(r"auto|local|.+:\d+")
+_SPACY_CODES = {"no": "nb", "iw": "he", "in": "id"}
 
 Pairs = Annotated[
-    Path, typer.Argument(help="TSV, CSV, JSONL or `source ||| target` lines; - is standard input.")
+    Path,
+    typer.Argument(
+        help="TSV, CSV, JSONL, .po, XLIFF or `source ||| target` lines; - is standard input."
+    ),
 ]
 Targets = Annotated[
     Path | None, typer.Argument(help="For two parallel files: the one with the targets.")
@@ -53,7 +58,7 @@ class CommandWithRay(TyperCommand):
 @dataclass(frozen=True)
 class Reading:
     format: Annotated[
-        Literal["tsv", "csv", "jsonl", "bars"] | None, _input(help="bars is |||.")
+        Literal["tsv", "csv", "jsonl", "bars", "po", "xliff"] | None, _input(help="bars is |||.")
     ] = None
     delimiter: Annotated[str | None, _input(help="What separates cells; 'tab' for a tab.")] = None
     header: Annotated[bool | None, _input(help="Whether the first row names the columns.")] = None
@@ -97,12 +102,12 @@ class Running:
             raise typer.BadParameter("it needs a file: give --output.", param_hint="--resume")
         if self.workers and not self.ray:
             raise typer.BadParameter("it needs --ray.", param_hint="--workers")
-        if _is_unfinished(path) and not (self.force or self.resume):
+        if is_unfinished(path) and not (self.force or self.resume):
             raise OutputError(
                 f"{path} is unfinished. Give --resume to go on, or --force to start again."
             )
         check_output(path, self.force or self.resume, *inputs)
-        if self.resume and not (self.force or _is_unfinished(path)) and path and path.exists():
+        if self.resume and not (self.force or is_unfinished(path)) and path and path.exists():
             say(f"{path} has no unfinished run, and was left as it is.")
             return False
         return True
@@ -130,6 +135,7 @@ def run_file(
     if not running.has_work(path, *paths):
         return
     source = reading.open(*paths, keep_empty)
+    choice = _with_languages_of(source, choice)
 
     from ..bulk.work import Task
 
@@ -141,6 +147,29 @@ def run_file(
     if bad:
         say(f"{bad:,} bad row(s) were left out.")
         raise typer.Exit(1)
+
+
+def _with_languages_of(source: PairFile, choice: Choice) -> Choice:
+    """Those that a catalog names, where no option does."""
+    from spacy.util import get_lang_class
+
+    def known(tag: str) -> str | None:
+        code = re.split("[-_@. ]", tag.lower())[0]
+        try:
+            return get_lang_class(_SPACY_CODES.get(code, code)).lang if code else None
+        except ImportError:
+            return "xx"
+
+    if not any(source.languages):
+        return choice
+    source_lang, target_lang = map(known, source.languages)
+    if {source_lang, target_lang} <= {None, "en"} and choice.model is None:
+        return choice
+    return replace(
+        choice,
+        source_lang=choice.source_lang or source_lang,
+        target_lang=choice.target_lang or target_lang,
+    )
 
 
 def run_task(
@@ -172,13 +201,9 @@ def run_task(
 
     if path is None:
         return _to_standard_output(task.output, results(source, 0))
-    settings = f"{on_cpu.settings} {task.output} tokenized={task.tokenized}"
+    settings = f"{on_cpu.settings} {task.output.settings} tokenized={task.tokenized}"
     journal = Journal(path, task.output, f"{settings} {checking}" if task.check else settings)
-    return _to_file(journal, source, results, running.resume and _is_unfinished(path))
-
-
-def _is_unfinished(path: Path | None) -> bool:
-    return path is not None and Path(f"{path}.progress").exists()
+    return _to_file(journal, source, results, running.resume and is_unfinished(path))
 
 
 def _to_standard_output(output: "Output", batches: Iterator[list["Result"]]) -> tuple[int, int]:

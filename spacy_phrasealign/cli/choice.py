@@ -68,11 +68,11 @@ class Choice:
         self, texts: Sequence[str], checking: Checking, blocks: Sequence[Sequence[Block]] = ((), ())
     ) -> "Alignment":
         """`blocks`: each text's, where its reader knew them."""
-        from ..pipeline.batches import structured, text_in
+        from ..pipeline.batches import structured, texts_in
 
         aligner = self.load(checking.checker)
-        sides = zip(self.languages, texts, blocks, strict=True)
-        pair = (structured(aligner, text_in(code, t, aligner.nlp), own) for code, t, own in sides)
+        sides = zip(texts_in(self.languages, texts, aligner.nlp), blocks, strict=True)
+        pair = (structured(aligner, *side) for side in sides)
         return aligner.align(*pair, threshold=self.threshold, annotate=False, check=checking.check)
 
     def load(self, checker: str | None = None) -> "Aligner":

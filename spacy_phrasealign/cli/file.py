@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ..bulk.outputs import Output
 
 _BY_SUFFIX = {f".{kind}": kind for kind in ("jsonl", "tsv", "csv", "pharaoh", "html")}
-_BY_SUFFIX |= {".ndjson": "jsonl", ".align": "pharaoh", ".spacy": "docbin"}
+_BY_SUFFIX |= {".ndjson": "jsonl", ".align": "pharaoh", ".spacy": "docbin", ".txt": "findings"}
 
 
 def file(
@@ -24,7 +24,7 @@ def file(
         Path | None, typer.Option("--output", "-o", help="Default: standard output.")
     ] = None,
     to: Annotated[
-        Literal["jsonl", "tsv", "csv", "pharaoh", "docbin", "html"] | None,
+        Literal["jsonl", "tsv", "csv", "pharaoh", "docbin", "html", "findings"] | None,
         typer.Option(help="The output's format. Default: by its suffix."),
     ] = None,
     html: Html = None,
@@ -47,6 +47,7 @@ def file(
         raise typer.BadParameter("a DocBin needs a file: give --output.", param_hint="--to")
 
     def make_output(source: PairFile) -> "Output":
+        from ..bulk.findings import Findings
         from ..bulk.outputs import Docs, JsonLines, Page, Pharaoh, Table
 
         columns = None if source.columns is None else tuple(source.columns)
@@ -56,6 +57,7 @@ def file(
             "csv": Table(",", columns, checking.check),
             "pharaoh": Pharaoh(reading.tokenized),
             "docbin": Docs(),
+            "findings": Findings(source.name),
             "html": Page(Path(source.name).name),
         }[kind]
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import OutputError
+from ..files import check_writable
 from ..render.plain import one_line
 
 _meaning = partial(typer.Option, rich_help_panel="Meaning")
@@ -59,14 +59,5 @@ def say(message: str) -> None:
 
 
 def check_output(path: Path | None, force: bool, *inputs: Path | None) -> None:
-    """Refuse, before any work is done, an output that cannot or should not be written."""
-    if path is None:
-        return
-    if not path.parent.is_dir():
-        raise OutputError(f"There is no folder {path.parent}. Make it, or choose another output.")
-    if path.exists() and not path.is_file():
-        raise OutputError(f"{path} is not a regular file. Choose another output.")
-    if path.exists() and any(own and own.exists() and path.samefile(own) for own in inputs):
-        raise OutputError(f"{path} is the input too. Choose another output.")
-    if path.exists() and not force:
-        raise OutputError(f"{path} exists. Give --force to overwrite it.")
+    if path is not None:
+        check_writable(path, force, filter(None, inputs), "--force")

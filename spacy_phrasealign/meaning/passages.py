@@ -8,6 +8,7 @@ from itertools import accumulate, groupby, pairwise
 import torch
 
 from ..alignment.draft import Draft
+from ..forms import unwrapped
 from ..text.analysed import AnalysedText
 from ..text.blocks import Block
 from ..text.ranges import Link, Range
@@ -45,14 +46,15 @@ class Wording:
     @cached_property
     def written(self) -> list[str]:
         doc = self.text.doc
-        return [doc[token].text for token in self.tokens]
+        return [unwrapped(doc[token].text) for token in self.tokens]
 
     @cached_property
     def _pieces(self) -> list[str]:
         """Each word as it is written, with one space in the place of any that follow it."""
         offsets = self.text.offsets[self.tokens].tolist()
+        broken, wrapped = self.text.words.broken, self.text.words.wrapped
         spaces = [
-            this[1] < following[0] and position not in self.text.words.broken
+            this[1] < following[0] and position not in broken and position not in wrapped
             for position, (this, following) in zip(self._positions, pairwise(offsets), strict=False)
         ]
         return [word + " " * space for word, space in zip(self.written, [*spaces, 0], strict=False)]

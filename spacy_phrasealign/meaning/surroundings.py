@@ -8,10 +8,12 @@ from ..alignment.rows import Difference
 from ..text.analysed import same_language
 from .cells import cell_differences
 from .counterparts import Counterparts
+from .markup import MarkupCheck
 from .placement import misplaced
 from .pronouns import stranded_pronouns
 from .references import trace_references
 from .unseen import Unseen
+from .untranslated import untranslated
 
 
 class Surroundings(NamedTuple):
@@ -22,10 +24,14 @@ class Surroundings(NamedTuple):
 
 
 def surroundings_of(draft: Draft) -> Surroundings:
+    markup = MarkupCheck(draft)
     if not draft.groups:
-        return Surroundings([], [set(), set()])
-    unseen = Unseen(draft)
-    found = Surroundings(list(unseen.differences()), unseen.marks)
+        return Surroundings(list(markup.differences()), [set(), set()])
+    unseen, left = Unseen(draft), list(untranslated(draft))
+    found = Surroundings([*unseen.differences(), *markup.differences(), *left], unseen.marks)
+    for side, settled in enumerate(found.settled):
+        settled.update(markup.settled(side))
+        settled.update(token for own in left if own.is_change for token in range(*own.ranges[side]))
     if same_language(draft.texts) and all(len(text.sentences) > 1 for text in draft.texts):
         parts = Counterparts(draft)
         couples, stale = trace_references(parts)

@@ -245,7 +245,7 @@ class Aligner(TrainablePipe):
             judge = partial(check_meaning, checker=self.checker, relation=self._scorer.relation)
             stages = stages._replace(judge=judge, checks=True)
         elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
-        docs = pairs_as_docs(pairs, self.preprocess)
+        docs = pairs_as_docs(pairs, self.nlp, self.preprocess)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):
             warnings.warn(
                 "This aligner has run in another pipeline, but strings go through its first. If "

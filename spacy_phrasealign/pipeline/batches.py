@@ -1,8 +1,8 @@
 """Texts as users give them, in any language: turned into Docs, and guarded in a batch."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import Any
 
 import spacy
@@ -13,7 +13,11 @@ from spacy.util import minibatch
 from ..errors import ModelError
 from ..text.blocks import BLOCKS_KEY, Block
 from ..text.limits import MAX_CHARACTERS, check_characters, keep_rules_whole
+from ..text.markup import find_markup
+from ..text.ranges import Range
+from ..text.tokens import across_wraps, keeping_whole
 from ..text.vocabs import lasting_doc
+from ..text.wrapping import wraps_in
 
 _BATCH_DOCS = 256
 # Sudachi refuses more than 48 KB at once.
@@ -23,7 +27,7 @@ Text = Doc | Span | str
 
 
 def pairs_as_docs(
-    pairs: Sequence[Any], preprocess: Callable[[list], Iterator[tuple[Doc, int]]]
+    pairs: Sequence[Any], nlp: Language, preprocess: Callable[[list], Iterator[tuple[Doc, int]]]
 ) -> list[Doc | Span]:
     """Each source and target in turn. Strings go through the pipeline, as their Docs would."""
     for pair in pairs:
@@ -36,7 +40,9 @@ def pairs_as_docs(
         if isinstance(text, str):
             check_characters(text)
     strings = [(text, i) for i, text in enumerate(texts) if isinstance(text, str)]
-    docs = {i: lasting_doc(doc) for doc, i in preprocess(strings)} if strings else {}
+    ready = [text for pair in pairs for text in texts_in((None, None), pair, nlp)]
+    todo = [(ready[i], i) for _, i in strings]
+    docs = {i: lasting_doc(doc) for doc, i in preprocess(todo)} if strings else {}
     for text, i in strings:
         if i not in docs:
             raise ValueError(f"An error handler dropped the text {text[:40]!r}.")
@@ -44,12 +50,13 @@ def pairs_as_docs(
 
 
 def structured(aligner: Any, text: str | Doc, blocks: Sequence[Block]) -> str | Doc:
-    """The text, with the blocks that its reader knew. A string goes through the pipeline."""
-    if not blocks:
+    """What `texts_in` gave, with the blocks that its reader knew, and through its pipeline."""
+    if isinstance(text, str) and not blocks:
         return text
     doc = aligner.nlp.make_doc(text) if isinstance(text, str) else text
-    doc.user_data[BLOCKS_KEY] = tuple(blocks)
-    return next(aligner.preprocess([(doc, 0)]))[0] if isinstance(text, str) else doc
+    if blocks:
+        doc.user_data[BLOCKS_KEY] = tuple(blocks)
+    return next(aligner.preprocess([(doc, 0)]))[0] if doc.lang_ == aligner.nlp.lang else doc
 
 
 def guarded(pipe: Any, work: Callable[[list[Any]], list[Any]], batch: list[Any]) -> Iterator[Any]:
@@ -85,11 +92,53 @@ def _blank_pipeline(language: str) -> Language:
     return nlp
 
 
-def text_in(language: str | None, text: str, nlp: Language) -> str | Doc:
-    """What to give `nlp`'s aligner for it. Another language gets its tokenizer alone."""
-    if language is None or language == nlp.lang:
-        return text
+def texts_in(
+    languages: Sequence[str | None],
+    texts: Sequence[Any],
+    nlp: Language,
+    borders: Collection[int] = (),
+    cuts: Collection[int] = (),
+) -> list[Any]:
+    """A pair, each string as `text_in` gives it, with its placeholders and tags kept whole.
+
+    borders: characters of the source at which a token must be free to start or end.
+    cuts: those at which one must.
+    """
+    if not any(isinstance(text, str) for text in texts):
+        return list(texts)
+    codes = {
+        (code or nlp.lang) if isinstance(text, str) else text.doc.lang_
+        for code, text in zip(languages, texts, strict=True)
+    }
+    written = [text if isinstance(text, str) else text.text for text in texts]
+    marks = find_markup(written, translated=len(codes) > 1)
+    if len(codes) == 1 and not all(isinstance(text, str) for text in texts):
+        marks = [[], []]  # a Doc keeps its tokens, and the same words must get the same ones
+    old, new = ([mark[:2] for mark in own] for own in marks)
+    old = [(a, b) for a, b in old if not any(a < at < b for at in (*borders, *cuts))]
+    wholes = sorted({*old, *zip(cuts, cuts, strict=True)}), new
+    return [
+        text_in(code, text, nlp, whole) if isinstance(text, str) else text
+        for code, text, whole in zip(languages, texts, wholes, strict=True)
+    ]
+
+
+def text_in(
+    language: str | None, text: str, nlp: Language, whole: Sequence[Range] = ()
+) -> str | Doc:
+    """What to give `nlp`'s pipeline for it. Another language gets its tokenizer alone.
+
+    whole: the characters that are to be one token each.
+    """
     check_characters(text)
+    code = str(language or nlp.lang)
+    tokenize = nlp.make_doc if code == nlp.lang else partial(_tokenized, code)
+    if code in ("zh", "ja") and wraps_in(text):
+        return keeping_whole(partial(across_wraps, tokenize), text, whole)
+    return keeping_whole(tokenize, text, whole) if whole or code != nlp.lang else text
+
+
+def _tokenized(language: str, text: str) -> Doc:
     blank = _blank_pipeline(language)
     if language == "zh":
         return _with_latin_words_whole(blank.make_doc(text))

@@ -174,6 +174,12 @@ class AnalysedText:
         start = int(np.searchsorted(self.offsets[:, 1], characters[0], "right"))
         return start, int(np.searchsorted(self.offsets[:, 0], characters[1]))
 
+    def words_within(self, characters: Range) -> list[int]:
+        """The tokens that lie wholly in these characters."""
+        start, end = characters
+        touched = self.words_in(self.tokens_at(characters))
+        return [n for n in touched if start <= self.offsets[n][0] and self.offsets[n][1] <= end]
+
     def sentence_at(self, token: int) -> int:
         """Its number in `sentences`."""
         return bisect_right(self.sentences, token, key=itemgetter(0)) - 1

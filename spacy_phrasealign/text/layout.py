@@ -12,6 +12,7 @@ from .blocks import Block
 from .grids import cells_between_bars, cells_in_columns
 from .numbers import LABEL, in_sequence, read_numbers
 from .ranges import Range
+from .wrapping import continuations
 
 LINE_BREAK = re.compile(r"[\n\r\v\f\x85\u2028\u2029]")
 
@@ -63,7 +64,8 @@ def infer_blocks(text: str, lexicon: Lexicon) -> tuple[Block, ...]:
     openers, cells = set[int](), dict[int, list[Range]]()
     for a, b in paragraphs:
         cells |= _columns(text, lines, range(a, b))
-        openers.update(a + n for n in _openers(lines[a:b], lexicon))
+        wrapped = set(continuations([text[line.start : line.end] for line in lines[a:b]]))
+        openers.update(a + n for n in _openers(lines[a:b], lexicon) if n not in wrapped)
     blocks: list[Block] = []
     rows, depths = 0, _Depths()
     cuts = {*openers, *cells, *code, *fences, *(n + 1 for n in fences), len(lines)}

@@ -17,12 +17,14 @@ from .blocks import BLOCKS_KEY, Block
 from .layout import LINE_BREAK, infer_blocks
 from .ranges import Range
 from .spelling import SOFT_HYPHEN
+from .wrapping import wraps_in
 
 MAX_SEGMENT_WORDS = 120
 
 _SENTENCE_END = re.compile(r"[.!?。।؟۔։።]+")
 # Where a stop also marks ordinals, tokenizers leave it on the number.
 _YEAR_AND_STOP = re.compile(r"\d{4}\.")
+_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 _CLOSERS = frozenset("\"')]}」』⟧")
 
 
@@ -49,6 +51,7 @@ class Words:
     block_starts: where each of the `blocks` starts.
     markers: where a block's number or heading marks start, and where they end.
     broken: the words that end in a hyphen at a line's end.
+    wrapped: in Chinese and Japanese, the words that a line ends in or after, with no space meant.
     """
 
     tokens: np.ndarray
@@ -61,6 +64,7 @@ class Words:
     block_starts: tuple[int, ...] = ()
     markers: dict[int, int] = field(default_factory=dict)
     broken: frozenset[int] = frozenset()
+    wrapped: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, doc: Doc, language: str = "en", blocks: Sequence[Block] = ()) -> "Words":
@@ -69,6 +73,9 @@ class Words:
         tokens, forms, gaps, ends = _visible(doc)
         blocks = blocks or doc.user_data.get(BLOCKS_KEY) or infer_blocks(text, lexicon)
         opening = [bisect_right(ends, block.start) for block in blocks]
+        wrapped = {bisect_left(ends, start) for start, _ in wraps_in(text)}
+        wrapped -= {start - 1 for start in opening}
+        gaps = ["" if n in wrapped else gap for n, gap in enumerate(gaps)]
         markers, unsplit = {}, set() if lexicon.is_english else set(_after_inner_stops(forms, gaps))
         for block, start in zip(blocks, opening, strict=True):
             end = bisect_right(ends, _end_of_marker(block, text))
@@ -101,6 +108,7 @@ class Words:
             block_starts=tuple(opening),
             markers=markers,
             broken=frozenset(broken - {start - 1 for start in opening}),
+            wrapped=frozenset(wrapped),
         )
 
     def __len__(self) -> int:
@@ -139,6 +147,11 @@ class Words:
             else:
                 parts.append(self.folded[i] + " " * (self.spaces[i] or i + 1 not in self._joins))
         return "".join(parts)
+
+    def unspaced(self, start: int, end: int) -> str:
+        """These words however they were cut. Only a space between two digits says something."""
+        spaced = (self.forms[n] + " " * self.spaces[n] for n in range(start, end))
+        return _IDLE_SPACE.sub("", "".join(spaced))
 
     def unnumbered(self, own: Range) -> Range:
         """Without the number of an item, unless that is all."""
@@ -217,7 +230,7 @@ def _sentence_starts(
     """Split after final punctuation and its closing marks, but not after a number or in a row."""
     ended = cased = quoted = False
     for i, form in enumerate(forms):
-        closes = form in _CLOSERS and (form != '"' or quoted)
+        closes = (form in _CLOSERS and (form != '"' or quoted)) or form.startswith("</")
         if i in blocks:
             ended = cased = quoted = False
         elif i in unsplit:

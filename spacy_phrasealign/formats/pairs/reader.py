@@ -1,4 +1,4 @@
-"""The rows of a table, of JSONL, or of two parallel files."""
+"""The rows of a table, of JSONL, of a catalog of translations, or of two parallel files."""
 
 import json
 import logging
@@ -7,12 +7,14 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import chain, dropwhile, islice, tee, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...errors import FormatError, LimitError
+from .catalogs import catalog_format, declared_encoding, read_catalog
 from .layout import Hints, Layout, filled_width, find_layout, is_jsonl, text_columns
 from .lines import Line, LineFile, too_long
 from .records import DAMAGED, read_records
+from .row import Row
 
 logger = logging.getLogger(__name__)
 
@@ -20,28 +22,21 @@ _SAMPLE_LINES = 200
 _LONG = 6_000_000  # such a line cannot be aligned, and would be slow to find a layout by
 
 
-class Row(NamedTuple):
-    """`number` counts the rows from 1, bad ones too. `line` is where the row starts in its file."""
-
-    number: int
-    line: int
-    source: str
-    target: str
-    columns: dict[str, Any]
-    problem: str = ""
-
-
 def _bad(line: int, problem: str) -> Row:
     return Row(0, line, "", "", {}, problem)
 
 
 class PairFile:
-    """Opening it finds the layout. `columns` names the further ones; for JSONL it is None."""
+    """Opening it finds the layout. `columns` names the further ones; for JSONL it is None.
+
+    languages: the source's and the target's, as far as the file names them.
+    """
 
     def __init__(self, path: Path, targets: Path | None = None, hints: Hints | None = None):
         hints = hints or Hints()
-        self.file = LineFile(path, hints.encoding)
-        self.name, self.count = self.file.name, 0
+        self.file = LineFile(path, hints.encoding or declared_encoding(path))
+        self.languages: tuple[str, str] = "", ""
+        self.name, self.count, self._total = self.file.name, 0, 0
         self.columns: list[str] | None = []
         if targets is not None:
             files = self.file, LineFile(targets, hints.encoding)
@@ -53,6 +48,11 @@ class PairFile:
         head = list(islice(dropwhile(lambda line: not line.text.strip(), lines), _SAMPLE_LINES))
         if not head:
             raise FormatError(f"{self.name} is empty. Give a file with a pair on each line.")
+        if format := catalog_format(path, head, hints):
+            catalog = read_catalog(format, chain(head, lines), self.name)
+            self.languages, self._rows = catalog.languages, iter(catalog.rows)
+            self.columns, self._total = list(catalog.rows[0].columns), len(catalog.rows)
+            return
         lines, ahead = tee(lines)
         try:
             sample = [line for line in head if len(line.text) <= _LONG]
@@ -72,6 +72,8 @@ class PairFile:
 
     def progress(self, done: int, all_read: bool) -> tuple[int, int | None]:
         """Until all rows are read, the position in the file tells how far a run is."""
+        if self._total:
+            return done, self._total
         return (done, self.count) if all_read else (self.file.position, self.file.size)
 
     def __iter__(self) -> Iterator[Row]:
