@@ -17,6 +17,7 @@ from .plain import SIDES, from_plain, to_plain
 from .projection import Projector
 from .relation import Relations
 from .rows import UNSURE, Change, Difference, Edit, LinkRow, PairRow, Parts, PhrasePair, Verdict
+from .stretches import Evidence
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -213,6 +214,11 @@ class Alignment:
             return self.index
         texts, pairs = self.parse_rest(self)
         return AlignmentIndex(texts, _outer_first([*self.index.pairs, *pairs]), self.index.links)
+
+    @property
+    def evidence(self) -> Evidence:
+        """The links from the source, faint ones too."""
+        return self._projectors[0].evidence
 
     @cached_property
     def _projectors(self) -> list[Projector]:

@@ -19,12 +19,12 @@ class Projector:
         side: int,
     ):
         self.relations, self.side = relations, side
-        self._evidence = Evidence(relations.index, faint_links, groups, side)
+        self.evidence = Evidence(relations.index, faint_links, groups, side)
 
     def __call__(self, ranges: Sequence[Range]) -> list[PairRow | None]:
         """No two counterparts overlap."""
         words = [self.relations.index.texts[self.side].words_in(own) for own in ranges]
-        chosen = best_together([self._evidence.options(own) if own else [] for own in words])
+        chosen = best_together([self.evidence.options(own) if own else [] for own in words])
         return [
             option and self._row((own[0], own[-1] + 1), option)
             for own, option in zip(words, chosen, strict=True)

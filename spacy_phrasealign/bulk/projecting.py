@@ -9,25 +9,24 @@ from typing import Any
 
 import spacy
 
-from ..alignment import Alignment
 from ..errors import OutputError
-from ..files import replacing
+from ..files import check_writable, is_unfinished, replacing
 from ..formats.labelled.conll import conll_bytes, document_start
 from ..formats.labelled.docbin import write_docbin
 from ..formats.labelled.jsonl import jsonl_bytes
 from ..formats.labelled.pairing import FORMATS, LabelledPairs
 from ..formats.labelled.record import Record
-from ..formats.pairs.reader import Row
 from ..pipeline.base import Aligner
 from ..render.table import table_bytes, table_page
-from .carrying import Carried, Carrying, carry
+from .carrying import Carrying, Labelled
 from .journal import Journal
-from .outputs import Output
+from .outcomes import Carried
 from .work import row_batches
 
 logger = logging.getLogger(__name__)
 
 REPORTS = {".tsv": "\t", ".csv": ",", ".html": None}
+_OUTPUTS = FORMATS | {".txt": "txt"}
 _COLUMNS = "row line id label outcome score source_span target_span reason source target".split()
 _DOUBTFUL = 0.8
 _CONTEXT = 300  # characters
@@ -44,16 +43,20 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Projected(Output):
-    """`tally` is filled in at the end, and so also covers what an earlier run did."""
+class Projected(Labelled):
+    """`tally` is filled in at the end, and so also covers what an earlier run did.
+
+    by_line: whether each target is to stand on its source's line.
+    """
 
     format: str
     min_score: float
     overlapping: bool
     only_complete: bool = field(repr=False)
     report: Path | None = field(repr=False)
+    tags: bool = field(repr=False)
+    by_line: bool = field(repr=False)
     tally: Tally = field(default_factory=Tally, repr=False)
-    spooled = True
 
     @classmethod
     def to(
@@ -63,28 +66,19 @@ class Projected(Output):
         min_score: float,
         only_complete: bool,
         report: Path | None,
+        tags: bool = True,
     ) -> "Projected":
-        if (format := FORMATS.get(path.suffix.lower())) is None:
-            raise OutputError(f"End the output {path} in .conll, .jsonl or .spacy.")
+        if (format := _OUTPUTS.get(path.suffix.lower())) is None:
+            raise OutputError(f"End the output {path} in .conll, .jsonl, .spacy or .txt.")
         if report and report.suffix.lower() not in REPORTS:
             raise OutputError(f"End the report {report} in one of {list(REPORTS)}.")
-        if format == "conll" and pairs.overlap:
-            raise OutputError(
-                f"{pairs.name}, line {pairs.overlap}: labels overlap, which CoNLL cannot hold. "
-                "Write .jsonl or .spacy."
-            )
-        if format == "spacy" and pairs.loose_overlap:
-            remedy = "so all go to doc.spans['sc'], and none to doc.ents"
-            logger.warning(
-                "%s, line %d: labels overlap, %s.", pairs.name, pairs.loose_overlap, remedy
-            )
-        for own in filter(None, (path, report)):
-            if not own.parent.is_dir():
-                raise OutputError(f"There is no folder {own.parent}. Make it first.")
-        return cls(format, min_score, bool(pairs.loose_overlap), only_complete, report)
+        _check_fit(format, pairs)
+        overlapping, by_line = bool(pairs.loose_overlap), not pairs.by_id
+        return cls(format, min_score, overlapping, only_complete, report, tags, by_line)
 
-    def encode(self, row: Row, alignment: Alignment) -> bytes:
-        return carry(row, alignment, self.min_score).to_line()
+    @property
+    def settings(self) -> str:
+        return f"{self}{' no-tags' * (not self.tags)}"
 
     def finish(self, spool: Path, output: Path) -> None:
         doubts: list[list[Any]] = []
@@ -92,11 +86,8 @@ class Projected(Output):
         if self.format == "spacy":
             write_docbin((record for record, kept in records if kept), output, self.overlapping)
         else:
-            write = conll_bytes if self.format == "conll" else jsonl_bytes
             with output.open("wb") as file:
-                for record, kept in records:
-                    if kept or self.format == "conll":
-                        file.write(write(record) if kept else document_start(record))
+                file.writelines(self._written(records))
         if self.report:
             rows = [_COLUMNS, *sorted(doubts, key=lambda cells: cells[_COLUMNS.index("score")])]
             delimiter = REPORTS[self.report.suffix.lower()]
@@ -106,6 +97,18 @@ class Projected(Output):
                     if delimiter
                     else table_page("Doubtful labels, the least sure first", rows)
                 )
+
+    def _written(self, records: Iterator[tuple[Record, bool]]) -> Iterator[bytes]:
+        line = 0
+        for record, kept in records:
+            if self.format == "conll":
+                yield conll_bytes(record) if kept else document_start(record)
+            elif self.format == "jsonl":
+                yield jsonl_bytes(record) if kept else b""
+            else:  # only its line tells which text it is, so none may move up
+                gap = record.line - line - 1 if self.by_line and record.style.get("lines") else 0
+                line, text = record.line, " ".join(record.text.splitlines()) * kept
+                yield b"\n" * gap + text.encode("utf-8", "replace") + b"\n"
 
     def _records(self, spool: Path, doubts: list[list[Any]]) -> Iterator[tuple[Record, bool]]:
         tally = self.tally
@@ -121,6 +124,27 @@ class Projected(Output):
                 kept = complete or not self.only_complete
                 tally.written, tally.left_out = tally.written + kept, tally.left_out + (not kept)
                 yield record, kept
+
+
+def _check_fit(format: str, pairs: LabelledPairs) -> None:
+    """Refuses a format that cannot hold the labels, and tells what else it costs."""
+    remedy = "Write .jsonl or .spacy"
+    if format == "txt" and pairs.spans:
+        raise OutputError(
+            f"{pairs.name}, line {pairs.spans}: it has spans, and .txt holds only inline tags. "
+            f"{remedy}."
+        )
+    if format == "conll" and pairs.overlap:
+        raise OutputError(
+            f"{pairs.name}, line {pairs.overlap}: labels overlap, which CoNLL cannot hold. "
+            f"{remedy}."
+        )
+    if format == "conll" and pairs.relations:
+        notice = f"CoNLL cannot hold relations, so they are left out. {remedy} to keep them"
+        logger.warning("%s, line %d: %s.", pairs.name, pairs.relations, notice)
+    if format == "spacy" and pairs.loose_overlap:
+        notice = "so all go to doc.spans['sc'], and none to doc.ents"
+        logger.warning("%s, line %d: labels overlap, %s.", pairs.name, pairs.loose_overlap, notice)
 
 
 def _around(text: str, span: str) -> str:
@@ -140,18 +164,26 @@ def project_labels(
     target_lang: str | None = None,
     tokenized: bool = False,
     min_score: float = 0.0,
-    only_complete: bool = False,
+    keep_incomplete: bool = False,
+    only_complete: bool = True,
+    tags: bool = True,
     check: bool = False,
     report: str | Path | None = None,
     encoding: str | None = None,
+    force: bool = False,
 ) -> Tally:
-    """The work of `phrasealign project`, with its options. An existing `output` is replaced."""
-    pairs = LabelledPairs(Path(labelled), Path(targets), encoding)
-    for path in (Path(own) for own in (output, report) if own and Path(own).exists()):
-        if path.samefile(labelled) or path.samefile(targets):
-            raise OutputError(f"{path} is the input too. Choose another output.")
+    """The work of `phrasealign project`, with its options."""
+    inputs, output = (Path(labelled), Path(targets)), Path(output)
+    report = Path(report) if report else None
+    for path in filter(None, (output, report)):
+        check_writable(path, force, inputs, "force=True")
+    if is_unfinished(output) and not force:
+        raise OutputError(
+            f"{output} is unfinished. Finish it with --resume, or give force=True to start again."
+        )
+    pairs = LabelledPairs(*inputs, encoding)
     writer = Projected.to(
-        Path(output), pairs, min_score, only_complete, Path(report) if report else None
+        output, pairs, min_score, only_complete and not keep_incomplete, report, tags
     )
     if aligner is None:
         preset = "default" if {source_lang, target_lang} <= {None, "en"} else "multilingual"
@@ -160,7 +192,7 @@ def project_labels(
     if {source_lang, target_lang} - {None, aligner.nlp.lang} and not aligner.analyzer.multilingual:
         raise ValueError("This aligner knows only English. Add it with preset='multilingual'.")
     task = Carrying(writer, None, tokenized, check, (source_lang, target_lang))
-    journal = Journal(Path(output), writer, "project_labels()")
+    journal = Journal(output, writer, "project_labels()")
     with journal.locked(), journal.appending():
         for results in (task.run(aligner, batch) for batch in row_batches(pairs)):
             journal.append(b"".join(result.data for result in results), results)

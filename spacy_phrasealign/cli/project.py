@@ -17,14 +17,16 @@ _FATES = ("carried", "changed", "lost")
 
 
 def project(
-    labelled: Annotated[Path, typer.Argument(help="A .conll, .jsonl or .spacy file.")],
+    labelled: Annotated[
+        Path, typer.Argument(help="A .conll, .jsonl or .spacy file, or lines with inline tags.")
+    ],
     targets: Annotated[
         Path,
         typer.Argument(help="The new texts, one a line; or with ids, as .tsv, .csv or .jsonl."),
     ],
     *,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A .conll, .jsonl or .spacy file.")
+        Path, typer.Option("--output", "-o", help="A .conll, .jsonl, .spacy or .txt file.")
     ],
     tokenized: Annotated[
         bool,
@@ -34,8 +36,13 @@ def project(
         float, typer.Option(min=0, max=1, help="A label that scores less is lost.")
     ] = 0.0,
     only_complete: Annotated[
-        bool, typer.Option("--only-complete", help="Leave out every text that lost a label.")
-    ] = False,
+        bool,
+        typer.Option(
+            "--only-complete/--keep-incomplete",
+            help="Whether to leave out a text that lost a label.",
+        ),
+    ] = True,
+    tags: Annotated[bool, typer.Option(help="Whether to carry inline tags, such as <b>.")] = True,
     report: Annotated[
         Path | None,
         typer.Option(help="Write the doubtful labels to this .tsv, .csv or .html file."),
@@ -46,15 +53,15 @@ def project(
     running: Running,
 ) -> None:
     """Carry the labels of a data set over to its paraphrases or translations."""
-    check_output(report, running.force or running.resume, labelled, targets)
     if not running.has_work(output, labelled, targets):
         return
+    check_output(report, running.force, labelled, targets)  # a run writes it only at its end
     from ..bulk.carrying import Carrying
     from ..bulk.projecting import Projected
     from ..formats.labelled.pairing import LabelledPairs
 
     pairs = LabelledPairs(labelled, targets, encoding)
-    writer = Projected.to(output, pairs, min_score, only_complete, report)
+    writer = Projected.to(output, pairs, min_score, only_complete, report, tags)
     task = Carrying(writer, choice.threshold, tokenized, checking.check, choice.languages)
     _, bad = run_task(pairs, output, task, choice, running, checking)
     for line in _summary(writer.tally, output, checking.check):
@@ -77,4 +84,10 @@ def _summary(tally: "Tally", output: Path, checked: bool) -> list[str]:
         fate = "left out." if checked else "kept. --check leaves them out."
         lines.append(f"Changed labels were {fate}")
     left_out = f", and left out {tally.left_out:,} that lost a label" if tally.left_out else ""
-    return [*lines, one_line(f"Wrote {tally.written:,} text(s) to {output}{left_out}.")]
+    lines.append(one_line(f"Wrote {tally.written:,} text(s) to {output}{left_out}."))
+    if tally.left_out:
+        empty = "Their lines are empty. " * (output.suffix.lower() == ".txt")
+        lines.append(
+            f"{empty}--report lists the lost labels, and --keep-incomplete keeps the texts."
+        )
+    return lines

@@ -194,8 +194,90 @@ def test_targets_find_their_sources(saved, name, text, found):
         ("t.tsv", "1\tone\n0\ttwo\n", "line 2: no text .* id '0'"),
         ("t.jsonl", '{"id": 1, "text": "x"}\n{"text": "y"}', "line 2: no text"),
         ("t.jsonl", '{"text": "x"}\n{"text": ', "line 2"),
+        ("t.po", 'msgid "a"\nmsgstr "b"\n', "two files of lines"),
     ],
 )
 def test_files_that_do_not_fit_are_refused(saved, name, text, message):
     with pytest.raises(FormatError, match=message):
         LabelledPairs(saved("a.conll", "a O\n\nb O\n"), saved(name, text))
+
+
+SPAN = {"start": 3, "end": 6, "label": "PER"}
+
+
+def row_with(saved, **fields):
+    (record,) = read_jsonl(saved("a.jsonl", json.dumps({"text": "Hi Ann"} | fields)), None)
+    return record
+
+
+@pytest.mark.parametrize("spans", [json.dumps([SPAN]), str([(3, 6, "PER")]), SPAN])
+def test_spans_in_a_string_or_outside_a_list_are_read(saved, spans):
+    record = row_with(saved, spans=spans)
+    assert (named(record), record.problem) == ([("Ann", "PER")], "")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"annotations": {"entities": [[3, 6, "PER"]], "by": "me"}},
+        {"mentions": [SPAN]},
+        {"spans": [], "meta": {"id": 1, "predicted": [[3, 6, "PER"]]}},
+        {"ents": [], "spans": {"sc": [SPAN]}},
+    ],
+)
+def test_labels_under_another_key_are_renewed_there(saved, fields):
+    record = row_with(saved, **fields)
+    assert named(record) == [("Ann", "PER")]
+    moved = record._replace(text="Ann", labels=[record.labels[0]._replace(start=0, end=3)])
+    expected = json.dumps({"text": "Ann"} | fields).replace("3", "0").replace("6", "3")
+    assert json.loads(jsonl_bytes(moved)) == json.loads(expected)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"spans": [SPAN, None]},
+        {"spans": [None]},
+        {"spans": "Ann is a PER"},
+        {"label": '[[3, 6, "PE'},
+        {"entities": ["Ann"]},
+        {"label": {"PER": {"Ann": [[3, 5]]}}},
+        {"bio": ["O", "B-PER"]},
+        {"spans": [SPAN], "runs": [{"found": [SPAN]}]},
+    ],
+)
+def test_labels_that_cannot_be_read_are_a_fault(saved, fields):
+    record = row_with(saved, **fields)
+    assert record.broken == ("?",) and f'"{list(fields)[-1]}"' in record.problem
+
+
+def test_other_fields_are_no_labels(saved):
+    fields = {"label": "greeting", "tags": ["A-list"], "times": [{"start": 0.5, "end": 2}]}
+    record = row_with(saved, spans=None, **fields)
+    assert (record.labels, record.problem, record.fields) == ([], "", {"spans": None} | fields)
+
+
+@pytest.mark.parametrize(
+    "more, ends, expected",
+    [
+        ([{"token_start": n, "token_end": n} for n in (0, 1)], (0, 1), (1, 0)),
+        ([{"id": "a"}, {"id": 7}], ("a", 7), ("a", 7)),
+    ],
+)
+def test_a_relation_with_only_a_head_and_a_child(saved, more, ends, expected):
+    spans = [SPAN | {"start": 0, "end": 2} | more[0], SPAN | more[1]]
+    record = row_with(saved, spans=spans, relations=[{"head": ends[0], "child": ends[1]}])
+    hi, ann = record.labels
+    labels = [ann._replace(start=0, end=3), hi._replace(start=4, end=6)]
+    moved = record._replace(text="Ann hi", tokens=[(0, 3), (4, 6)], labels=labels)
+    (relation,) = json.loads(jsonl_bytes(moved))["relations"]
+    assert (relation["head"], relation["child"]) == expected
+
+
+def test_a_second_column_of_tags_is_read_but_chunks_are_not(saved):
+    text = "Real B-ORG O\nMadrid I-ORG B-LOC\n"
+    (record,) = read_conll(saved("a.conll", text), None)
+    assert [label[2:4] for label in record.labels] == [("ORG", ""), ("LOC", "tags_2")]
+    assert conll_bytes(record).decode() == text + "\n"
+    (record,) = read_conll(saved("b.conll", "Ann NNP B-NP B-PER\nran VBD B-VP O\n"), None)
+    assert named(record) == [("Ann", "PER")]

@@ -10,9 +10,12 @@ from spacy.vocab import Vocab
 
 from ...errors import FormatError
 from ...text.stamps import is_stamped
+from ...text.tokens import doc_with_tokens
 from .record import ENTITIES, Label, Record
+from .relations import renewed_fields, with_spans
 
 _OVERLAPPING = "sc"  # where spaCy's span categorizer looks
+_PIECES_KEY = "spacy_phrasealign.pieces"
 
 
 def read_docbin(path: Path, encoding: str | None = None) -> Iterator[Record]:
@@ -37,22 +40,20 @@ def read_docbin(path: Path, encoding: str | None = None) -> Iterator[Record]:
             "entities": doc.has_annotation("ENT_IOB"),
         }
         tokens = [(token.idx, token.idx + len(token)) for token in doc if not token.is_space]
+        fields = with_spans(fields, labels, [(t.idx, t.idx + len(t)) for t in doc])
+        for key, value in fields.items():
+            if isinstance(value, dict) and any(isinstance(own, tuple) for own in value):
+                raise FormatError(
+                    f"{path}, Doc {number}: {key!r} is keyed by pairs of tokens, which cannot be "
+                    'carried. List them in user_data["relations"], with "head" and "child".'
+                )
         yield Record(number, doc.text, tokens, labels, _plain(fields), _plain(style))
 
 
 def doc_of(record: Record, vocab: Vocab) -> Doc:
     """The text in its tokens, with no labels."""
     assert record.tokens is not None
-    words, spaces, done = [], [], 0
-    for start, end in [*record.tokens, (len(record.text),) * 2]:
-        for word, space in (
-            (record.text[done:start], False),
-            (record.text[start:end], record.text[end : end + 1] == " "),
-        ):
-            words += [word] * bool(word)
-            spaces += [space] * bool(word)
-        done = end + (record.text[end : end + 1] == " ")
-    return Doc(vocab, words, spaces)
+    return doc_with_tokens(vocab, record.text, record.tokens)
 
 
 def write_docbin(records: Iterable[Record], path: Path, overlapping: bool) -> None:
@@ -92,7 +93,10 @@ def _labelled_doc(record: Record, vocab: Vocab, overlapping: bool) -> Doc:
         else:
             doc.spans[key] = spans
             doc.spans[key].attrs.update(style.get("groups", {}).get(key, ()))
-    for key, value in record.fields.items():
+    pieces = {str(own): own for label in record.labels if (own := label.fields.get("_pieces"))}
+    if pieces:
+        doc.user_data[_PIECES_KEY] = list(pieces.values())
+    for key, value in renewed_fields(record).items():
         if key == "cats" and isinstance(value, dict):
             doc.cats = value
         else:

@@ -10,14 +10,13 @@ from ...errors import FormatError
 from ..pairs.lines import Line, LineFile
 from ..pairs.reader import parse_json
 from ..pairs.records import DAMAGED
+from .places import Place, keys_among, put, span_keys, take_places
 from .record import ENTITIES, TEXT_KEYS, Label, Record, plain_number
+from .relations import renewed_fields, with_spans
 
 _SOURCE_KEYS = ["text", "data", *TEXT_KEYS]
 _TARGET_KEYS = [key + plural for key in TEXT_KEYS for plural in ("", "s")]
 _TAG_KEYS = "ner_tags tags labels ner slots".split()
-_LABEL_KEYS = "spans entities ents labels label annotations".split()
-_OFFSET_KEYS = [("start", "end"), ("start_offset", "end_offset"), ("start_char", "end_char")]
-_NAME_KEYS = "label", "type", "tag"
 # They describe the source's text. With its hashes, Prodigy would take the target for a repeat.
 _STALE = frozenset({"_input_hash", "_task_hash", "sents"})
 _SURROGATE = re.compile("[\ud800-\udfff]")  # half of an emoji, which no Doc can hold
@@ -40,24 +39,24 @@ def read_jsonl(path: Path, encoding: str | None, labelled: bool = True) -> Itera
 def jsonl_bytes(record: Record) -> bytes:
     """With the source's keys, if that was JSONL."""
     style = record.style if "keys" in record.style else _PRODIGY
-    starts, ends = ({own[side]: n for n, own in enumerate(record.tokens or ())} for side in (0, 1))
-    labels = [_written(label, record.text, style["keys"], starts, ends) for label in record.labels]
-    data: dict[str, Any] = {style["text"]: record.text, style["labels"]: labels}
-    data = {key: value for key, value in record.fields.items() if key == "id"} | data
+    fields, places = renewed_fields(record), style.get("places", {})
+    data = {key: value for key, value in fields.items() if key == "id"}
+    data[style["text"]] = record.text
+    lists = [(style["labels"], None, style["keys"])] * bool(style["labels"])
+    lists += [(path, group, keys) for group, (path, keys) in places.items()]
+    for path, group, keys in lists:
+        path = [path] if isinstance(path, str) else path
+        own = (x for x in record.labels if (x.group if x.group in places else None) == group)
+        data.setdefault(path[0], fields.get(path[0]))
+        put(data, path, [_written(label, record, keys, with_group=not group) for label in own])
     if style.get("tokens") or "keys" not in record.style:
         text = record.text
         data["tokens"] = [
             {"text": text[a:b], "start": a, "end": b, "id": n, "ws": text[b : b + 1] == " "}
             for n, (a, b) in enumerate(record.tokens or ())
         ]
-    data |= {key: value for key, value in record.fields.items() if key not in data}
-    if isinstance(data.get("relations"), list):
-        data["relations"] = list(_relations(data["relations"], record.labels, labels))
+    data |= {key: value for key, value in fields.items() if key not in data}
     return json.dumps(data, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
-
-
-def _key(data: dict[str, Any], wanted: list[str] | tuple[str, ...]) -> Iterator[str]:
-    return (key for name in wanted for key in data if key.strip().lower() == name)
 
 
 def _object(line: Line, text_keys: list[str]) -> tuple[dict[str, Any], str, list[str]]:
@@ -66,7 +65,7 @@ def _object(line: Line, text_keys: list[str]) -> tuple[dict[str, Any], str, list
         raise ValueError(DAMAGED)
     data = parse_json(line.text)
     data = {"text": data} if isinstance(data, str) else data if isinstance(data, dict) else {}
-    key = next(_key(data, text_keys), "")
+    key = next(keys_among(data, text_keys), "")
     texts: list[Any] = data[key] if isinstance(data.get(key), list) else [data.get(key)]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError('it has no string "text"')
@@ -74,64 +73,89 @@ def _object(line: Line, text_keys: list[str]) -> tuple[dict[str, Any], str, list
     return fields, key, [_SURROGATE.sub("\ufffd", text) for text in texts]
 
 
-def _span_keys(fields: dict[str, Any]) -> list[str]:
-    """doccano's "label" holds strings, and no spans, when whole texts are classified."""
-    lists = (key for key in _key(fields, _LABEL_KEYS) if isinstance(fields[key], list))
-    return [key for key in lists if all(isinstance(item, list | dict) for item in fields[key])]
-
-
 def _targets(line: Line, number: int) -> Iterator[Record]:
     fields, key, texts = _object(line, _TARGET_KEYS)
     given = fields.pop("tokens", None)
-    for old in [*_span_keys(fields), *_key(fields, TEXT_KEYS), "relations"]:
+    for old in [*keys_among(fields, TEXT_KEYS), "relations"]:
         fields.pop(old, None)
+    take_places(fields, line.text)  # they may be the original's, so no length rules them out
     for text in texts:
-        record = Record(line.number, text, _tokens(given, text), [], fields, {"text": key})
+        record = Record(line.number, text, _words(given, text), [], fields, {"text": key})
         several = len(texts) != 1 and record.source_id is None
         yield record._replace(fields=fields | {"source_id": number}) if several else record
 
 
 def _source(line: Line) -> Record:
     fields, text_key, texts = _object(line, _SOURCE_KEYS)
-    given, keys = fields.pop("tokens", None), _span_keys(fields)
-    tags = (fields[key] for key in _key(fields, _TAG_KEYS) if key not in keys)
-    if given and any(isinstance(own, list) and len(own) == len(given) > 1 for own in tags):
-        raise ValueError("it has a tag for each token, and no offsets, which only CoNLL can have")
     if len(texts) != 1:
         raise ValueError('its "text" is a list')
-    key = max(keys, key=lambda own: bool(fields[own]), default="spans")
-    items = [item for own in keys for item in fields.pop(own)]
-    style = {"text": text_key, "labels": key, "keys": _PRODIGY["keys"], "tokens": bool(given)}
-    labels: dict[tuple, Label] = {}
-    broken, faults = [], []
-    for item in items:
-        label, style["keys"] = _label(item)
-        if own := _trimmed(label, texts[0]):
-            labels.setdefault(own[:4], own)
-        else:
-            broken.append(label.name)
-            faults.append(f"{label.name} at {label.start}:{label.end} holds no word of the text")
+    text, given = texts[0], fields.pop("tokens", None)
+    for tags in (fields[key] for key in keys_among(fields, _TAG_KEYS)) if given else ():
+        is_flat = isinstance(tags, list) and not any(isinstance(x, list | dict) for x in tags)
+        if is_flat and isinstance(given, list) and len(tags) == len(given) > 1:
+            raise ValueError("it has a tag for each token, and no offsets. Save it as CoNLL")
+    places = take_places(fields, text)
+    style = _style(text_key, places, has_tokens=bool(given))
+    labels, faults = _labels(places, text, style)
+    broken, problem = [name for name, _ in faults], "; ".join(why for _, why in faults)
+    fields = with_spans(fields, labels, _tokens(given, text))
     if fields.get("answer") in ("reject", "ignore"):  # Prodigy's: these labels are not right
-        labels, broken = {}, [*broken, *(own.name for own in labels.values())] or ["?"]
-    tokens, problem = _tokens(given, texts[0]), "; ".join(faults)
+        labels, broken = [], [*broken, *(own.name for own in labels)] or ["?"]
     return Record(
-        line.number, texts[0], tokens, [*labels.values()], fields, style, problem, (*broken,)
+        line.number, text, _words(given, text), labels, fields, style, problem, (*broken,)
     )
 
 
-def _label(item: Any) -> tuple[Label, list[str] | None]:
+def _style(text_key: str, places: list[Place], has_tokens: bool) -> dict[str, Any]:
+    usual = [place for place in places if place.is_usual and place.items is not None]
+    path = max(usual, key=lambda place: bool(place.items)).path if usual else ["spans"]
+    key = path if path[1:] else path[0]
+    style = {"text": text_key, "labels": key, "keys": _PRODIGY["keys"], "tokens": has_tokens}
+    # With all its labels under other keys, a row does not say that it has no entities.
+    is_silent = not usual and any(place.items for place in places)
+    return style | {"labels": None, "entities": False} if is_silent else style
+
+
+def _labels(
+    places: list[Place], text: str, style: dict[str, Any]
+) -> tuple[list[Label], list[tuple[str, str]]]:
+    """Also each broken one's name and fault. `style` learns how each place writes them."""
+    labels: dict[tuple, Label] = {}
+    remedy = 'Write them as in "spans": [{"start": 0, "end": 3, "label": "PER"}]'
+    unread = (place.name for place in places if place.items is None)
+    faults = [("?", f'the labels under "{name}" cannot be read. {remedy}') for name in unread]
+    for place, item in ((own, item) for own in places for item in own.items or ()):
+        if not isinstance(item, list | dict):
+            why = f'"{place.name}" holds {json.dumps(item):.40}, which is no span. Remove it'
+            faults.append(("?", why))
+            continue
+        label, keys = _label(item)
+        if place.is_usual:
+            style["keys"] = keys
+        else:
+            style.setdefault("places", {})[place.name] = place.path, keys
+            label = label._replace(group=place.name)
+        if own := _trimmed(label, text):
+            labels.setdefault(own[:4], own)
+        else:
+            why = f"{label.name} at {label.start}:{label.end} holds no word of the text"
+            faults.append((label.name, why))
+    return list(labels.values()), faults
+
+
+def _label(item: list[Any] | dict[str, Any]) -> tuple[Label, list[str] | None]:
     """Also the keys of its start, end and label, unless it is a list."""
     if isinstance(item, list) and len(item) >= 3:
         return Label(
             item[0], item[1], str(item[2]), ENTITIES, {"more": item[3:]} if item[3:] else {}
         ), None
     fields = dict(item) if isinstance(item, dict) else {}
-    offsets = (keys for own in _OFFSET_KEYS if len(keys := list(_key(fields, own))) == 2)
-    keys = [*next(offsets, ()), *list(_key(fields, _NAME_KEYS))[:1]]
-    if len(keys) < 3:
+    if len(keys := span_keys(fields)) < 3:
         raise ValueError(f"the span {json.dumps(item):.60} lacks its start, end or label")
     start, end, name = (fields[key] for key in keys)
     group = str(fields.pop("group", ENTITIES))
+    if isinstance(fields.get("pieces"), list) and [start, end] in fields["pieces"]:
+        del fields["pieces"]  # an earlier run wrote these offsets
     fields = {key: value for key, value in fields.items() if key not in keys}
     return Label(start, end, str(name), group, fields | {"_was": [start, end]}), keys
 
@@ -149,8 +173,12 @@ def _trimmed(label: Label, text: str) -> Label | None:
     return label._replace(start=start, end=start + len(written.strip()))
 
 
-def _tokens(given: Any, text: str) -> list[tuple[int, int]] | None:
-    """Prodigy's, or plain strings. None unless they are those of the text."""
+def _words(given: Any, text: str) -> list[tuple[int, int]] | None:
+    return [(start, end) for start, end in _tokens(given, text) if text[start:end].strip()] or None
+
+
+def _tokens(given: Any, text: str) -> list[tuple[int, int]]:
+    """Prodigy's, or plain strings. None at all unless they are those of the text."""
     tokens, end = [], 0
     for token in given if isinstance(given, list) else ():
         word = token.get("text") if isinstance(token, dict) else token
@@ -159,41 +187,18 @@ def _tokens(given: Any, text: str) -> list[tuple[int, int]] | None:
             or (start := text.find(word, end)) < 0
             or text[end:start].strip()
         ):
-            return None
+            return []
         end = start + len(word)
-        tokens += [(start, end)] * bool(word.strip())
-    return tokens if tokens and not text[end:].strip() else None
+        tokens.append((start, end))
+    return [] if text[end:].strip() else tokens
 
 
-def _written(
-    label: Label, text: str, keys: list[str] | None, starts: dict[int, int], ends: dict[int, int]
-) -> Any:
+def _written(label: Label, record: Record, keys: list[str] | None, with_group: bool) -> Any:
     if keys is None:
         return [*label[:3], *label.fields.get("more", ())]
-    fresh = {
-        "text": text[label.start : label.end],
-        "token_start": starts.get(label.start),
-        "token_end": ends.get(label.end),
-    }
+    fresh = record.place_of(label)
     fields = {key: fresh.get(key, value) for key, value in label.fields.items() if key != "_was"}
-    group = {"group": label.group} if label.group else {}
+    if "_pieces" in fields:
+        fields["pieces"] = fields.pop("_pieces")
+    group = {"group": label.group} if label.group and with_group else {}
     return dict(zip(keys, label[:3], strict=True)) | fields | group
-
-
-def _relations(relations: list[Any], labels: list[Label], written: list[Any]) -> Iterator[Any]:
-    """Those whose two spans were carried: doccano names them by id, and Prodigy by offsets."""
-    ids = [label.fields.get("id") for label in labels]
-    moved = {
-        tuple(label.fields.get("_was", ())): own for label, own in zip(labels, written, strict=True)
-    }
-    for relation in relations:
-        if not isinstance(relation, dict):
-            continue
-        if "head_span" in relation:
-            spans = (relation.get(f"{end}_span") or {} for end in ("head", "child"))
-            head, child = (moved.get((span.get("start"), span.get("end"))) for span in spans)
-            if head and child:
-                tokens = {"head": head.get("token_end"), "child": child.get("token_end")}
-                yield relation | tokens | {"head_span": head, "child_span": child}
-        elif all(relation.get(end, ...) in ids for end in ("from_id", "to_id")):
-            yield relation

@@ -10,12 +10,15 @@ from itertools import islice
 from pathlib import Path
 
 from ...errors import FormatError
+from ...text.markup import tags_in
+from ..pairs.catalogs import CATALOGS
 from ..pairs.reader import Row
-from .conll import read_conll
+from .conll import by_column, is_conll, read_conll
 from .docbin import read_docbin
 from .jsonl import read_jsonl
 from .record import ENTITIES, Record, overlap
-from .texts import read_texts
+from .relations import relations_in
+from .texts import has_tags, read_tagged, read_texts
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +26,8 @@ FORMATS = {".spacy": "spacy"} | dict.fromkeys((".jsonl", ".ndjson", ".json"), "j
 FORMATS |= dict.fromkeys(
     ".conll .conll02 .conll03 .conll2003 .iob .iob2 .bio .ner".split(), "conll"
 )
-_READERS: dict[str, Callable[[Path, str | None], Iterator[Record]]] = {
+Reader = Callable[[Path, str | None], Iterator[Record]]
+_READERS: dict[str, Reader] = {
     "conll": read_conll,
     "jsonl": read_jsonl,
     "spacy": read_docbin,
@@ -32,6 +36,13 @@ _TARGET_READERS = _READERS | {
     "conll": partial(read_conll, labelled=False),
     "jsonl": partial(read_jsonl, labelled=False),
 }
+
+
+def _source_reader(path: Path, encoding: str | None) -> Reader:
+    """Any other suffix, such as .txt or .tsv, may stand for CoNLL or for texts with inline tags."""
+    if format := FORMATS.get(path.suffix.lower()):
+        return _READERS[format]
+    return read_tagged if not is_conll(path, encoding) and has_tags(path, encoding) else read_conll
 
 
 class LabelledPairs:
@@ -47,25 +58,41 @@ class LabelledPairs:
                 raise FormatError(
                     f"{path} is not a file. Check the path: a pipe cannot be read twice."
                 )
+            if path.suffix.lower() in CATALOGS:
+                raise FormatError(
+                    f"{path} is a catalog of translations, which `phrasealign file` checks. To "
+                    "carry tags, give the sources and the translations as two files of lines."
+                )
         self.name = str(labelled)
-        # The first line on which any labels overlap, and on which those of no group do.
-        self.overlap = self.loose_overlap = sources = labels = 0
+        self._read = _source_reader(labelled, encoding)
+        # The first line with spans, with relations, with labels that overlap in one column of
+        # CoNLL, and with labels of no group that overlap.
+        self.spans = self.relations = self.overlap = self.loose_overlap = sources = 0
+        tagged, elsewhere = False, dict[str, int]()
         for record in self._sources():
-            sources, labels = sources + 1, labels + len(record.labels) + len(record.broken)
+            sources, tagged = sources + 1, tagged or bool(tags_in([record.text])[0])
+            self.spans = self.spans or record.line * bool(record.labels or record.broken)
+            self.relations = self.relations or record.line * bool(relations_in(record.fields))
+            elsewhere = dict.fromkeys(record.style.get("places", ()), record.line) | elsewhere
             loose = overlap(label[:2] for label in record.labels if label.group == ENTITIES)
-            distinct = {label[:3] for label in record.labels}  # the same in two groups is one
-            self.overlap = self.overlap or record.line * overlap(distinct)
+            columns = by_column(record).values()
+            self.overlap = self.overlap or record.line * any(map(overlap, columns))
             self.loose_overlap = self.loose_overlap or record.line * loose
         if not sources:
             raise FormatError(f"{labelled} holds no labelled text. Check the path.")
-        if not labels:
+        if not (self.spans or tagged):
             logger.warning("%s has no labelled span.", labelled)
-        self._keeps_empty, self._by_id = 0, False
+        for key, line in elsewhere.items():
+            notice = (
+                'are carried as a group of their own. If they are entities, move them to "spans"'
+            )
+            logger.warning('%s, line %d: the labels under "%s" %s.', labelled, line, key, notice)
+        self._keeps_empty, self.by_id = 0, False
         self.total = self._check(sources)
 
     def __iter__(self) -> Iterator[Row]:
         pairs = (
-            self._matched() if self._by_id else zip(self._sources(), self._targets(), strict=True)
+            self._matched() if self.by_id else zip(self._sources(), self._targets(), strict=True)
         )
         for number, (source, target) in enumerate(pairs, 1):
             yield Row(
@@ -76,10 +103,7 @@ class LabelledPairs:
         return done, self.total
 
     def _sources(self) -> Iterator[Record]:
-        """Any other suffix, such as .txt or .tsv, is taken for CoNLL's."""
-        return _READERS[FORMATS.get(self.labelled.suffix.lower(), "conll")](
-            self.labelled, self.encoding
-        )
+        return self._read(self.labelled, self.encoding)
 
     def _targets(self) -> Iterator[Record]:
         read = _TARGET_READERS.get(FORMATS.get(self.targets.suffix.lower(), ""), read_texts)
@@ -93,8 +117,8 @@ class LabelledPairs:
         for target in self._targets():
             count, with_ids = count + 1, with_ids + (target.source_id is not None)
             last = target.line
-        self._by_id = with_ids > 0
-        if self._by_id:
+        self.by_id = with_ids > 0
+        if self.by_id:
             used = len({source.line for source, _ in self._matched()})
             if used < sources:
                 logger.warning(

@@ -1,8 +1,10 @@
 """A text with its labels, whatever file it came from. All of it is plain data."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 ENTITIES = ""  # the group of a label that is in none
@@ -12,7 +14,10 @@ ID_KEYS = "id sent_id sentence_id text_id source_id idx index doc_id".split()
 
 
 class Label(NamedTuple):
-    """`start` and `end` count characters. `fields` are all else, such as `kb_id`."""
+    """`start` and `end` count characters. `fields` are all else, such as `kb_id`.
+
+    Two fields are ours: `_was`, its offsets in the source, and `_pieces`, those of all its pieces.
+    """
 
     start: int
     end: int
@@ -50,6 +55,12 @@ class Record(NamedTuple):
     def source_id(self) -> str | None:
         """Of a target, which may have an id of its own too."""
         return self._first(["source_id", *ID_KEYS])
+
+    def place_of(self, label: Label) -> dict[str, Any]:
+        """What Prodigy says of a span besides its offsets."""
+        first, end = (bisect_left(self.tokens or [], at, key=itemgetter(0)) for at in label[:2])
+        written = self.text[label.start : label.end]
+        return {"text": written, "token_start": first, "token_end": end - 1}
 
     def _first(self, keys: list[str]) -> str | None:
         found = (value for own in keys for key, value in self.fields.items() if key.lower() == own)

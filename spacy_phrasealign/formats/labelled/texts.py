@@ -1,4 +1,4 @@
-"""Texts without labels: one a line, or in a table beside their ids."""
+"""Texts without spans: one a line, or in a table beside their ids."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from ...errors import FormatError
+from ...text.markup import tags_in
 from ..pairs.lines import Line, LineFile
 from ..pairs.records import DAMAGED, read_records
 from .record import ID_KEYS, TEXT_KEYS, Record
@@ -23,6 +24,17 @@ def read_texts(path: Path, encoding: str | None) -> Iterator[Record]:
     if suffix in (".csv", ".tsv") or (width > 1 and rows >= max(len(sample) - 1, 2)):
         return _table(file, delimiter, width)
     return (Record(line.number, _text(file, line), None, [], {}, {}) for line in file)
+
+
+def read_tagged(path: Path, encoding: str | None) -> Iterator[Record]:
+    """Sources whose only labels are their inline tags."""
+    for record in read_texts(path, encoding):
+        if record.text:
+            yield record._replace(style={"lines": not record.fields})
+
+
+def has_tags(path: Path, encoding: str | None) -> bool:
+    return any(tags_in([line.text])[0] for line in LineFile(path, encoding))
 
 
 def _text(file: LineFile, line: Line) -> str:
