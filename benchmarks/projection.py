@@ -2,8 +2,10 @@
 
 Usage: python benchmarks/projection.py entities CORPORA [--system simalign] [--split dev]
        python benchmarks/projection.py derived CORPORA [--preset multilingual]
+       python benchmarks/projection.py pieces CORPORA [--split dev]
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,10 +18,12 @@ from peers import MULTILINGUAL_BERT, load_simalign
 from spacy.tokens import Doc, Span
 
 from spacy_phrasealign import Alignment
+from spacy_phrasealign.bulk.carrying import counterparts
 from spacy_phrasealign.corpora.gold import GoldPair
 from spacy_phrasealign.formats.labelled.conll import read_conll
 from spacy_phrasealign.formats.labelled.docbin import doc_of
 from spacy_phrasealign.pipeline.gold import gold_docs
+from spacy_phrasealign.text.ranges import runs_of
 from spacy_phrasealign.text.vocabs import vocab_for
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -49,6 +53,13 @@ def by_hull(links: Sequence[tuple[int, int]], labels: Labels) -> Labels:
 def by_projection(alignment: Alignment, labels: Labels) -> Labels:
     pairs = alignment.project_spans(Span(alignment.source, *own) for own in sorted(labels))
     return {(p.target.start, p.target.end, p.target.label_) for p in pairs if p}
+
+
+def by_command(alignment: Alignment, labels: Labels) -> Labels:
+    """Each piece counts as a span."""
+    spans = [Span(alignment.source, *own) for own in sorted(labels)]
+    found = zip(spans, counterparts(alignment, spans), strict=True)
+    return {(*piece, span.label_) for span, own in found if own for piece in own.pieces}
 
 
 def read_entities(
@@ -92,7 +103,10 @@ def entities(
         else:
             aligned = list(aligner.align_pairs(case[:2] for case in cases))
             links = [alignment.links for alignment in aligned]
-            found = {"project_spans": list(map(by_projection, aligned, (c[2] for c in cases)))}
+            ways = {"project_spans": by_projection, "phrasealign project": by_command}
+            found = {
+                name: list(map(way, aligned, (c[2] for c in cases))) for name, way in ways.items()
+            }
         found["the hull of the links"] = list(map(by_hull, links, (case[2] for case in cases)))
         for name, own in found.items():
             right = sum(len(spans & case[3]) for spans, case in zip(own, cases, strict=True))
@@ -131,6 +145,30 @@ def derived(
                 right += bool(found) and (found.target.start, found.target.end) == gold
                 hulls, total = hulls + (hull(alignment.links, start, end) == gold), total + 1
         print(f"{name}, {total} spans: project {right / total:.1%}, hull {hulls / total:.1%}")
+
+
+def gold_pieces(pair: GoldPair, start: int, end: int) -> list[tuple[int, int]]:
+    """The runs of a span's partners between other linked words. None if they share a partner."""
+    own, others = ({j for i, j in pair.links if (start <= i < end) == x} for x in (True, False))
+    runs = runs_of(sorted(own), lambda run, word: others.isdisjoint(range(run[-1], word)))
+    return [] if own & others else [(run[0], run[-1] + 1) for run in runs]
+
+
+@app.command()
+def pieces(corpora: Path, language: str = "nl", split: str = "test") -> None:
+    """Spans of one or two linked words in XL-WA, by how many pieces their gold links give."""
+    aligner, pairs = load("multilingual", None), read_xl_wa(corpora / "xl-wa", language, split)
+    totals, right = Counter[int](), Counter[int]()
+    for alignment, pair in zip(aligner.align_pairs(gold_docs(aligner, pairs)), pairs, strict=True):
+        linked = {i for i, _ in pair.links if alignment.source[i].is_alpha}
+        starts = filter(alignment.texts[0].is_content, linked)
+        for start, end in ((a, a + n) for a in starts for n in (1, 2) if a + n - 1 in linked):
+            gold = gold_pieces(pair, start, end)
+            (found,) = counterparts(alignment, [alignment.source[start:end]])
+            totals[len(gold)] += 1
+            right[len(gold)] += bool(found) and sorted(found.pieces) == gold
+    for count in (1, 2):
+        print(f"{count} piece(s): {right[count] / totals[count]:.1%} of {totals[count]} are exact")
 
 
 if __name__ == "__main__":
