@@ -1,7 +1,8 @@
 """Time CTED with backtrace against edist.uted and the NetworkX decoder.
 
 All three get the same trees and costs: the bundled parser's trees and pooled cosines for
-sentence pairs of a corpus. Usage: python benchmarks/cted.py CORPORA/multimwa/mtref-dev.tsv
+sentence pairs of a corpus.
+Usage: pip install edist; python benchmarks/cted.py CORPORA/multimwa/mtref-dev.tsv
 """
 
 import timeit

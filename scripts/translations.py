@@ -89,7 +89,7 @@ def _completed(alignment: Alignment) -> list[Link]:
     """Words that are each other's nearest, and then free words beside a link to their nearest."""
     vectors = (text.vectors_of([text.word_range])[:, 1:].float() for text in alignment.texts)
     old, new = (normalize(own - own.mean(0), dim=-1).flatten(1) for own in vectors)
-    cosines, tokens = (old @ new.T).numpy(), [text.words.tokens for text in alignment.texts]
+    cosines, tokens = (old @ new.T).cpu().numpy(), [text.words.tokens for text in alignment.texts]
     linked = np.zeros(cosines.shape, bool)
     for i, j in word_links(alignment.texts, alignment.links):
         linked[i, j] = True

@@ -1,10 +1,10 @@
 """Which device computes, and what differs between the CPU and a GPU, such as a batch's size."""
 
 import logging
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 
 import numpy as np
 import spacy
@@ -17,14 +17,6 @@ logger = logging.getLogger(__name__)
 
 _at_work: ContextVar[torch.device | None] = ContextVar("device", default=None)
 _chosen: torch.device | None = None
-# Without AVX-512 oneDNN gains nothing, and the kernels that it keeps for each shape cost memory.
-_PREFERS_ONEDNN = (
-    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
-)
-
-# Texts seldom repeat a shape, so the 1,024 kernels that torch and oneDNN keep would lie idle.
-os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
 
 
 def current_device() -> torch.device:
@@ -52,9 +44,28 @@ def linear(
 ) -> torch.Tensor:
     """`functional.linear`, which on x86 calls MKL. That leaves AMD's AVX-512 unused."""
     is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if _PREFERS_ONEDNN and is_plain and inputs.is_cpu and inputs.numel():
-        return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    if is_plain and inputs.is_cpu and inputs.numel() and _prefers_onednn():
+        return _onednn_linear(inputs, weight, bias)
     return torch.nn.functional.linear(inputs, weight, bias)
+
+
+def _onednn_linear(
+    inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None
+) -> torch.Tensor:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+
+
+@cache
+def _prefers_onednn() -> bool:
+    """Without AVX-512 it gains nothing. Its operator is private, so any torch may change it."""
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return False
+    inputs, weight = torch.arange(12.0, device="cpu").view(2, 2, 3)
+    try:
+        found = _onednn_linear(inputs, weight, weight[:, 0].clone())
+    except (AttributeError, RuntimeError, TypeError):
+        return False
+    return torch.equal(found, inputs @ weight.T + weight[:, 0])
 
 
 class Linear(torch.nn.Linear):

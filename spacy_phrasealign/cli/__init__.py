@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 import warnings
 
@@ -48,6 +49,9 @@ def main() -> None:
     # The zeros keep full passes coming, since only those free the vectors of finished pairs.
     gc.set_threshold(100_000, 0, 0)
     atexit.register(gc.freeze)
+    # Texts seldom repeat a shape, so the 1,024 kernels that torch and oneDNN keep would lie idle.
+    for capacity in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(capacity, "64")
     try:
         app()
     except (PhraseAlignError, OSError) as error:

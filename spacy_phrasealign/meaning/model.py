@@ -1,12 +1,10 @@
 """The relation head with its weights: where the meaning differs, without a check."""
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import embedding_bag
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
@@ -139,9 +137,11 @@ def pooled_vectors(items: Sequence[Item]) -> torch.Tensor:
                 sizes.append(len(words))
                 rows += [table[words]] if words else []
     chosen = torch.cat(rows)[:, LAYERS]
-    offsets = torch.tensor([0, *accumulate(sizes)][:-1], device=chosen.device)
-    numbers = torch.arange(len(chosen), device=chosen.device)
-    means = embedding_bag(numbers, chosen.flatten(1).float(), offsets, mode="mean")
+    counts = torch.tensor(sizes)
+    owners = torch.arange(len(sizes)).repeat_interleave(counts).to(chosen.device)
+    values = chosen.flatten(1).float()
+    sums = values.new_zeros(len(sizes), values.shape[1]).index_add_(0, owners, values)
+    means = sums / counts.clamp(min=1).to(sums)[:, None]
     return means.view(len(items), COUPLES, 2, *chosen.shape[1:])
 
 

@@ -53,12 +53,14 @@ def check_training_length(words: int) -> None:
 
 
 def warn_if_not_english(words: "Words", multilingual: bool) -> None:
+    from babel import Locale
+
     from ..lang.identify import other_language
 
-    if not (words.lexicon.is_english and (found := other_language(words.forms[:500]))):
+    if not (words.lexicon.is_english and (code := other_language(words.forms[:500]))):
         return
-    name, code = found
-    code = code if code.isalpha() and find_spec(f"spacy.lang.{code}") else "xx"
+    name = Locale("en").languages.get(code, "another language")
+    code = code if find_spec(f"spacy.lang.{code}") else "xx"
     remedy = (
         f"Make its Doc with spacy.blank({code!r}), or give --source-lang or --target-lang: "
         "until then its tokens, numbers and meaning are read as English."

@@ -119,8 +119,17 @@ def test_the_papers_scorer_makes_one_transfer(nlp, aligner, monkeypatch):
 @pytest.mark.skipif(not torch.backends.mkl.is_available(), reason="oneDNN is used on x86 alone")
 @pytest.mark.parametrize("shape", [(7, 24), (2, 5, 24), (0, 24)])
 def test_onednn_gives_torchs_products(monkeypatch, shape):
-    monkeypatch.setattr(devices, "_PREFERS_ONEDNN", True)
+    monkeypatch.setattr(devices, "_prefers_onednn", lambda: True)
     torch.manual_seed(0)
     inputs, weight, bias = torch.randn(shape), torch.randn(9, 24), torch.randn(9)
     with torch.no_grad():
         torch.testing.assert_close(devices.linear(inputs, weight, bias), inputs @ weight.T + bias)
+
+
+@pytest.mark.parametrize("changed", [lambda *_: torch.ops.mkldnn.gone, lambda x, w, b: x @ w.T])
+def test_a_torch_whose_private_operator_is_gone_or_changed(monkeypatch, changed):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+    monkeypatch.setattr(devices, "_onednn_linear", changed)
+    monkeypatch.setattr(devices, "_prefers_onednn", devices._prefers_onednn.__wrapped__)
+    with torch.no_grad():
+        assert devices.linear(torch.ones(1, 3), torch.ones(1, 3), torch.ones(1)).item() == 4

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 
 from ...devices import batch_scale, batches_by_size
 from ...errors import ModelError
@@ -53,7 +52,7 @@ def _loading(name: str) -> Iterator[str]:
         source = name if Path(name).exists() else _cached_folder(name) or _download(name)
         with quiet_transformers(progress=source == name and not Path(name).exists()):
             yield source
-    except (OSError, ValueError, SafetensorError) as error:
+    except Exception as error:  # the Hub's HTTP client and each loader raise their own kinds
         raise ModelError(
             f"The encoder {name!r} is not on this machine and could not be downloaded. "
             f"With a network connection, run `hf download {name}` once; or copy a pipeline "
