@@ -4,12 +4,12 @@ import logging
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
 from spacy.util import minibatch
-from thinc.api import PyTorchShim
+from thinc.api import Optimizer, get_current_ops, torch2xp, xp2torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from spacy_phrasealign.aligners.blocks import block_of
@@ -108,7 +108,7 @@ def fit(
     precision: Precision,
 ) -> None:
     """The network ends as the moving average that `checkpoint` gets too."""
-    shim, optimizer = PyTorchShim(network), make_muon(learn_rate, _DECAY)
+    optimizer = make_muon(learn_rate, _DECAY)
     keep = max(0.0, 1 - 1 / (_AVERAGED_SHARE * steps))
     averaged = AveragedModel(network, multi_avg_fn=get_ema_multi_avg_fn(keep))
     total = 0.0
@@ -122,7 +122,7 @@ def fit(
                 "in float32."
             )
         optimizer.learn_rate = learn_rate * rate_at(step, steps)
-        shim.finish_update(optimizer)
+        _take_step(network, optimizer)
         averaged.update_parameters(network)
         if (step + 1) * _CHECKPOINTS % steps < _CHECKPOINTS:
             network.eval()
@@ -131,3 +131,14 @@ def fit(
             )
             total = 0.0
     network.load_state_dict(averaged.module.state_dict())
+
+
+def _take_step(network: torch.nn.Module, optimizer: Optimizer) -> None:
+    """Thinc's own shim needs CuPy for a GPU. Without it, only this step is taken on the CPU."""
+    for name, weight in network.named_parameters():
+        if weight.grad is not None:
+            arrays: Any = [
+                torch2xp(own, ops=get_current_ops()) for own in (weight.data, weight.grad)
+            ]
+            weight.data = xp2torch(optimizer((0, name), *arrays)[0], device=weight.device)
+            weight.grad.zero_()

@@ -10,10 +10,13 @@ from torch import nn
 from torch.nn import functional
 
 from spacy_phrasealign.aligners.blocks import Part
+from spacy_phrasealign.devices import current_device
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.meaning.model import LAYERS
+from spacy_phrasealign.networks.encoding.bert import Bert
 from spacy_phrasealign.networks.encoding.low_rank import LowRankChange
 from spacy_phrasealign.networks.encoding.pieces import split_into_pieces
+from spacy_phrasealign.networks.encoding.transformer import AnyTransformer
 from spacy_phrasealign.networks.scoring.types import Block
 
 _SCALE = 0.25  # of the change, so that the scorer's learning rate suits it too
@@ -27,7 +30,7 @@ class TunedEncoder(nn.Module):
         if rank and aligner.model.encoder.change:
             raise ModelError("These weights change the encoder already. Leave --rank out.")
         self.layers = aligner.model.encoder.layers
-        self.base = aligner.model.encoder.backbone.runner()
+        self.base = _unpadded(aligner.model.encoder.backbone.runner())
         shapes = {
             name.removesuffix(".weight"): weight.shape
             for name, weight in self.base.weights.items()
@@ -39,6 +42,7 @@ class TunedEncoder(nn.Module):
         parser, head = aligner.analyzer.parser.network, aligner.model.relation.network
         self.parser_reads = parser.chart_parser.project_pretrained.weight.detach()
         self.head_reads = head.project.weight.detach() / head.spread.flatten()
+        self.to(current_device())
 
     def forward(self, blocks: Sequence[Block[Part]]) -> tuple[list[Block], torch.Tensor]:
         """The blocks with the changed vectors, and a loss for how far those have moved."""
@@ -60,7 +64,7 @@ class TunedEncoder(nn.Module):
 
     def _encode(self, sides: Sequence[Part]) -> torch.Tensor:
         tokenizer, runner = self.base.tokenizer, copy(self.base)
-        runner.linear = self._linear
+        runner.linear = self._linear  # type: ignore[method-assign]
         pieces = split_into_pieces(tokenizer, [s for own in sides for s in own.text.words.segments])
         order = sorted(range(len(pieces)), key=lambda n: len(pieces[n].ids))
         rows = [[tokenizer.cls_token_id, *pieces[n].ids, tokenizer.sep_token_id] for n in order]
@@ -71,6 +75,14 @@ class TunedEncoder(nn.Module):
         n = self.names.index(name)
         change = functional.linear(functional.linear(inputs, self.down[n]), self.up[n])
         return self.base.linear(name, inputs).add(change, alpha=_SCALE)
+
+
+def _unpadded(runner: Bert | AnyTransformer) -> Bert:
+    """Also on a GPU: only our own forward pass can take the change layer by layer."""
+    if isinstance(runner, Bert):
+        return runner
+    weights = {name: weight.detach() for name, weight in runner.weights.items()}
+    return Bert(runner.tokenizer, runner.module.config.to_dict(), weights)
 
 
 def _drift(reader: torch.Tensor, old: torch.Tensor, new: torch.Tensor) -> torch.Tensor:

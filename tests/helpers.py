@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 import spacy
+from spacy.tokens import Doc
+from spacy.training import Example
 
 from spacy_phrasealign.text.tree import Tree
 
@@ -34,6 +36,11 @@ def find(doc, text):
 def pipeline(**config):
     nlp = spacy.blank("en")
     return nlp, nlp.add_pipe("phrase_aligner", config=config)
+
+
+def examples_of(nlp, pairs):
+    docs = [pair.to_doc(nlp.vocab) for pair in pairs]
+    return [Example(Doc(nlp.vocab, [token.text for token in doc]), doc) for doc in docs]
 
 
 def summary(alignment):

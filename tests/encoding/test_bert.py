@@ -38,11 +38,13 @@ def test_a_file_that_changed_loses_its_noted_fingerprint(tmp_path):
         Encoder(str(folder), [-1], before).encode_segments(SEGMENTS)
 
 
-def test_the_first_answer_needs_none_of_the_slow_imports():
+def test_the_first_answer_needs_none_of_the_slow_imports_and_sets_no_variable():
     code = (
-        "import spacy, sys; aligner = spacy.blank('en').add_pipe('phrase_aligner');"
+        "import os, spacy, sys, torch, numba; before = {*os.environ};"
+        "aligner = spacy.blank('en').add_pipe('phrase_aligner');"
         "aligner.align('We bought a car.', 'We purchased a car.').edits();"
-        "print({'nltk', 'transformers.modeling_utils', 'torch._dynamo'} & sys.modules.keys())"
+        "print({'nltk', 'transformers.modeling_utils', 'torch._dynamo'} & sys.modules.keys()"
+        " | {*os.environ} - before)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

@@ -140,6 +140,16 @@ def test_other_weights_under_the_same_name_are_refused():
         Encoder(MINILM, [0, 2], expected="0" * 16).backbone.model()
 
 
+def test_a_refused_or_cut_download_gives_our_error(monkeypatch, tmp_path):
+    def download(*_, **__):
+        raise Exception("as the HTTP client's, it is no OSError")
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(ModelError, match=f"hf download {BERT}.*HTTP client"):
+        transformer.load_bert(BERT, 8)
+
+
 def test_without_network_or_cache_the_error_says_what_to_download(monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))

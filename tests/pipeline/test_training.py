@@ -3,9 +3,8 @@ import random
 import pytest
 import spacy
 import torch
-from helpers import MINILM, ROOT, SOURCE, TARGET, pipeline, summary
+from helpers import MINILM, ROOT, SOURCE, TARGET, examples_of, pipeline, summary
 from spacy.cli.train import train
-from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
@@ -22,11 +21,6 @@ SMALL = {
     "@architectures": "spacy-phrasealign.LinkPhraseScorer.v1", "encoder": MINILM, "layers": [0, 2],
     "hidden": 32, "link_channels": 32, "link_depth": 2, "phrase_channels": 8, "phrase_depth": 1,
 }  # fmt: skip
-
-
-def examples_of(nlp, pairs):
-    docs = [pair.to_doc(nlp.vocab) for pair in pairs]
-    return [Example(Doc(nlp.vocab, [token.text for token in doc]), doc) for doc in docs]
 
 
 def started(model, pairs):

@@ -80,6 +80,8 @@ def load_pretrained(model: Any) -> None:
         loaded = huggingface_from_pretrained(
             source, dict(model._init_tokenizer_config), dict(model._init_transformer_config)
         )
+    # Otherwise transformers fetches code from the Hub once the model is trained on a GPU.
+    loaded.transformer.use_kernels = False
     model.attrs["set_transformer"](model, loaded)
     _to_full_precision(model.transformer)
 
