@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 
 from ...devices import batch_scale, batches_by_size
 from ...errors import ModelError
@@ -53,7 +52,7 @@ def _loading(name: str) -> Iterator[str]:
         source = name if Path(name).exists() else _cached_folder(name) or _download(name)
         with quiet_transformers(progress=source == name and not Path(name).exists()):
             yield source
-    except (OSError, ValueError, SafetensorError) as error:
+    except Exception as error:  # the Hub's HTTP client and each loader raise their own kinds
         raise ModelError(
             f"The encoder {name!r} is not on this machine and could not be downloaded. "
             f"With a network connection, run `hf download {name}` once; or copy a pipeline "
@@ -81,6 +80,8 @@ def load_pretrained(model: Any) -> None:
         loaded = huggingface_from_pretrained(
             source, dict(model._init_tokenizer_config), dict(model._init_transformer_config)
         )
+    # Otherwise transformers fetches code from the Hub once the model is trained on a GPU.
+    loaded.transformer.use_kernels = False
     model.attrs["set_transformer"](model, loaded)
     _to_full_precision(model.transformer)
 
