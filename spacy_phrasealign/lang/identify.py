@@ -6,9 +6,13 @@ from functools import cache, lru_cache
 from typing import Any
 
 from .english import ENGLISH
+from .lexicon import WORDS
 
 _MIN_LATIN_WORDS = 3
 _MAX_ENGLISH = 0.7  # of the words. Short ones such as "die" and "in" are English by chance
+# Frequent words that hardly another language has, and the share of them that settles the matter.
+_ONLY_ENGLISH = frozenset(WORDS["english"]["telling"].split())
+_MIN_ONLY_ENGLISH = 0.08
 _MIN_ODDS = 20  # against English
 _NO_LANGUAGE = "zxx"
 _SPACY_CODES = {"no": "nb", "wuu": "zh", "yue": "zh"}
@@ -36,6 +40,9 @@ def other_language(forms: Sequence[str]) -> str | None:
     letters = [char for word in plain for char in word if char.isalpha()]
     other_script = sum(not unicodedata.name(c, "").startswith("LATIN") for c in letters if c > "z")
     if len(words) < _MIN_LATIN_WORDS and other_script <= 3:
+        return None
+    telling = sum(word.lower() in _ONLY_ENGLISH for word in words)
+    if telling >= _MIN_ONLY_ENGLISH * len(words) and other_script <= len(letters) / 2:
         return None
     if sum(map(_is_english, plain)) >= _MAX_ENGLISH * len(plain):
         return None

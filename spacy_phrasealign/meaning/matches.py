@@ -118,7 +118,8 @@ class Matching:
         settle(left_over(lambda value: str(value.fields)), only_equal=True)
         settle(left_over(), only_equal=True)
         settle(linked + [pair for pair in left_over() if in_one_slot(*pair)])
-        self._add_values(outcomes)
+        if outcomes:
+            self._add_values(outcomes)
 
     def _add_values(self, outcomes: list[Comparison]) -> None:
         """Values that share a token, as those of "5–10" do, make one match."""
@@ -132,11 +133,14 @@ class Matching:
         """What else an equal value's token holds, as "3a" does, is yet to be compared."""
         own = self.sides[side]
         read = {place for outcome in outcomes for place in range(*outcome.characters[side])}
-        unread = (p for p, char in enumerate(own.string()) if not (p in read or is_silent(char)))
-        partial = {n for place in unread for n in _overlapped(own, (place, place + 1))}
+
+        def is_partial(word: int) -> bool:
+            characters = enumerate(own.written[word], own.starts[word])
+            return not all(place in read or is_silent(char) for place, char in characters)
+
         for kind, characters in outcomes:
             free = (n for n in _overlapped(own, characters[side]) if n not in self._settled[side])
-            yield [n for n in free if kind or n not in partial]
+            yield [n for n in free if kind or not is_partial(n)]
 
     def _add(self, words: Words, state: Literal["same", "other"] | Kind) -> None:
         self.matches.append(Match(words, state))

@@ -169,3 +169,8 @@ def test_foreign_names_and_short_english_get_none(aligner):
 )
 def test_an_unchanged_sentence_of_a_short_text_stays_whole(either, source, target, links):
     assert {(i, j) for i, j in either.align(source, target).links if j < 3} == links
+
+
+def test_plain_english_loads_no_identifier_of_languages(aligner, monkeypatch):
+    monkeypatch.setattr("spacy_phrasealign.lang.identify._identifier", None)
+    assert aligner.align("zhu rongji and wen jiabao met", "Prices rose sharply.") is not None
