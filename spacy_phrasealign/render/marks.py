@@ -66,6 +66,8 @@ def marks_of(alignment: Alignment) -> list[Mark]:
     marks: list[Mark] = []
     for edit in alignment.edits():
         mark = Mark(_look(edit), ranges_of(edit.source, edit.target), int(edit.moved))
+        if mark.look == "form" and any(map(_is_wrapped, alignment.texts, mark.both)):
+            mark = replace(mark, look="kept")  # `split_by_form` finds what else differs
         last = marks[-1] if marks else None
         if last and last.look == mark.look == "kept" and _adjoin(alignment.texts, last, mark):
             marks[-1] = replace(last, ranges=hull([last.both, mark.both]))
@@ -131,6 +133,11 @@ def _look(edit: Edit) -> Look:
     if edit.op == "delete":
         return "dropped"
     return LOOKS.get(str(edit.relation), "kept" if edit.op == "keep" else "form")
+
+
+def _is_wrapped(text: AnalysedText, tokens: Range) -> bool:
+    """A line break in Chinese or Japanese may have cut a token in two."""
+    return not text.words.wrapped.isdisjoint(range(*text.words.word_range(*tokens)))
 
 
 def _with_placements(alignment: Alignment, marks: list[Mark]) -> Iterator[Mark]:

@@ -165,3 +165,11 @@ def test_a_long_rule_is_one_token(run, files):
     rule = "=" * 5000
     result = run("diff", *files(f"Title\n{rule}", f"Title\n{rule}="), "--json", "--preset", "fast")
     assert len(json.loads(result.stdout)["source_tokens"]) == 3
+
+
+@pytest.mark.filterwarnings("ignore::spacy_phrasealign.errors.NotEnglishWarning")
+def test_rewrapped_japanese_is_no_change_even_if_no_language_is_named(run, tmp_path):
+    text = "会議は来週の月曜日に東京で開かれます。資料は前日までに送ります。"
+    for name, cut in (("old", 9), ("new", 25)):
+        (tmp_path / name).write_text(text[:cut] + "\n" + text[cut:], "utf-8")
+    assert run("diff", tmp_path / "old", tmp_path / "new", "--exit-code").exit_code == 0

@@ -75,7 +75,7 @@ def rows(file):
 def test_po_has_a_row_for_each_form(opened, caplog, name, text, encoding):
     file = opened(name, text, encoding)
     assert (rows(file), file.languages) == (ROWS, ("", "de"))
-    assert "left out 1 that have no translation (line 26)" in caplog.text
+    assert "left out 1 without a translation (line 26)" in caplog.text
 
 
 def test_only_a_count_may_be_spelt_out(opened):

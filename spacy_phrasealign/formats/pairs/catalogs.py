@@ -67,5 +67,5 @@ def read_catalog(format: str, lines: Iterable[Line], name: str) -> Catalog:
         raise FormatError(f"{name} holds no translation. Give a file that has been translated.")
     for reason, numbers in catalog.left_out.items():
         listed = ", ".join(map(str, numbers[:10])) + ", …" * (len(numbers) > 10)
-        logger.warning("%s: left out %d that %s (line %s).", name, len(numbers), reason, listed)
+        logger.warning("%s: left out %d %s (line %s).", name, len(numbers), reason, listed)
     return catalog

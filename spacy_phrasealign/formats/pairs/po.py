@@ -53,7 +53,7 @@ def read_po(lines: Sequence[str]) -> Catalog:
         context = f"{entry.context}|" if entry.context else ""
         rows += [Row(0, line, old, new, {"id": context + name} | more) for name, old, new in forms]
     languages = header.get("x-source-language", ""), language
-    return Catalog(rows, languages, {"have no translation": empty} if empty else {})
+    return Catalog(rows, languages, {"without a translation": empty} if empty else {})
 
 
 def _entries(lines: Sequence[str]) -> list[catalog.Message]:

@@ -33,7 +33,7 @@ def read_xliff(lines: Sequence[str]) -> Catalog:
             for segment in _segments(unit):
                 source, target = map(_written, (segment.source, segment.target))
                 if not (is_wanted and target.strip()):
-                    reason = "have no translation" if is_wanted else "are not to be translated"
+                    reason = "without a translation" if is_wanted else "not to be translated"
                     left_out.setdefault(reason, []).append(segment.line)
                     continue
                 languages.add(_languages(root, file, segment))
