@@ -9,6 +9,8 @@ import torch
 
 from ...text.words import Segment
 
+_MAX_WORD_CHARACTERS = 200
+
 
 @dataclass(frozen=True)
 class Pieces:
@@ -34,6 +36,7 @@ def split_into_pieces(tokenizer: Any, segments: Sequence[Segment]) -> list[Piece
     """Tokenize segments as running text. Every word gets at least one piece."""
     if not segments:
         return []
+    segments = [own._replace(words=tuple(map(_ends_of, own.words))) for own in segments]
     texts, all_starts = zip(*(segment.text_and_starts() for segment in segments), strict=True)
     encoded = tokenizer(
         list(texts),
@@ -57,6 +60,11 @@ def split_into_pieces(tokenizer: Any, segments: Sequence[Segment]) -> list[Piece
             ids = [*ids, tokenizer.unk_token_id]
         result.append(Pieces(ids, first, last))
     return result
+
+
+def _ends_of(word: str) -> str:
+    """A ruled line is one word, with a piece for each mark. More of them make no better vector."""
+    return word if len(word) <= _MAX_WORD_CHARACTERS else word[:16] + word[-16:]
 
 
 def piece_windows(length: int, size: int) -> Iterator[tuple[slice, slice]]:
