@@ -81,6 +81,7 @@ workflows:
     - prepare-meaning
     - fit-judge
     - fit-relations
+  train-verifier: [verify-corpora, verify-revisions, fit-verifier]
   train-edits: [verify-corpora, fit-edits]
   train-sentences: [verify-corpora, verify-revisions, fit-sentences]
   generalisation:
@@ -286,9 +287,16 @@ commands:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-judge corpus/meaning/default training/judge-checkpoint.safetensors
     --precision ${vars.precision}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} finish-judge corpus/meaning/default training/judge-checkpoint.safetensors
-    ${vars.corpora} ${vars.wordnet} training/judge.safetensors --precision ${vars.precision}
+    training/judge.safetensors --precision ${vars.precision}
   deps: [corpus/meaning/default, scripts/judge.py]
   outputs: [training/judge-checkpoint.safetensors, training/judge.safetensors]
+- name: fit-verifier
+  help: Train the network that says whether a claim is backed, and which words are not
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} train-verifier ${vars.corpora} training/verifier.safetensors
+    --cache cache/readings.sqlite
+  deps: [assets/summaries, scripts/claim_lessons.py, scripts/verifier.py]
+  outputs: [training/verifier.safetensors]
 - name: fit-relations
   help: Train both presets' relation heads
   script:
@@ -685,6 +693,18 @@ assets:
 - dest: assets/corpora/qags/mturk_cnndm.jsonl
   checksum: "f1e5dfb0c0048616b30b851768e1b3bf"
   url: https://raw.githubusercontent.com/W4ngatang/qags/47798e9b63344e2d3fb4df2def6edc18e9402d30/data/mturk_cnndm.jsonl
+- dest: assets/corpora/ragtruth/qa.jsonl
+  checksum: "373766993c9b882f55ff100d498b1f0a"
+  url: https://raw.githubusercontent.com/vectara/FaithJudge/ca35eb45d0d32cffd5ddc2d6513c4e8342cb9f5d/eval_data/ragtruth_qa.jsonl
+- dest: assets/corpora/summedits/qmsumm.json
+  checksum: "97c51c933f6c69bec0006ea1413757e9"
+  url: https://raw.githubusercontent.com/salesforce/factualNLG/0da1dfa62c783218d26208c1796d3a2605bec745/data/summedits/summedits_qmsumm.json
+- dest: assets/corpora/summedits/sales_call.json
+  checksum: "32adf6bfe667adc93928e540d40f948c"
+  url: https://raw.githubusercontent.com/salesforce/factualNLG/0da1dfa62c783218d26208c1796d3a2605bec745/data/summedits/summedits_sales_call.json
+- dest: assets/corpora/summedits/sales_email.json
+  checksum: "9ae94e1185a41866b7d16f85824f3466"
+  url: https://raw.githubusercontent.com/salesforce/factualNLG/0da1dfa62c783218d26208c1796d3a2605bec745/data/summedits/summedits_sales_email.json
 - dest: assets/corpora/bible/Anderson.csv
   checksum: "5f8883d40b8fbc64cfe6ccd760903d37"
   url: https://raw.githubusercontent.com/scrollmapper/bible_databases/a228a19a29099a41c196c2a310cd93e50a390e30/formats/csv/Anderson.csv

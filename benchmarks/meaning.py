@@ -1,6 +1,6 @@
 """How well `relation` and the verdict tell a change of meaning, beside the plain NLI model.
 
-Usage: python benchmarks/meaning.py revisions|ists|etpc|paws|qags|speed CORPORA [--preset fast]
+Usage: python benchmarks/meaning.py revisions|ists|etpc|paws|speed CORPORA [--preset fast]
        python benchmarks/meaning.py negations LICENCE.txt
        python benchmarks/meaning.py cases tests/meaning/cases.jsonl
 """
@@ -18,7 +18,7 @@ import numpy as np
 import spacy
 import typer
 from gold.changes import read_re3, read_terms
-from gold.judged import QAGS_DEV, read_etpc, read_paws, read_qags
+from gold.judged import read_etpc, read_paws
 from gold.meaning_metrics import (
     area_under_curve,
     balanced_accuracy,
@@ -151,23 +151,6 @@ def paws(corpora: Path, preset: str = "default", limit: int | None = None) -> No
         print(
             f"  {own.sum()} pairs: said {chances[own].mean():.2f}, the same {gold[own].mean():.2f}"
         )
-
-
-@app.command()
-def qags(corpora: Path, preset: str = "default", dev: bool = False) -> None:
-    """The plain NLI model reads each sentence of the article, and its best one counts."""
-    aligner, summaries = load(preset), read_qags(corpora / "qags/mturk_cnndm.jsonl")
-    rows = []
-    for article, sentences in summaries[:QAGS_DEV] if dev else summaries[QAGS_DEV:]:
-        doc = aligner.nlp.make_doc(article)
-        for sentence, backed in sentences:
-            alignment = aligner.align(doc, sentence, check=True)
-            source = alignment.texts[0]
-            plain = aligner.checker([(source.span(own).text, sentence) for own in source.sentences])
-            rows.append((alignment.verdict.supported, plain[:, ENTAILED].max(), backed))
-    *systems, gold = zip(*rows, strict=True)
-    ours, plain = (100 * area_under_curve(scores, gold) for scores in systems)
-    print(f"QAGS, {len(gold)} sentences: AUC of supported {ours:.1f}, of plain NLI {plain:.1f}")
 
 
 @app.command()

@@ -35,6 +35,7 @@ from .rewordings import convert_rewordings
 from .sentences import train_sentences
 from .translations import convert_multilingual, label_translations
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
+from .verifier import train_verifier
 from .wordnet import write_table
 
 logging.getLogger("scripts").setLevel(logging.INFO)
@@ -126,6 +127,7 @@ app.command("prepare-meaning")(prepare_meaning)
 app.command("train-judge")(train_judge)
 app.command("finish-judge")(finish_judge)
 app.command("train-relation")(train_relation)
+app.command("train-verifier")(train_verifier)
 
 
 @app.command("convert-licensed")

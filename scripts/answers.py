@@ -82,7 +82,7 @@ def read_sheets(folder: Path) -> Sheets:
 
 def sheets_of(aligner: PhraseAligner, pairs: Sequence[JudgedPair]) -> Iterator[Sheet]:
     docs = {text: aligner.nlp.make_doc(text) for pair in pairs for text in pair[:2]}
-    drafts = drafts_of(aligner, [docs[text] for pair in pairs for text in pair[:2]], False)
+    drafts = drafts_of(aligner, [docs[text] for pair in pairs for text in pair[:2]])
     for pair, case in zip(pairs, map(Case.of, drafts), strict=True):
         marked, places, first = [], [], 0
         for matching, suspects in case.passages:

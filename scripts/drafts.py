@@ -11,7 +11,7 @@ from spacy_phrasealign.pipeline.base import Aligner
 from spacy_phrasealign.pipeline.stages import run_stages
 
 
-def drafts_of(aligner: Aligner, docs: Sequence[Doc], with_evidence: bool = True) -> list[Draft]:
+def drafts_of(aligner: Aligner, docs: Sequence[Doc]) -> list[Draft]:
     """For the first Doc and the second, the third and the fourth, and so on."""
     drafts: list[Draft] = []
 
@@ -19,5 +19,5 @@ def drafts_of(aligner: Aligner, docs: Sequence[Doc], with_evidence: bool = True)
         drafts.extend(found)
         return [with_differences(draft, []) for draft in found]
 
-    run_stages(docs, aligner.stages(aligner.threshold)._replace(judge=keep, checks=with_evidence))
+    run_stages(docs, aligner.stages(aligner.threshold)._replace(judge=keep))
     return drafts

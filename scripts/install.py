@@ -21,7 +21,7 @@ FINISHED = {
 } | {
     f"weights/{name}": name
     for name in """parser fast-parser multilingual-parser multilingual relation fast-relation judge
-    edits sentences""".split()
+    edits sentences verifier""".split()
 }
 
 

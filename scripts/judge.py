@@ -19,7 +19,6 @@ from spacy_phrasealign.alignment.rows import UNSURE
 from spacy_phrasealign.devices import batches_by_size
 from spacy_phrasealign.files import replacing
 from spacy_phrasealign.meaning.marks import MARKS
-from spacy_phrasealign.meaning.support import N_INPUTS
 from spacy_phrasealign.networks.encoding.checker import Checker
 from spacy_phrasealign.networks.encoding.judge import KIND, Judge, Marked, Pieces, pieces_of
 from spacy_phrasealign.networks.encoding.low_rank import LowRankChange
@@ -30,7 +29,6 @@ from .answers import Sheet, Sheets, read_sheets
 from .fitting import Precision, computing_in
 from .lessons import DEV, JUDGE_SHARES
 from .outcomes import choose_doubt, fit_slope, log_outcomes
-from .support import fit_support
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +66,7 @@ class Tuned(nn.Module):
         self.up = nn.ParameterList(torch.zeros(n, _RANK) for n, _ in shapes)
         for number, layer in enumerate(self.layers.values()):
             layer.register_forward_hook(partial(self._add_change, number))
-        self.judge = Judge(module.config.hidden_size, len(MARKS), N_INPUTS)
+        self.judge = Judge(module.config.hidden_size, len(MARKS))
         nn.init.constant_(self.judge.output.bias, -2.5)
         self.to(module.device)
 
@@ -145,19 +143,15 @@ def train_judge(
 def finish_judge(
     sheets: Path,
     checkpoint: Path,
-    corpora: Path,
-    wordnet: Path,
     output: Path,
     precision: Precision = "float32",
-    limit: int | None = None,
 ) -> None:
-    """Calibrate on dev, choose where a doubt begins, fit `supported`, and write the weights."""
+    """Calibrate on dev, choose where a doubt begins, and write the weights."""
     tuned = trained_judge(checkpoint, precision)
     dev = _dev_scores(tuned, read_sheets(sheets))
     slope = fit_slope(dev)
     dev = {name: [(s, expit(slope * logit(p))) for s, p in own] for name, own in dev.items()}
     log_outcomes(dev, doubt := choose_doubt(dev, _LISTED))
-    fit_support(tuned.judge.support.cpu(), corpora, wordnet, limit)
     checker = Checker().fingerprint
     info: dict[str, Any] = {"kind": KIND, "network": tuned.judge.sizes, "checker": checker}
     info |= {"slope": slope, "doubt": doubt}

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .alignment import Alignment, Change, Edit, PhrasePair, Verdict
+    from .alignment import Alignment, Change, Claim, Edit, PhrasePair, Verdict
     from .bulk.projecting import project_labels
     from .errors import PhraseAlignError
     from .pipeline.extensions import register_extensions
@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Alignment",
     "Change",
+    "Claim",
     "Edit",
     "PhraseAlignError",
     "PhrasePair",

@@ -25,6 +25,17 @@ def area_under_curve(scores: Sequence[float], gold: Sequence[bool]) -> float:
     return float(mannwhitneyu(yes, no).statistic) / len(yes) / len(no)
 
 
+def character_f1(
+    found: Iterable[Iterable[Characters]], gold: Iterable[Iterable[Characters]]
+) -> float:
+    """Summed over the texts."""
+    ours, theirs = (
+        {(n, at) for n, places in enumerate(texts) for place in places for at in range(*place)}
+        for texts in (found, gold)
+    )
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
 def says_the_same(alignment: Alignment) -> bool:
     """By the verdict, or without one by the relation of the two whole texts."""
     if alignment.verdict is not None:

@@ -1,6 +1,6 @@
 """The result of aligning two texts."""
 
 from .alignment import Alignment
-from .rows import Change, Edit, PhrasePair, Verdict
+from .rows import Change, Claim, Edit, PhrasePair, Verdict
 
-__all__ = ["Alignment", "Change", "Edit", "PhrasePair", "Verdict"]
+__all__ = ["Alignment", "Change", "Claim", "Edit", "PhrasePair", "Verdict"]

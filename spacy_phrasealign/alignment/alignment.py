@@ -16,7 +16,19 @@ from .linked import linked_groups
 from .plain import SIDES, from_plain, to_plain
 from .projection import Projector
 from .relation import Relations
-from .rows import UNSURE, Change, Difference, Edit, LinkRow, PairRow, Parts, PhrasePair, Verdict
+from .rows import (
+    UNSURE,
+    Chances,
+    Change,
+    Claim,
+    Difference,
+    Edit,
+    LinkRow,
+    PairRow,
+    Parts,
+    PhrasePair,
+    Verdict,
+)
 from .stretches import Evidence
 
 if TYPE_CHECKING:
@@ -41,6 +53,8 @@ class Alignment:
         self.index = AlignmentIndex(parts.texts, _outer_first(parts.pairs), links)
         # The last stage, if sentences were set aside. It may run a model, so only `whole` calls it.
         self.parse_rest: Callable[[Alignment], tuple[Texts, list[PairRow]]] | None = None
+        # Completes a check's chances. It runs a model that a comparison has no need of.
+        self.read_claims: Callable[[], Chances] | None = None
 
     @property
     def source(self) -> Doc:
@@ -95,7 +109,7 @@ class Alignment:
         for own in self._parts.differences or ():
             source, target = map(_span_or_none, self.texts, own.ranges)
             (changes if own.is_change else doubts).append(Change(source, target, *own[1:]))
-        return Verdict(*self._parts.chances, changes, doubts)
+        return Verdict(self._parts.chances.same_meaning, changes, doubts, self._support)
 
     def project(self, span: Span) -> PhrasePair | None:
         """Pair any span of either Doc with its counterpart; None if that is gone or scattered.
@@ -201,7 +215,20 @@ class Alignment:
         return Alignment, (self._whole_parts(),)  # not what is cached: Spans cannot be pickled
 
     def _whole_parts(self) -> Parts:
-        return self._parts._replace(texts=self.whole.texts, pairs=self.whole.pairs)
+        whole = self.whole
+        return self._parts._replace(texts=whole.texts, pairs=whole.pairs, chances=self._chances)
+
+    def _support(self) -> tuple[float, list[Claim]]:
+        assert self._chances is not None
+        old, new = (text.span for text in self.texts)
+        return self._chances.supported, [
+            Claim(new(tokens), chance, list(map(old, evidence)), list(map(new, unsupported)))
+            for tokens, chance, evidence, unsupported in self._chances.claims
+        ]
+
+    @cached_property
+    def _chances(self) -> Chances | None:
+        return self.read_claims() if self.read_claims else self._parts.chances
 
     @cached_property
     def relations(self) -> Relations:

@@ -16,7 +16,7 @@ from ..text.stamps import PARTIAL
 from ..text.tree import Tree
 from ..text.vocabs import lasting_vocab, vocab_for
 from ..text.words import Words
-from .rows import Chances, Difference, LinkRow, PairRow, Parts
+from .rows import Chances, ClaimRow, Difference, LinkRow, PairRow, Parts
 
 FORMAT_VERSION = 4
 SIDES = ("source", "target")
@@ -35,6 +35,14 @@ def to_plain(parts: Parts) -> dict[str, Any]:
     def change(own: Difference) -> dict[str, Any]:
         sides = (phrase(n, (a, b)) if a < b else None for n, (a, b) in enumerate(own.ranges))
         return {"kind": own.kind, "score": own.score, **dict(zip(SIDES, sides, strict=True))}
+
+    def claim(own: ClaimRow) -> dict[str, Any]:
+        return {
+            "span": phrase(1, own.tokens),
+            "supported": own.supported,
+            "evidence": [phrase(0, tokens) for tokens in own.evidence],
+            "unsupported": [phrase(1, tokens) for tokens in own.unsupported],
+        }
 
     data: dict[str, Any] = {"format_version": FORMAT_VERSION}
     data |= zip(SIDES, strings, strict=True)
@@ -55,6 +63,8 @@ def to_plain(parts: Parts) -> dict[str, Any]:
         name: [change(own) for own in differences or () if own.is_change == is_change]
         for name, is_change in (("changes", True), ("doubts", False))
     }
+    if chances:
+        data["verdict"]["claims"] = list(map(claim, chances.claims))
     for name, text, tokens in zip(SIDES, texts, offsets, strict=True):
         shift = text.word_range[0]
         data[f"{name}_lang"] = text.words.lexicon.code
@@ -91,7 +101,8 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             for (a, b), (c, d) in [item["ranges"]]
         ]
         verdict = data.get("verdict")
-        chances = verdict and Chances(verdict["same_meaning"], verdict["supported"])
+        claims = [_claim(own, source, target) for own in (verdict or {}).get("claims", ())]
+        chances = verdict and Chances(verdict["same_meaning"], verdict["supported"], claims)
         faint = {(i, j): float(score) for i, j, score in data.get("faint_links", ())}
         ends = [*(link.tokens for link in links), *arcs, *faint]
         ends += [(s[edge] - edge, t[edge] - edge) for (s, t), *_ in pairs for edge in (0, 1)]
@@ -107,7 +118,7 @@ def from_plain(data: Mapping[str, Any], vocab: Vocab, docs: Sequence[Doc | None]
             for text, (start, end) in zip((source, target), ranges, strict=True):
                 if not 0 <= start <= end <= len(text.offsets):
                     raise ValueError("a difference lies outside its text")
-    except (KeyError, IndexError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError) as error:
         raise FormatError(
             f"This is not a whole alignment ({type(error).__name__}: {error}). "
             "Pass the output of Alignment.to_json() unchanged."
@@ -119,6 +130,17 @@ def _pair(data: Mapping[str, Any]) -> PairRow:
     s, t = data["source"], data["target"]
     ranges, labels = ((s["start"], s["end"]), (t["start"], t["end"])), (s["label"], t["label"])
     return PairRow(ranges, labels, data["score"], data["compositional"], data["relation"])
+
+
+def _claim(data: Mapping[str, Any], source: AnalysedText, target: AnalysedText) -> ClaimRow:
+    def tokens(text: AnalysedText, phrase: Mapping[str, Any]) -> Range:
+        if not 0 <= phrase["start"] < phrase["end"] <= len(text.offsets):
+            raise ValueError("a claim lies outside its text")
+        return phrase["start"], phrase["end"]
+
+    evidence = tuple(tokens(source, own) for own in data["evidence"])
+    unsupported = tuple(tokens(target, own) for own in data["unsupported"])
+    return ClaimRow(tokens(target, data["span"]), float(data["supported"]), evidence, unsupported)
 
 
 def _text(data: Mapping[str, Any], name: str, vocab: Vocab, own: Doc | None) -> AnalysedText:

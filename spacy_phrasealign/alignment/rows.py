@@ -1,13 +1,14 @@
 """The items of an alignment: as users see them, with Spans, and as kept, with offsets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from spacy.tokens import Span
 
 from ..text.analysed import Texts
-from ..text.ranges import Group, Link, Ranges
+from ..text.ranges import Group, Link, Range, Ranges
 
 Relation = Literal["identical", "paraphrase", "unsure", "related"]
 Op = Literal["keep", "replace", "insert", "delete"]
@@ -60,19 +61,45 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Claim:
+    """A sentence of the target, and the chance that the source backs it.
+
+    evidence: the source's sentences that back it, or else come closest.
+    unsupported: the words that nothing backs. There are some exactly if `supported` is under 0.5.
+    One that claims nothing, such as "Here is a summary:", has the chance 1 and no evidence.
+    """
+
+    span: Span
+    supported: float
+    evidence: list[Span]
+    unsupported: list[Span]
+
+
+@dataclass(frozen=True)
 class Verdict:
     """What a check found.
 
     same_meaning: the chance that each text says what the other says. It is under 0.5 exactly
         when there is a change.
-    supported: the chance that all that the target says follows from the source.
     doubts: the places that are neither sure changes nor cleared. Their scores are under 0.5.
+
+    `supported` and `claims` take a model of their own, which runs when one of them is first read.
     """
 
     same_meaning: float
-    supported: float
     changes: list[Change]
-    doubts: list[Change] = field(default_factory=list)
+    doubts: list[Change]
+    _read: Callable[[], tuple[float, list[Claim]]] = field(repr=False, compare=False)
+
+    @cached_property
+    def supported(self) -> float:
+        """The chance that all that the target says follows from the source."""
+        return self._read()[0]
+
+    @cached_property
+    def claims(self) -> list[Claim]:
+        """One for each sentence of the target."""
+        return self._read()[1]
 
     @property
     def listed(self) -> list[Change]:
@@ -108,11 +135,19 @@ class Difference(NamedTuple):
         return self.score > 0.5
 
 
+class ClaimRow(NamedTuple):
+    tokens: Range
+    supported: float
+    evidence: tuple[Range, ...]
+    unsupported: tuple[Range, ...]
+
+
 class Chances(NamedTuple):
-    """The two numbers of a `Verdict`. Its changes and doubts are the alignment's differences."""
+    """A `Verdict` without its changes and doubts, which are the alignment's differences."""
 
     same_meaning: float
     supported: float
+    claims: Sequence[ClaimRow] = ()
 
 
 class Parts(NamedTuple):

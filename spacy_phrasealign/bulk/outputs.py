@@ -73,7 +73,7 @@ class JsonLines(Output):
 
 @dataclass(frozen=True)
 class Table(Output):
-    """A row for each phrase pair, each stretch that has no counterpart, and each change."""
+    """A row for each phrase pair, each stretch that has no counterpart, each change and claim."""
 
     delimiter: str
     columns: tuple[str, ...] | None
@@ -123,12 +123,20 @@ def _with_verdict(rows: list[list[Any]], verdict: Verdict) -> list[list[Any]]:
         number = at.pop(tuple(cells[-4:]), len(rows))
         rows += [cells] if number == len(rows) else []
         changes[number] = [change.kind, round(change.score, 3)]
-    # Rounded down, so that what is under 0.5 stays so.
-    chances = [math.floor(1000 * x) / 1000 for x in (verdict.same_meaning, verdict.supported)]
+    for claim in verdict.claims:
+        rows.append(_cells(None, claim.span, _rounded(claim.supported), "claim"))
+        rows += [_cells(span, claim.span, None, "evidence") for span in claim.evidence]
+        rows += [_cells(None, span, None, "unsupported") for span in claim.unsupported]
+    chances = [_rounded(verdict.same_meaning), _rounded(verdict.supported)]
     return [
         [*cells, *changes.get(number, [None, None]), *chances]
         for number, cells in enumerate(rows or [_cells()])
     ]
+
+
+def _rounded(chance: float) -> float:
+    """Down, so that what is under 0.5 stays so."""
+    return math.floor(1000 * chance) / 1000
 
 
 @dataclass(frozen=True)

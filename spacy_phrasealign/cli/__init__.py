@@ -20,6 +20,7 @@ from .mine import mine
 from .options import say, with_option_groups
 from .project import project
 from .text import text
+from .verify import verify
 
 app = typer.Typer(
     help="Align the phrases of two texts that say much the same.",
@@ -27,7 +28,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (text, diff, project, file, mine, evaluate, convert):
+for command in (text, diff, verify, project, file, mine, evaluate, convert):
     cls = CommandWithRay if command in (file, mine, project) else None
     app.command(cls=cls)(with_option_groups(command))
 

@@ -65,12 +65,16 @@ class Choice:
         return f"{self}{f' languages={self.languages}' * any(self.languages)}{' int8' * self.int8}"
 
     def align(
-        self, texts: Sequence[str], checking: Checking, blocks: Sequence[Sequence[Block]] = ((), ())
+        self,
+        texts: Sequence[str],
+        checking: Checking,
+        blocks: Sequence[Sequence[Block]] = ((), ()),
+        aligner: "Aligner | None" = None,
     ) -> "Alignment":
-        """`blocks`: each text's, where its reader knew them."""
+        """`blocks`: each text's, where its reader knew them. `aligner`: if it is loaded."""
         from ..pipeline.batches import structured, texts_in
 
-        aligner = self.load(checking.checker)
+        aligner = aligner or self.load(checking.checker)
         sides = zip(texts_in(self.languages, texts, aligner.nlp), blocks, strict=True)
         pair = (structured(aligner, *side) for side in sides)
         return aligner.align(*pair, threshold=self.threshold, annotate=False, check=checking.check)

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from Stemmer import Stemmer
 
+from .english_framing import find_framing
 from .english_values import find_values
-from .lexicon import WORDS, Kinship, Lexicon, Membership, by_word
-from .values import Value
-from .wordnet import kinship
+from .lexicon import WORDS, Kinship, Lexicon, Membership, Senses, by_word
+from .values import Characters, Value
+from .wordnet import kinship, senses_of
 
 _LISTS = {name: frozenset(words.split()) for name, words in WORDS["english"].items()}
 _DENIALS = re.compile(r"(?:un|in|im|il|ir|dis|non|anti|mis|de|a)-?(.{3,})|(.{3,})-?(?:less|free)")
@@ -47,6 +48,9 @@ class English(Lexicon):
     def kinship(self, old: Sequence[str], new: Sequence[str]) -> Kinship:
         return kinship("_".join(old), "_".join(new))
 
+    def senses(self, word: str) -> Senses:
+        return senses_of(word)
+
     def memberships(self, words: Sequence[str]) -> frozenset[Membership]:
         found: frozenset[Membership] = frozenset()
         start, classes = 0, word_classes()
@@ -61,6 +65,9 @@ class English(Lexicon):
         if word.removeprefix("non").lstrip("-") == other != word:
             return True
         return match is not None and (match[1] or match[2]) in (other, other.removesuffix("ful"))
+
+    def framing(self, text: str) -> list[Characters]:
+        return find_framing(text)
 
     def _read_values(self, text: str) -> list[Value]:
         return find_values(text, self.function_words)

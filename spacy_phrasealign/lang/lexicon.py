@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..forms import is_punctuation, plain_form
-from .values import Value, with_lead
+from .values import Characters, Value, with_lead
 
 WORDS = tomllib.loads((Path(__file__).parent / "words.toml").read_text("utf-8"))
 
@@ -44,6 +44,14 @@ class Kinship(NamedTuple):
     siblings: bool = False
     common_siblings: bool = False
     cousins: bool = False
+
+
+class Senses(NamedTuple):
+    """A word's own in a dictionary, those that are near them, and their opposites."""
+
+    own: frozenset[int] = frozenset()
+    near: frozenset[int] = frozenset()
+    opposite: frozenset[int] = frozenset()
 
 
 class Membership(NamedTuple):
@@ -99,6 +107,9 @@ class Lexicon:
     def kinship(self, old: Sequence[str], new: Sequence[str]) -> Kinship:
         return Kinship()
 
+    def senses(self, word: str) -> Senses:
+        return Senses()
+
     def memberships(self, words: Sequence[str]) -> frozenset[Membership]:
         """The small words and phrases among these that carry meaning, such as "at least"."""
         return frozenset()
@@ -114,6 +125,10 @@ class Lexicon:
             if state := _TICKS.get(mark[0].replace(" ", "")):
                 found.append(Value(mark.span(), "opposite", {"tick": state}, label=mark[1] or " "))
         return sorted(found, key=lambda value: value.characters)
+
+    def framing(self, text: str) -> list[Characters]:
+        """The parts of a sentence that speak of the answer or its source, and claim nothing."""
+        return []
 
     def _read_values(self, text: str) -> list[Value]:
         return []

@@ -85,6 +85,22 @@ def compare_translated(old: Value, new: Value) -> Comparison | None:
     return compare(old, new)
 
 
+def amount_in_unit_of(value: Value, other: Value) -> float | None:
+    """None unless both measure the same thing, or neither has a unit."""
+    amount, left, right = float(_signed(value, other)), _units(value)[0], _units(other)[0]
+    for own, wanted in product(left, right):
+        if own.measures & wanted.measures:
+            converted = (amount * own.factor + own.offset - wanted.offset) / wanted.factor
+            return amount if own[1:] == wanted[1:] else converted
+    if any("share" in own.measures for own in left) and not right and other.idiom:
+        return amount * left[0].factor  # 48% beside "half"
+    return None if left or right else amount
+
+
+def with_unit(value: Value) -> Characters:
+    return value.characters[0], _units(value)[1]
+
+
 def _in_any_order(date: Value) -> Value:
     keys = [key for key in ("day", "month") if key in date.fields]
     ordered: dict = dict(zip(keys, sorted(int(date.fields[key]) for key in keys), strict=True))

@@ -7,24 +7,24 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .lexicon import Kinship
+from .lexicon import Kinship, Senses
 
 TABLE = Path(__file__).parent / "wordnet.safetensors"
 
 _ENDINGS = "s: es: ies:y men:man ed: ed:e ied:y ing: ing:e er: er:e ier:y est: est:e iest:y"
 _BASES = [tuple(rule.split(":")) for rule in _ENDINGS.split()]
 
-Senses = frozenset[int]
+_Numbers = frozenset[int]
 
 
 class _Entry(NamedTuple):
-    senses: Senses
-    firsts: Senses  # the commonest for each part of speech
-    parents: Senses
-    first_parents: Senses
-    grandparents: Senses
-    near: Senses
-    opposites: Senses
+    senses: _Numbers
+    firsts: _Numbers  # the commonest for each part of speech
+    parents: _Numbers
+    first_parents: _Numbers
+    grandparents: _Numbers
+    near: _Numbers
+    opposites: _Numbers
 
 
 def key_of(phrase: str) -> int:
@@ -56,6 +56,11 @@ def kinship(old: str, new: str) -> Kinship:
     )
 
 
+def senses_of(word: str) -> Senses:
+    entry = _entry(word)
+    return Senses(entry.senses, entry.near | entry.first_parents, entry.opposites)
+
+
 @cache
 def _table() -> dict[str, memoryview]:
     from safetensors.numpy import load_file
@@ -63,7 +68,7 @@ def _table() -> dict[str, memoryview]:
     return {name: array.data for name, array in load_file(TABLE).items()}
 
 
-def _pointed(name: str, rows: Iterable[int]) -> Senses:
+def _pointed(name: str, rows: Iterable[int]) -> _Numbers:
     table = _table()
     starts, items = table[f"{name}_starts"], table[name]
     return frozenset([item for row in rows for item in items[starts[row] : starts[row + 1]]])

@@ -10,7 +10,7 @@ import numpy as np
 from torch.nn.functional import cosine_similarity
 
 from ..alignment.rows import UNSURE
-from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Checker, Claim
+from ..networks.encoding.checker import CONTRADICTED, ENTAILED, Checker, Inference
 from .case import Case
 from .evidence import content_words
 from .kinds import kind_of
@@ -26,22 +26,16 @@ _MIN_LACKING = 3  # content words in a row
 _MIN_FURTHER = 0.9
 
 
-def untuned_scores(
-    cases: Sequence[Case], checker: Checker
-) -> tuple[dict[Suspect, float], dict[Case, float]]:
-    """Each item's chance of a change and, outside English, each target's of being backed."""
+def untuned_scores(cases: Sequence[Case], checker: Checker) -> dict[Suspect, float]:
+    """Each item's chance of a change."""
     passages = [(case, *own) for case in cases for own in case.passages]
     sides = (matching.sides for _, matching, _ in passages)
     answers = checker.both_ways([(old.string(), new.string()) for old, new in sides])
     scores: dict[Suspect, float] = {}
-    foreign = (case for case in cases if not case.is_english)
-    backed = {case: float(all(own.kind == "dropped" for own in case.certain)) for case in foreign}
     for (case, matching, suspects), own in zip(passages, answers, strict=True):
         lacking = _lacking(matching, own, case.is_english)
         scores |= _located(matching, suspects, max(lacking), checker, case.is_english)
-        if case in backed:
-            backed[case] = min(backed[case], 1 - lacking[case.draft.reversed])
-    return scores, backed
+    return scores
 
 
 def _lacking(matching: Matching, answers: np.ndarray, is_english: bool) -> list[float]:
@@ -64,7 +58,7 @@ def _located(
     if chance < DOUBT:
         return dict.fromkeys(suspects, chance)
     tried = suspects if is_english else _least_alike(matching, suspects)[:_MAX_FOREIGN_EDITS]
-    answers = checker.both_ways([_edit_claim(matching, suspect) for suspect in tried])
+    answers = checker.both_ways([_edit_inference(matching, suspect) for suspect in tried])
     against, unentailed = answers[..., CONTRADICTED].max(1), 1 - answers[..., ENTAILED].min(1)
     scores = np.where(against > _MIN_FURTHER, chance, unentailed.clip(max=UNSURE) * is_english)
     if all(match.state in ("same", "other") for match in matching.matches):
@@ -87,7 +81,7 @@ def _least_alike(matching: Matching, suspects: list[Suspect]) -> list[Suspect]:
     return sorted(suspects, key=lambda own: (kind_of(matching, own) != "negation", likeness(own)))
 
 
-def _edit_claim(matching: Matching, suspect: Suspect) -> Claim:
+def _edit_inference(matching: Matching, suspect: Suspect) -> Inference:
     """A few words around the suspect, with its words from either side."""
     host = 0 if suspect.words[0] else 1
     start, end = suspect.extents[host]

@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import torch
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.rows import UNSURE, Chances
+from ..devices import current_device
 from ..networks.encoding.checker import Checker
 from ..networks.encoding.judge import Tuning, load_tuning
 from .case import Case, with_differences
 from .entries import readable
 from .marks import windows
 from .model import RelationModel
-from .support import backing
+from .support import read_claims
 from .suspects import Suspect
 from .unread import needs_a_person
 from .untuned import DOUBT, untuned_scores
@@ -31,22 +33,26 @@ def check_meaning(
         checker.warn_unless_multilingual()
     english = [case for case in cases if case.items and case.is_english]
     tuned = english if english and checker.fingerprint == tuning.checker else []
-    scores, backed = untuned_scores([case for case in cases if case not in tuned], checker)
+    scores = untuned_scores([case for case in cases if case not in tuned], checker)
     scores |= _tuned_scores(tuned, checker, tuning) if tuned else {}
     items = [item for case in english for item in case.items]
     scores |= {s: max(scores[s], UNSURE) for m, s, _ in items if needs_a_person(m, s)}
     scores |= relation.as_taught(items) if relation else {}
     listed = {c: c.differences(scores, tuning.doubt if c in tuned else DOUBT) for c in cases}
     listed = {case: found + case.capitals for case, found in listed.items()}
-    backed |= backing([c for c in cases if c.is_english and listed[c]], checker, tuning.judge)
     alignments = []
     for case, found in listed.items():
         chances = [scores[item.suspect] for item in case.items]
         chances += [min(own.score, _CERTAIN) for own in case.certain + case.capitals]
         changes = [1 - chance for chance in chances if chance > 0.5]
         same = math.prod(changes) if changes else 1 - max(chances, default=0.0)
-        verdict = Chances(same, max(same, backed.get(case, 0.0)))
-        alignments.append(with_differences(case.draft, readable(case.draft, found), verdict))
+        least_listed = tuning.doubt if case in tuned else DOUBT
+        cleared = 1 - max((chance for chance in chances if chance < least_listed), default=0.0)
+        alignment = with_differences(case.draft, readable(case.draft, found), Chances(same, same))
+        alignment.read_claims = partial(
+            read_claims, case.draft, found, same, cleared, checker, current_device()
+        )
+        alignments.append(alignment)
     return alignments
 
 

@@ -15,6 +15,7 @@ from ..alignment.draft import Draft
 from ..alignment.rows import PairRow
 from ..analysis.analyzer import Need
 from ..networks.scoring.types import Block
+from ..sentences.evidence import narrowed
 from ..sentences.proposals import propose
 from ..sentences.unchanged import divide
 from ..text.analysed import AnalysedText, Texts, canonical_order
@@ -63,7 +64,7 @@ def assemble(docs: Sequence[Doc | Span], stages: Stages) -> list[Assembly]:
     outlined = _in_twos(stages.outline(docs))
     orders = [canonical_order(*pair) for pair in outlined]
     ordered = [text for pair, order in zip(outlined, orders, strict=True) for text in pair[order]]
-    divisions = list(map(divide, _in_twos(ordered)))
+    divisions = [narrowed(pair, divide(pair)) for pair in _in_twos(ordered)]
     changed = (division.changed(side) for division in divisions for side in (0, 1))
     texts = _in_twos(stages.read(list(zip(ordered, changed, strict=True))))
     pairs = [Assembly(*own, stages.solves) for own in zip(texts, orders, divisions, strict=True)]

@@ -13,11 +13,14 @@ from ..analysis.analyzer import Analyzer
 from ..errors import DamagedModelError, FormatError, PhraseAlignError
 from ..files import replacing
 from ..networks.encoding.checker import Checker
+from ..networks.encoding.reader import READER
 from ..networks.parsing.benepar_models import BeneparParser
 from ..weights import checksum, damaged
 
-FORMAT_VERSION = 2
-_CHECKER, _RELATION = "checker.bin", "model_relation.safetensors"
+FORMAT_VERSION = 3
+_RELATION = "model_relation.safetensors"
+# These are saved once they were used, and are otherwise downloaded.
+_CHECKER, _READER = _DOWNLOADED = "checker.bin", "reader.bin"
 
 
 class Stored(NamedTuple):
@@ -42,6 +45,7 @@ def analyzer_parts(analyzer: Analyzer) -> Parts:
 
 def meaning_parts(model: ScorerModel, checker: Checker) -> Parts:
     parts = {_CHECKER: Stored(checker.to_bytes, checker.from_bytes, checker.name)}
+    parts[_READER] = Stored(checker.reader.to_bytes, checker.reader.from_bytes, READER)
     if (head := model.relation) and head.is_stored:
         parts[_RELATION] = Stored(head.dump, head.load, "relation")
     return parts
@@ -51,7 +55,7 @@ def dump(parts: Parts, exclude: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """One file at a time, and `cfg` last."""
     left_out, checksums = set(exclude), {}
     for name, part in parts.items():
-        if _stem(name) not in left_out and ((data := part.dump()) or name != _CHECKER):
+        if _stem(name) not in left_out and ((data := part.dump()) or name not in _DOWNLOADED):
             if not name.endswith(".safetensors"):  # those hold their own
                 checksums[name] = checksum(data)
             yield name, data
@@ -69,8 +73,9 @@ def write_folder(parts: Parts, folder: Path, exclude: Iterable[str]) -> None:
         for name, data in dump(parts, left_out):
             files.enter_context(replacing(folder / name)).write_bytes(data)
             written.add(name)
-    if _CHECKER not in written and _stem(_CHECKER) not in left_out:
-        (folder / _CHECKER).unlink(missing_ok=True)  # it would pass for this component's
+    for name in _DOWNLOADED:
+        if name not in written and _stem(name) not in left_out:
+            (folder / name).unlink(missing_ok=True)  # it would pass for this component's
 
 
 def reader_of_folder(folder: Path) -> Read:
@@ -104,10 +109,10 @@ def load(parts: Parts, read: Read, where: str, exclude: Iterable[str]) -> None:
                     raise ValueError("its checksum does not match")
                 part.load(data)
         elif (name.startswith("model") and "model" not in left_out) or (
-            name in checksums and name != _CHECKER
+            name in checksums and name not in _DOWNLOADED
         ):
             raise FormatError(f"{where}{name} is missing. Copy or save the pipeline again.")
-        elif name in checksums or (name != _CHECKER and not checksums):  # it may have been excluded
+        elif name in checksums or not (checksums or name in _DOWNLOADED):  # perhaps excluded
             _warn(f"{where}{name} is missing, so {part.identity!r} takes its place.")
 
 

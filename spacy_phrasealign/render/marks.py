@@ -216,4 +216,4 @@ def kind_shown(change: Change) -> str:
 
 
 def chances(verdict: Verdict) -> str:
-    return f"same meaning {verdict.same_meaning:.2f}, supported {verdict.supported:.2f}"
+    return f"same meaning {verdict.same_meaning:.2f}"

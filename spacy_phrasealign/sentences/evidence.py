@@ -1,46 +1,50 @@
-"""For `supported`: the source's sentences that each of the target's draws on.
-
-A summary's sentence need be a version of none of them, so every link counts here.
-"""
+"""Which sentences of a long text a short one draws on."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-from ..text.analysed import Texts
-from ..text.ranges import Link
+from ..text.analysed import Texts, same_language
+from ..text.ranges import Link, Range
+from ..text.search import Search
+from .unchanged import Division
 
-# A premise of more sentences than this drowns the NLI model, unless the links ask for them.
-_MAX_SEARCHED = 4
+# In words that changed: from here on, and at this many times the other side's, a text is searched.
+_MIN_SEARCHED, _MIN_RATIO = 800, 5
+_WORDS_FOR_EACH = 120
+
+
+def narrowed(texts: Texts, division: Division) -> Division:
+    """Of a source that dwarfs its summary, the models read only what may have a partner."""
+    sizes = list(map(_size, division.rest))
+    long = int(sizes[1] > sizes[0])
+    is_lopsided = sizes[long] >= max(_MIN_SEARCHED, _MIN_RATIO * sizes[1 - long])
+    if not (is_lopsided and all(sizes) and same_language(texts)):
+        return division
+    search, words = Search(texts[long], division.rest[long]), texts[1 - long].words.folded
+    wanted = {
+        number
+        for start, end in division.rest[1 - long]
+        for number in search.find(words[start:end], _WORDS_FOR_EACH, _WORDS_FOR_EACH).passage
+    }
+    kept = [search.parts[number] for number in sorted(wanted)]
+    return division._replace(rest=(division.rest[0], kept) if long else (kept, division.rest[1]))
+
+
+def _size(units: Iterable[Range]) -> int:
+    return sum(end - start for start, end in units)
 
 
 def evidence_for(texts: Texts, links: Iterable[Link]) -> dict[int, list[int]]:
-    """By the sentences' numbers. One that the source has word for word needs none."""
+    """For each target sentence, the source's that its content is linked to, by their numbers.
+
+    This is for two languages, between which no search by words can work. A summary's sentence
+    need be a version of none of the source's, so every link counts.
+    """
     source, target = texts
-    copies = set(map(source.written, source.sentences))
-    lemmas = [source.lemmas([sentence]) for sentence in source.sentences]
     votes: dict[int, Counter[int]] = {}
     for number, j in sorted({(source.sentence_at(i), j) for i, j in links if target.is_content(j)}):
         votes.setdefault(target.sentence_at(j), Counter())[number] += 1
-    evidence = {}
-    for number, sentence in enumerate(target.sentences):
-        if target.written(sentence) not in copies:
-            own = votes.get(number, Counter())
-            linked = [n for n, count in own.most_common() if count > 1]
-            chosen = _completed(linked, lemmas, target.lemmas([sentence]))
-            evidence[number] = sorted(chosen or own or range(len(lemmas))[:1])
-    return evidence
-
-
-def _completed(linked: list[int], sources: list[set[str]], wanted: set[str]) -> list[int]:
-    """Less the linked ones that repeat others, plus those with most of the missing words."""
-    chosen = linked[:1]
-    for number in linked[1:]:
-        if (sources[number] & wanted).difference(*(sources[n] for n in chosen)):
-            chosen.append(number)
-    while len(chosen) < _MAX_SEARCHED:
-        missing = wanted.difference(*(sources[number] for number in chosen))
-        gains = [(len(own & missing), len(own & wanted), -n) for n, own in enumerate(sources)]
-        if not gains or not max(gains)[0]:
-            break
-        chosen.append(-max(gains)[2])
-    return chosen
+    return {
+        number: sorted([n for n, count in own.items() if count > 1] or own)
+        for number, own in votes.items()
+    }

@@ -43,6 +43,9 @@ def test_a_table_has_each_change_once(written):
     rows = table(written("file", "out.tsv", "--check"))
     assert [row["change"] for row in rows if row["change"]] == ["number"]
     assert {float(row["same_meaning"]) > 0.5 for row in rows} == {False, True}
+    claims = [(r["relation"], r["target_phrase"]) for r in rows if r["row"] == "1"][-3:]
+    assert [own[0] for own in claims] == ["claim", "evidence", "unsupported"]
+    assert claims[-1][1] == "7"
 
 
 def test_pharaoh(written):

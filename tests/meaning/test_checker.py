@@ -76,6 +76,12 @@ def test_a_used_checker_is_saved_with_the_pipeline(tiny_checker, tmp_path):
         loaded.checker(CLAIMS)
 
 
+def test_the_users_checker_reads_the_claims_too(tiny):
+    (claim,) = tiny.align("We paid for the car.", "We sold a boat.", check=True).verdict.claims
+    entailed = tiny.checker([("We paid for the car.", "We sold a boat.")])[0, 0]
+    assert claim.supported == pytest.approx(entailed) and not tiny.checker.reader.to_bytes()
+
+
 def test_a_verdict_survives_storage(tiny):
     alignment = tiny.align(*TEXTS, check=True)
     assert {"number", "dropped"} <= {change.kind for change in alignment.verdict.changes}

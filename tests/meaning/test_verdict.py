@@ -125,21 +125,14 @@ def test_a_document(check):
 
 
 def test_unchanged_sentences_cost_nothing(aligner, check, monkeypatch):
-    asked, run = [], aligner.checker._run
-    monkeypatch.setattr(aligner.checker, "_run", lambda claims: asked.extend(claims) or run(claims))
-    assert check(OLD, OLD.replace("\n", " ")).verdict.same_meaning == 1 and not asked
+    asked, read = [], aligner.checker.reader
+    monkeypatch.setattr(aligner.checker, "reader", lambda own: asked.append(own) or read(own))
+    assert check(OLD, OLD.replace("\n", " ")).verdict.supported == 1 and not asked
     assert changes(check(OLD, OLD.replace("will repair", "may repair"))) == [
         ("modality", "will", "may")
     ]
-    assert asked and all("roof" in text for claim in asked for text in claim)
-
-
-def test_a_summary_of_a_long_source_is_supported_but_not_the_same(check):
-    filler = " ".join(f"Stall {n} of the fair sold {n + 20} jars of honey." for n in range(60))
-    source = f"{filler} In the evening, the mayor opened the new bridge over the river."
-    faithful = check(source, "The mayor opened a bridge.").verdict
-    assert faithful.same_meaning < 0.5 < faithful.supported
-    assert check(source, "The mayor closed a school.").verdict.supported < 0.5
+    assert check(OLD, OLD.replace("will repair", "may repair")).verdict.claims
+    assert [own.claim for own in asked] == ["The landlord may repair the roof."]
 
 
 def test_a_preset_without_a_head_is_checked_too(pooled, check):

@@ -133,6 +133,8 @@ def test_the_check_finds_a_negation(across, multilingual):
     assert across(ENGLISH, GERMAN, check=True).verdict.same_meaning > 0.5
     verdict = across(ENGLISH, GERMAN.replace("geb", "nicht geb"), check=True).verdict
     assert [own.kind for own in verdict.changes] == ["negation"] and verdict.supported < 0.5
+    (claim,) = verdict.claims
+    assert claim.supported < 0.5 and claim.evidence and claim.unsupported
 
 
 def test_an_english_checker_is_not_run_in_silence(

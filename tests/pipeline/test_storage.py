@@ -47,6 +47,17 @@ def test_bytes(nlp, expected):
     assert summary(aligner.align(SOURCE, TARGET)) == expected
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_component_of_format_version_2_has_no_reader_and_opens():
+    saved, loaded = (pipeline(preset="fast")[1] for _ in range(2))
+    files = srsly.msgpack_loads(saved.to_bytes(exclude=["encoder"]))
+    cfg = srsly.json_loads(files["cfg"]) | {"format_version": 2}
+    del cfg["parts"]["reader.bin"]
+    files["cfg"] = srsly.json_dumps(cfg).encode()
+    loaded.from_bytes(srsly.msgpack_dumps(files), exclude=["encoder"])
+    assert not loaded.checker.reader.to_bytes()
+
+
 def test_exclude_and_later_formats(tmp_path):
     aligner = pipeline()[1]
     aligner.to_disk(tmp_path, exclude=["encoder"])
@@ -116,7 +127,7 @@ def test_what_format_version_3_stored_opens_with_the_sentences_that_it_had(nlp):
         found = [[[span.text for span in side] for side in own] for own in alignment.sentences]
         assert found == data["expected_sentences"]
         again = alignment.to_json()
-        data["verdict"]["doubts"] = []
+        data["verdict"] |= {"doubts": [], "claims": []}
         assert {key for key in again if again[key] != data.get(key)} == {
             "format_version", "sentences", "source_blocks", "target_blocks",
         }  # fmt: skip

@@ -17,6 +17,7 @@ from ...errors import FormatError, ModelError, NotEnglishWarning
 from ...weights import checksum
 from .cache import once_each
 from .judge import Marked, Tuning, pieces_of
+from .reader import Reader
 from .transformer import LOCK, quiet_transformers
 
 DEFAULT_CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
@@ -32,27 +33,28 @@ _MAX_PIECES = 512
 # "Government" in three scripts. Multilingual vocabularies take 3 to 6 pieces, English ones 11 up.
 _PROBE, _MAX_PROBE_PIECES = "правительство الحكومة सरकार", 8
 
-Claim = tuple[str, str]  # a premise and a hypothesis
+Inference = tuple[str, str]  # a premise and a hypothesis
 
 
 class Checker:
-    """Nothing is loaded until it is first called."""
+    """Nothing is loaded until it is first called. The default one leaves claims to its `reader`."""
 
     def __init__(self, name: str | None = None):
         self.name = name or DEFAULT_CHECKER
+        self.reader = Reader()
         self._stored = b""
         self._loaded: tuple[Any, Any] | None = None
         self._tuned: dict[str, torch.Tensor] = {}
 
-    def __call__(self, claims: Sequence[Claim]) -> np.ndarray:
-        """(claims, 3): the chances of ENTAILED, NEUTRAL and CONTRADICTED."""
+    def __call__(self, pairs: Sequence[Inference]) -> np.ndarray:
+        """(pairs, 3): the chances of ENTAILED, NEUTRAL and CONTRADICTED."""
         with LOCK:
-            rows = once_each(claims, self._run, None, self.name)
+            rows = once_each(pairs, self._run, None, self.name)
         return np.array([row.numpy() for row in rows], np.float32).reshape(-1, 3)
 
-    def both_ways(self, claims: Sequence[Claim]) -> np.ndarray:
-        """(claims, 2, 3): from the first text to the second, and back."""
-        return self([own for a, b in claims for own in ((a, b), (b, a))]).reshape(-1, 2, 3)
+    def both_ways(self, pairs: Sequence[Inference]) -> np.ndarray:
+        """(pairs, 2, 3): from the first text to the second, and back."""
+        return self([own for a, b in pairs for own in ((a, b), (b, a))]).reshape(-1, 2, 3)
 
     @property
     def fingerprint(self) -> str:
@@ -115,12 +117,10 @@ class Checker:
         return tokenizer, module.to(current_device())
 
     @torch.no_grad()
-    def _run(self, claims: Sequence[Claim]) -> list[torch.Tensor]:
+    def _run(self, pairs: Sequence[Inference]) -> list[torch.Tensor]:
         tokenizer, module = self.model()
         limit = min(tokenizer.model_max_length, module.config.max_position_embeddings, _MAX_PIECES)
-        rows = [
-            (n, row) for n, claim in enumerate(claims) for row in _rows(tokenizer, claim, limit)
-        ]
+        rows = [(n, row) for n, pair in enumerate(pairs) for row in _rows(tokenizer, pair, limit)]
         batches = _batches([len(row["input_ids"]) for _, row in rows], module)
         logits = []
         for batch in batches:
@@ -128,19 +128,19 @@ class Checker:
             logits.append(module(**inputs.to(module.device)).logits.float())
         chances = torch.cat(logits).softmax(1).cpu() @ _label_shares(module.config, self.name)
         order = [rows[i][0] for batch in batches for i in batch]
-        # Of a claim in parts, the least entailed one stands for all.
+        # Of a pair in parts, the least entailed one stands for all.
         found = dict(sorted(zip(order, chances, strict=True), key=lambda x: -x[1][ENTAILED]))
-        return [found[number].clone() for number in range(len(claims))]
+        return [found[number].clone() for number in range(len(pairs))]
 
 
 def _batches(sizes: Sequence[int], module: Any) -> list[list[int]]:
     return list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(module.device)))
 
 
-def _rows(tokenizer: Any, claim: Claim, limit: int) -> list[Any]:
-    """A claim past the limit is cut into as many corresponding parts as it takes."""
+def _rows(tokenizer: Any, pair: Inference, limit: int) -> list[Any]:
+    """A pair past the limit is cut into as many corresponding parts as it takes."""
     # A lone surrogate is no text to a tokenizer, and a literal "[SEP]" is nothing but text.
-    texts = [text.encode("utf-8", "replace").decode() for text in claim]
+    texts = [text.encode("utf-8", "replace").decode() for text in pair]
     row = tokenizer(*texts, split_special_tokens=True, verbose=False)
     count = math.ceil(len(row["input_ids"]) / limit)
     if count == 1:

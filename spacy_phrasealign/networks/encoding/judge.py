@@ -41,18 +41,14 @@ def pieces_of(tokenizer: Any, marked: Marked) -> Pieces:
 
 
 class Judge(nn.Module):
-    """What is added to the checker, but for the change of its weights.
+    """What is added to the checker, but for the change of its weights."""
 
-    `support` is the line from the untuned checker's answer to `supported`.
-    """
-
-    def __init__(self, width: int, marks: int, support_inputs: int):
+    def __init__(self, width: int, marks: int):
         super().__init__()
-        self.sizes = {"width": width, "marks": marks, "support_inputs": support_inputs}
+        self.sizes = {"width": width, "marks": marks}
         self.marks = nn.Parameter(torch.zeros(marks, width))
         self.piece, self.whole = nn.Linear(width, _HIDDEN), nn.Linear(width, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, 2)
-        self.support = nn.Linear(support_inputs, 1)
 
     def forward(
         self, base: Any, weights: Mapping[str, torch.Tensor], rows: Sequence[Pieces]
@@ -88,6 +84,6 @@ def load_tuning(path: Path = FOLDER / f"{KIND}.safetensors") -> Tuning:
     tensors, info = load_weights(read_weights(path), kind=KIND)
     change = {name: tensors.pop(name) for name in list(tensors) if name.startswith("layer.")}
     with torch.random.fork_rng(devices=[]):  # loading must not shift the user's random numbers
-        judge = Judge(**info["network"])
-    judge.load_state_dict(tensors)
+        judge = Judge(info["network"]["width"], info["network"]["marks"])
+    judge.load_state_dict({name: tensors[name] for name in judge.state_dict()})
     return Tuning(judge, LowRankChange(change), info["checker"], info["slope"], info["doubt"])

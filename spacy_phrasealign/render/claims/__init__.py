@@ -1,0 +1,1 @@
+"""What `verify` shows: each sentence of a text with its evidence."""
