@@ -12,6 +12,7 @@ from ..lang.values import Comparison, Value, compare, compare_translated
 from ..text.analysed import same_language
 from ..text.ranges import Link, groups_of
 from ..text.spelling import without_hyphens
+from .alike import overlaps, written_alike
 from .passages import Passage, Wording
 
 Words = tuple[list[int], list[int]]  # sorted, on each side
@@ -79,6 +80,8 @@ class Matching:
             ]
             for side, settled in zip(self.sides, self.passage.settled, strict=True)
         ]
+        if not same_language([side.text for side in self.sides]):
+            self._match_alike(found)
         covers: list[list[list[int]]] = [[], []]
         for side, wording in enumerate(self.sides):
             for value in found[side]:
@@ -120,6 +123,15 @@ class Matching:
         settle(linked + [pair for pair in left_over() if in_one_slot(*pair)])
         if outcomes:
             self._add_values(outcomes)
+
+    def _match_alike(self, values: list[list[Value]]) -> None:
+        """Takes out the values that lie in what is written alike."""
+        for places in list(written_alike([side.string() for side in self.sides], values)):
+            old, new = map(_overlapped, self.sides, places)
+            if all(map(set.isdisjoint, self._settled, (old, new))):
+                self._add((old, new), "same")
+                for own, place in zip(values, places, strict=True):
+                    own[:] = [value for value in own if not overlaps(value, place)]
 
     def _add_values(self, outcomes: list[Comparison]) -> None:
         """Values that share a token, as those of "5–10" do, make one match."""
