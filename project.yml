@@ -81,6 +81,7 @@ workflows:
     - prepare-meaning
     - fit-judge
     - fit-relations
+  train-multilingual-judge: [verify-corpora, prepare-translations, fit-multilingual-judge]
   train-verifier: [verify-corpora, verify-revisions, fit-verifier]
   train-edits: [verify-corpora, fit-edits]
   train-sentences: [verify-corpora, verify-revisions, fit-sentences]
@@ -290,6 +291,21 @@ commands:
     training/judge.safetensors --precision ${vars.precision}
   deps: [corpus/meaning/default, scripts/judge.py]
   outputs: [training/judge-checkpoint.safetensors, training/judge.safetensors]
+- name: prepare-translations
+  help: Read right and wrong translations with the multilingual preset and its checker
+  script:
+  - python -m ${vars.step} verify assets/translations.tsv ${vars.corpora} --fetch
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} prepare-translations ${vars.corpora} corpus/translations
+    --precision ${vars.precision}
+  deps: [scripts/translation_lessons.py, scripts/mistranslations.py]
+  outputs: [corpus/translations]
+- name: fit-multilingual-judge
+  help: Train, cross-validate and calibrate the multilingual judge
+  script:
+  - python -m ${vars.step} train-translations corpus/translations training/multilingual-judge.safetensors
+    --precision ${vars.precision}
+  deps: [corpus/translations, scripts/translation_judge.py]
+  outputs: [training/multilingual-judge.safetensors]
 - name: fit-verifier
   help: Train the network that says whether a claim is backed, and which words are not
   script:

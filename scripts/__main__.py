@@ -33,6 +33,8 @@ from .paper_data import derive_phrases, licensed_splits, split_for_validation
 from .parser import score_parser, train_parser
 from .rewordings import convert_rewordings
 from .sentences import train_sentences
+from .translation_judge import train_translations
+from .translation_lessons import prepare_translations
 from .translations import convert_multilingual, label_translations
 from .treebanks import MCTB_DOMAINS, mctb_trees, training_trees
 from .verifier import train_verifier
@@ -127,6 +129,8 @@ app.command("prepare-meaning")(prepare_meaning)
 app.command("train-judge")(train_judge)
 app.command("finish-judge")(finish_judge)
 app.command("train-relation")(train_relation)
+app.command("prepare-translations")(prepare_translations)
+app.command("train-translations")(train_translations)
 app.command("train-verifier")(train_verifier)
 
 

@@ -46,7 +46,7 @@ def verify_assets(assets: Iterable[Asset], folder: Path) -> None:
 def fetch_assets(assets: Iterable[Asset], folder: Path) -> None:
     """Download what is missing or damaged. Verify afterwards."""
     for asset in assets:
-        if _fault(asset, folder):
+        if asset.url and _fault(asset, folder):
             try:
                 with urllib.request.urlopen(asset.url, timeout=60) as response:
                     data = response.read()

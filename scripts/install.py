@@ -21,7 +21,7 @@ FINISHED = {
 } | {
     f"weights/{name}": name
     for name in """parser fast-parser multilingual-parser multilingual relation fast-relation judge
-    edits sentences verifier""".split()
+    multilingual-judge edits sentences verifier""".split()
 }
 
 

@@ -107,15 +107,20 @@ def _completed(alignment: Alignment) -> list[Link]:
     return [(int(tokens[0][i]), int(tokens[1][j])) for i, j in np.argwhere(linked)]
 
 
+def languages_of_line(number: int) -> tuple[str, str]:
+    """The two in which the scorer learns from this line of NTREX."""
+    couples = list(combinations([own for own in NTREX_FILES if own != "en"], 2))
+    return couples[number % len(couples)]
+
+
 def _translations(folder: Path) -> list[GoldPair]:
     """Each English line with two of its translations."""
     texts = {own: read_ntrex(folder, own, NTREX_SPLITS["train"]) for own in NTREX_FILES}
-    couples = list(combinations([own for own in NTREX_FILES if own != "en"], 2))
     return [
         in_languages(GoldPair(english, texts[own][n]), "en", own)
         for n, english in enumerate(texts["en"])
         if len(english.words) <= _MAX_ENGLISH_WORDS
-        for own in couples[n % len(couples)]
+        for own in languages_of_line(n)
     ]
 
 

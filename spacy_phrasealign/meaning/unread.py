@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from unicodedata import category
 
+from ..lang.lexicon import WORDS
 from ..text.notation import FINGERPRINT
 from .evidence import content_words, lexical
 from .matches import Matching
@@ -13,6 +14,16 @@ from .suspects import Suspect
 _MAX_LABEL_WORDS = 3
 # An address, a path, a product, or Markdown's marks for what is struck out.
 _LITERAL = re.compile(r"~~|://|^www\.|\w@\w|\w[*/#]\w.*[./#]|\w\*\w|^[./#]+\w")
+
+# In ASCII, since no space need set one off from Chinese or Japanese.
+_ADDRESS = re.compile(r"(?<![\w.+/-])(?:\w++://|www\.|[\w.+-]++@|/\w++/)[\w./#?=&%~-]*\w", re.ASCII)
+_LIMIT = re.compile(
+    "|".join(
+        f"(?<![a-z])(?P<{name}>{'|'.join(words.split()).replace('_', ' ')})(?![a-z])"
+        for name, words in WORDS["limits"].items()
+    ),
+    re.IGNORECASE,
+)
 
 
 def is_unreadable(matching: Matching, suspect: Suspect) -> bool:
@@ -59,6 +70,23 @@ def needs_reading(matching: Matching, suspect: Suspect) -> bool:
     is_alone = not all(content) or not matching.links_at[longer].keys() >= {*content[longer]}
     is_alone &= len(content[0]) != len(content[1])
     return is_alone or found.odd_negations or bool(old and new and old != new)
+
+
+def needs_a_translator(matching: Matching, suspect: Suspect) -> bool:
+    """An address or a path that the other side has nowhere, or a limit that it turns round.
+
+    To the networks, "at least" and "höchstens" are much alike.
+    """
+    texts = [side.string() for side in matching.sides]
+    limits = [{own.lastgroup for own in _LIMIT.finditer(text)} for text in texts]
+    is_turned = all(limits) and limits[0].isdisjoint(limits[1])
+    for side, (wording, words) in enumerate(zip(matching.sides, suspect.words, strict=True)):
+        found = [own for own in _ADDRESS.finditer(texts[side]) if own[0] not in texts[1 - side]]
+        found += _LIMIT.finditer(texts[side]) if is_turned else ()
+        extents = ((wording.starts[n], wording.starts[n] + len(wording.written[n])) for n in words)
+        if any(own.start() < end and start < own.end() for start, end in extents for own in found):
+            return True
+    return False
 
 
 def _literals(matching: Matching, suspect: Suspect) -> Iterator[str]:

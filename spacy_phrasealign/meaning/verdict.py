@@ -11,6 +11,7 @@ from ..alignment.draft import Draft
 from ..alignment.rows import UNSURE, Chances
 from ..devices import current_device
 from ..networks.encoding.checker import Checker
+from ..networks.encoding.encoder import Encoder
 from ..networks.encoding.judge import Tuning, load_tuning
 from .case import Case, with_differences
 from .entries import readable
@@ -18,6 +19,7 @@ from .marks import windows
 from .model import RelationModel
 from .support import read_claims
 from .suspects import Suspect
+from .translated import knows, translated_scores
 from .unread import needs_a_person
 from .untuned import DOUBT, untuned_scores
 
@@ -25,7 +27,7 @@ _CERTAIN = 0.92  # another number may be only a reference to another text
 
 
 def check_meaning(
-    drafts: Sequence[Draft], checker: Checker, relation: RelationModel | None
+    drafts: Sequence[Draft], checker: Checker, relation: RelationModel | None, encoder: Encoder
 ) -> list[Alignment]:
     """`relation` has the last word on what a user taught it."""
     cases, tuning = list(map(Case.of, drafts)), load_tuning()
@@ -33,12 +35,16 @@ def check_meaning(
         checker.warn_unless_multilingual()
     english = [case for case in cases if case.items and case.is_english]
     tuned = english if english and checker.fingerprint == tuning.checker else []
-    scores = untuned_scores([case for case in cases if case not in tuned], checker)
+    rest = [case for case in cases if case.items and case not in tuned]
+    multilingual = [case for case in rest if not case.is_english or knows(encoder, checker)]
+    scores, doubt = translated_scores(multilingual, encoder, checker) if multilingual else ({}, 0)
+    doubts = dict.fromkeys(tuned, tuning.doubt) | dict.fromkeys(multilingual, doubt)
+    scores |= untuned_scores([case for case in rest if case not in multilingual], checker)
     scores |= _tuned_scores(tuned, checker, tuning) if tuned else {}
     items = [item for case in english for item in case.items]
     scores |= {s: max(scores[s], UNSURE) for m, s, _ in items if needs_a_person(m, s)}
     scores |= relation.as_taught(items) if relation else {}
-    listed = {c: c.differences(scores, tuning.doubt if c in tuned else DOUBT) for c in cases}
+    listed = {c: c.differences(scores, doubts.get(c, DOUBT)) for c in cases}
     listed = {case: found + case.capitals for case, found in listed.items()}
     alignments = []
     for case, found in listed.items():
@@ -46,7 +52,7 @@ def check_meaning(
         chances += [min(own.score, _CERTAIN) for own in case.certain + case.capitals]
         changes = [1 - chance for chance in chances if chance > 0.5]
         same = math.prod(changes) if changes else 1 - max(chances, default=0.0)
-        least_listed = tuning.doubt if case in tuned else DOUBT
+        least_listed = doubts.get(case, DOUBT)
         cleared = 1 - max((chance for chance in chances if chance < least_listed), default=0.0)
         alignment = with_differences(case.draft, readable(case.draft, found), Chances(same, same))
         alignment.read_claims = partial(

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +19,7 @@ from thinc.api import Optimizer
 
 from ..aligners.phrase.model import ScorerModel
 from ..alignment import Alignment
+from ..alignment.draft import Draft
 from ..analysis.analyzer import Analyzer, Need
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
@@ -242,8 +242,7 @@ class Aligner(TrainablePipe):
     ) -> list[Alignment]:
         stages = self.stages(self.threshold if threshold is None else threshold)
         if check:
-            judge = partial(check_meaning, checker=self.checker, relation=self._scorer.relation)
-            stages = stages._replace(judge=judge, checks=True)
+            stages = stages._replace(judge=self._check, checks=True)
         elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
         docs = pairs_as_docs(pairs, self.nlp, self.preprocess)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):
@@ -253,6 +252,9 @@ class Aligner(TrainablePipe):
                 stacklevel=3,
             )
         return self._run(docs, stages)
+
+    def _check(self, drafts: Sequence[Draft]) -> list[Alignment]:
+        return check_meaning(drafts, self.checker, self._scorer.relation, self.analyzer.encoder)
 
     def _run(self, docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
         with on_device(self.device):
