@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import FormatError
 from .choice import Choice
 from .options import Checking, Encoding, Force, Html, check_output, say
 from .trouble import print_result, print_summary, trouble_exits_with_2
@@ -44,6 +45,8 @@ def verify(
 
         # Each by itself: the summary of a table or a program is not a version of it.
         first, second = (read_versions([own], encoding, raw)[0] for own in (source, text))
+        if not second.text.strip():
+            raise FormatError(f"{text} is empty, so there is nothing to verify. Give the summary.")
         for note in dict.fromkeys(first.notes + second.notes):
             say(f"Note: {note}")
         from ..render.claims.page import write_claims_page

@@ -48,7 +48,7 @@ def _chance(parts: Counterparts, group: Group) -> float:
         return UNSURE  # lines that were joined or broken
     if _has_another_home(parts, group, is_whole):
         return 1.0 if kinds == {"code"} and blocks[0].level != blocks[1].level else UNSURE
-    if any(_left_a_list(parts, group, side) for side in (0, 1)):
+    if any(_left_a_list(parts, group, side) for side in (0, 1)) or _answers_another(parts, group):
         return UNSURE
     if not (parts.has_moved(group) and is_whole):
         return 0
@@ -106,6 +106,15 @@ def _left_a_list(parts: Counterparts, group: Group, side: int) -> bool:
     ]
     is_apart = after.level <= item.level and _EMPTY_LINE.search(outline.text, item.end, after.start)
     return len(items) > 1 and items[-1] == own - 1 and bool(is_apart)
+
+
+def _answers_another(parts: Counterparts, group: Group) -> bool:
+    """It follows a question in both texts, but not the same one."""
+    old, new = before = group[0][0] - 1, group[1][0] - 1
+    sides = zip(parts.draft.texts, before, strict=True)
+    if not all(n >= 0 and text.written(text.sentences[n])[-1:] == ("?",) for text, n in sides):
+        return False
+    return any((old in own[0]) != (new in own[1]) for own in parts.draft.groups)
 
 
 def _is_in_steps(parts: Counterparts, block: int) -> bool:

@@ -99,7 +99,8 @@ def claimed_words(text: AnalysedText, sentence: Range) -> list[list[int]]:
     start, end = words.word_range(*sentence)
     goes_on = end < text.word_range[1] and end not in words.block_starts
     joined = "".join(words.forms[start:end])
-    if _RULE.fullmatch(joined) or (goes_on and _ITEM_NUMBER.fullmatch(joined)):
+    is_markup = start < end and words.block_at(start).kind in ("rule", "fence")
+    if is_markup or _RULE.fullmatch(joined) or (goes_on and _ITEM_NUMBER.fullmatch(joined)):
         return []
     for part in parts_of(text, (min(words.markers.get(start, start), end), end)):
         whole = _Worded.of(text, list(range(*part)))
@@ -115,7 +116,7 @@ def ask(search: Search, text: AnalysedText, positions: list[int]) -> Asked:
     source, size = search.text, len(positions)
     folded = [text.words.folded[position] for position in positions]
     found = search.find(folded, min(6 * size + 20, _MAX_PASSAGE_WORDS), 2 * size + 25)
-    passage = _Worded.of(source, search.positions(found.passage))
+    passage = _Worded.of(source, search.as_read(found.passage))
     claim, values = _Worded.of(text, positions), search.lexicon.values
     findings = list(
         check_values(passage.string, values(passage.string), claim.string, values(claim.string))

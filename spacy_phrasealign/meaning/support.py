@@ -17,6 +17,7 @@ from ..networks.encoding.verifier import load_verifier
 from ..text.analysed import AnalysedText, same_language
 from ..text.ranges import Range, runs_of
 from ..text.search import Search, struck_tokens
+from .leads import Leads
 from .matches import is_silent
 from .passages import Wording
 from .questions import Asked, ask, claimed_words, is_unreadable
@@ -38,7 +39,7 @@ def read_claims(
     with on_device(device):
         claims = _Backing(draft, differences, cleared, checker).claims()
     weakest = min((claim.supported for claim in claims), default=1.0)
-    return Chances(same, max(same, weakest), claims)
+    return Chances(same, weakest if weakest < 0.5 else max(same, weakest), claims)
 
 
 def _as_aligned(text: AnalysedText) -> AnalysedText:
@@ -64,6 +65,7 @@ class _Backing:
                     self._touched[side].setdefault(number, []).append(difference)
         self._groups = {number: group for group in draft.groups for number in group[1]}
         self._struck = {self.source.sentence_at(n) for n in struck_tokens(self.source)}
+        self._leads = list(map(Leads, draft.texts))
 
     def claims(self) -> list[ClaimRow]:
         settled = list(map(self._without_reading, range(len(self.target.sentences))))
@@ -71,25 +73,57 @@ class _Backing:
         return [self._with_certain(n, own or self._read(n, count)) for n, own in enumerate(settled)]
 
     def _without_reading(self, number: int) -> ClaimRow | None:
-        sentence = self.target.sentences[number]
-        if unchanged := self._unchanged(number):
-            return unchanged
+        sentence, (old, new) = self.target.sentences[number], self._leads
         if not claimed_words(self.target, sentence):
             return ClaimRow(sentence, 1.0, (), ())
-        copy = self._copies.get(self.target.written(sentence))
-        return ClaimRow(sentence, 1.0, (copy,), ()) if copy else None
+        unchanged = self._unchanged(number)
+        if not same_language(self.draft.texts):
+            return unchanged
+        # The same words say something else under another lead.
+        own = [self._groups[number][0][0]] if unchanged else []
+        origins, lead = (
+            own + self._copies.get(self.target.written(sentence), []),
+            new.written(new.of[number]),
+        )
+        fitting = [n for n in origins if old.written(old.of[n]) == lead]
+        is_bare = new.is_bare_answer(number)
+        if not (fitting or is_bare or self._lead_in(number)):
+            fitting = [n for n in origins if lead not in old.rivals(n)] if lead else origins
+        if fitting:
+            is_own = unchanged and fitting[0] in own
+            return (
+                unchanged
+                if is_own
+                else ClaimRow(sentence, 1.0, (self.source.sentences[fitting[0]],), ())
+            )
+        is_misplaced = bool(origins) and all(lead in old.rivals(n) for n in origins)
+        if not (is_bare or is_misplaced):
+            return None
+        shown = [n for n in (old.of[origins[0]], origins[0]) if n is not None] if origins else []
+        evidence = tuple(self.source.sentences[n] for n in shown)
+        return ClaimRow(sentence, UNSURE, evidence, self._places(range(*sentence)))
+
+    def _lead_in(self, number: int) -> list[int]:
+        """The positions of the words that an item completes."""
+        lead = self._leads[1].completed(number)
+        parts = [] if lead is None else claimed_words(self.target, self.target.sentences[lead])
+        return parts[-1] if parts else []
 
     def _read(self, number: int, count: int) -> ClaimRow:
         """`count`: how many of the text's sentences are read."""
         if not same_language(self.draft.texts):
             return self._translated(number)
         sentence = self.target.sentences[number]
-        asked = [
-            ask(self._search, self.target, own) for own in claimed_words(self.target, sentence)
-        ]
+        lead_in, parts = self._lead_in(number), claimed_words(self.target, sentence)
+        asked = [ask(self._search, self.target, lead_in + own) for own in parts]
         chances, failing = zip(*(self._answer(own, count) for own in asked), strict=True)
         evidence = tuple(sorted({own for part in asked for own in part.evidence}))
-        places = self._places(token for own in failing for token in own)
+        blamed = [token for own in failing for token in own]
+        places = (
+            self._places([n for n in blamed if n >= sentence[0]] or range(*sentence))
+            if blamed
+            else ()
+        )
         return ClaimRow(sentence, min(chances), evidence, places)
 
     def _unchanged(self, number: int) -> ClaimRow | None:
@@ -143,7 +177,7 @@ class _Backing:
         return ClaimRow(sentence, chance, tuple(evidence), places)
 
     def _with_certain(self, number: int, claim: ClaimRow) -> ClaimRow:
-        """What the comparison found and no reading would: another cell, or a foreign value."""
+        """What the comparison found and no reading would: another cell, tick or foreign value."""
         if number not in self._groups or number not in self._touched[1]:
             return claim
         start, end = claim.tokens
@@ -152,7 +186,8 @@ class _Backing:
         certain = [
             token
             for own in self._touched[1][number]
-            if own.is_change and (is_row or (own.kind in _VALUES and not is_english))
+            if own.is_change
+            and (is_row or _is_tick(own) or (own.kind in _VALUES and not is_english))
             for token in range(max(start, own.ranges[1][0]), min(end, own.ranges[1][1]))
         ]
         if not certain:
@@ -176,9 +211,12 @@ class _Backing:
         return Search(self.source)
 
     @cached_property
-    def _copies(self) -> dict[tuple[str, ...], Range]:
-        standing = (own for n, own in enumerate(self.source.sentences) if n not in self._struck)
-        return {self.source.written(own): own for own in reversed(list(standing))}
+    def _copies(self) -> dict[tuple[str, ...], list[int]]:
+        found: dict[tuple[str, ...], list[int]] = {}
+        for number, sentence in enumerate(self.source.sentences):
+            if number not in self._struck:
+                found.setdefault(self.source.written(sentence), []).append(number)
+        return found
 
     @cached_property
     def _linked(self) -> set[int]:
@@ -191,6 +229,11 @@ class _Backing:
         return self.target.words.lexicon.is_english and (
             checker.name == DEFAULT_CHECKER or checker.fingerprint == load_tuning().checker
         )
+
+
+def _is_tick(difference: Difference) -> bool:
+    """No other opposite is a value, and so certain."""
+    return difference.kind == "opposite" and difference.score == 1
 
 
 def _sentences_in(text: AnalysedText, tokens: Range) -> Iterator[int]:

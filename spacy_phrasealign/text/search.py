@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from .analysed import AnalysedText
 from .layout import LINE_BREAK
 from .notation import CLOSE, OPEN
 from .ranges import Range
+from .tables import Row, tables_of
 
 _LOOSE_MATCH = 0.5
 _PREFIX = 5
@@ -57,7 +59,11 @@ class Search:
     def __init__(self, text: AnalysedText, parts: Sequence[Range] = ()):
         self.text, self.lexicon = text, text.words.lexicon
         self._struck = struck_tokens(text)
-        self.parts = parts or parts_of(text, text.word_range)
+        self.parts = parts or [
+            own
+            for own in parts_of(text, text.word_range)
+            if text.words.block_at(own[0]).kind not in ("rule", "fence")
+        ]
         self.leads = list(self._leads())
         self.sizes = np.array([end - start for start, end in self.parts], int)
         self._holders: defaultdict[Hashable, list[int]] = defaultdict(list)
@@ -119,6 +125,22 @@ class Search:
         ranges = (own for n in numbers for own in (*self.leads[n], self.parts[n]))
         wanted, tokens = {n for own in ranges for n in range(*own)}, self.text.words.tokens
         return [n for n in sorted(wanted) if tokens[n] not in self._struck]
+
+    def as_read(self, numbers: Sequence[int]) -> list[int]:
+        """Their `positions`, but with each cell of a table after the header of its column."""
+        instead: dict[int, list[int]] = {}
+        for header, row in filter(None, (self._rows.get(self.parts[n]) for n in numbers)):
+            instead |= {n: [] for own in (header, row) for n in range(*own.words)}
+            for column, cells in enumerate(zip(header.cells, row.cells, strict=True)):
+                ranges = (*cells, row.border(column)) if range(*cells[1]) else ()
+                instead[row.words[0]] += [n for own in ranges for n in range(*own)]
+        found = (own for n in self.positions(numbers) for own in instead.get(n, [n]))
+        return [n for n in found if self.text.words.tokens[n] not in self._struck]
+
+    @cached_property
+    def _rows(self) -> dict[Range, tuple[Row, Row]]:
+        """Each with its table's header."""
+        return {row.words: (table[0], row) for table in tables_of(self.text) for row in table[1:]}
 
     def _matches(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """(terms, parts), and each term's weight. A term is a content word, or two in a row."""

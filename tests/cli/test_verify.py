@@ -63,3 +63,7 @@ def test_text_stays_text(verify):
 def test_the_page_takes_the_place_of_the_list(verify, tmp_path):
     result = verify("Ann won the race.", "Ann won.", "--html", tmp_path / "page.html")
     assert not result.stdout and "data-source" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_an_empty_text_does_not_pass(verify):
+    assert verify("It rained.", "\n", "--exit-code").exit_code == 2

@@ -157,3 +157,35 @@ def test_our_deberta_answers_as_transformers_does(aligner, check, monkeypatch):
     with torch.no_grad():
         *_, last = ours.states(ids)
         assert torch.allclose(ours.logits(last), stock(torch.tensor([ids])).logits[0], atol=1e-3)
+
+
+BAGGAGE = "You may bring:\n- Books\n- Food\n\nYou may not bring:\n- Knives\n- Fireworks"
+SHOPS = "# Leeds\n\nThe shop opens at {}.\n\n# York\n\nThe shop opens at {}."
+ANSWERS = "Is lunch included? {}. Can I park there? {}."
+STOCK = "| Item | Ordered | Delivered |\n|---|---|---|\n| Chairs | 70 | 45 |\n| Desks | 12 | 9 |"
+
+
+@pytest.mark.parametrize(
+    "source, true, false",
+    [
+        (BAGGAGE, "You may bring:\n- Food", "You may bring:\n- Knives"),
+        (SHOPS.format(8, 9), "# York\n\nThe shop opens at 9.", SHOPS.format(9, 8)),
+        (ANSWERS.format("Yes", "No"), "Can I park there? No.", ANSWERS.format("No", "Yes")),
+        ("Lunch is included in the price.", "Lunch is included.", "Is lunch included? No."),
+        (
+            "The ticket includes lunch and a map. It does not include parking.",
+            "The ticket includes:\n- Lunch\n- A map",
+            "The ticket includes:\n- Lunch\n- Parking",
+        ),
+        ("☐ Sign the form\n\n☒ Pay the fee", "☒ Pay the fee", "☒ Sign the form\n\n☐ Pay the fee"),
+        (STOCK, "45 chairs were delivered.", "70 chairs were delivered."),
+    ],
+)
+def test_words_are_backed_only_with_what_they_hang_on(check, source, true, false):
+    assert check(source, true).verdict.supported > 0.5 > check(source, false).verdict.supported
+
+
+def test_the_rule_of_a_table_is_no_claim_and_no_evidence(check):
+    claims = plain(check(STOCK, STOCK.replace("45", "46") + "\n\nTwelve desks were ordered."))
+    assert claims[1] == ("|---|---|---|", 1.0, [], [])
+    assert not any("---" in evidence for claim in claims for evidence in claim[2])

@@ -282,6 +282,8 @@ SOUP = "Peel the beets. Then boil them. {}. {}."
         ("Debts are paid in this order: {}, tax, {}.", ("rent", "wages"), ("wages", "rent")),
         ("The club shall expel members{} who have not paid.", ("",), (",",)),
         ("Guests may {}swim in the lake in July{}.", ("only ", ""), ("", " only")),
+        ("Is tea free? {}. Is cake free? {}.", ("Yes", "No"), ("No", "Yes")),
+        ("Who cooks?\n\n{} does.\n\nWho drives?\n\n{} does.", ("Ida", "Leo"), ("Leo", "Ida")),
         ("Each party shall bear {} costs.", ("the",), ("its",)),
         ("The warden may open the {} lockers.", ("member's",), ("members'",)),
     ],
