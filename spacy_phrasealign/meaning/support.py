@@ -39,7 +39,8 @@ def read_claims(
     with on_device(device):
         claims = _Backing(draft, differences, cleared, checker).claims()
     weakest = min((claim.supported for claim in claims), default=1.0)
-    return Chances(same, weakest if weakest < 0.5 else max(same, weakest), claims)
+    # A doubt leaves `same` just over a half, which must not outvote a claim that fails.
+    return Chances(same, max(weakest, same if weakest >= 0.5 else min(same, UNSURE)), claims)
 
 
 def _as_aligned(text: AnalysedText) -> AnalysedText:
