@@ -35,6 +35,8 @@ class SimulatedGpu(TorchFunctionMode):
             return self._attribute(func, own)
         if func in (_TENSOR.to, _TENSOR.cpu, _TENSOR.type_as):
             return self._moved(func, own, args[1:], kwargs)
+        if name == "numpy" and kwargs.get("force"):
+            return func(own.clone(), force=True)
         if name in ("numpy", "__array__") and is_on_it(own):
             raise TypeError(f"can't convert {DEVICE} tensor to numpy. Use Tensor.cpu() first.")
         if func is torch._C._nn._parse_to:

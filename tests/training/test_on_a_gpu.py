@@ -13,15 +13,26 @@ from thinc.api import Adam, Config
 
 from benchmarks.gold.revisions import Revision
 from benchmarks.gold.versions import of_slots
-from scripts import answers, edits, judge, meaning, outcomes, sentences, translations
+from scripts import (
+    answers,
+    edits,
+    judge,
+    meaning,
+    outcomes,
+    sentences,
+    translation_lessons,
+    translations,
+)
 from scripts.callbacks import start_from
 from scripts.distillation import aligner_with, distil, label_rewordings
+from scripts.mistranslations import Lesson
 from scripts.paper_data import derive_phrases
 from scripts.parser import train_parser
 from scripts.penn import read_treebank
 from scripts.rewrites import framed
 from spacy_phrasealign import devices
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
+from spacy_phrasealign.corpora.gold import GoldText
 from spacy_phrasealign.networks.encoding.encoder import Encoder
 from spacy_phrasealign.weights import FOLDER
 
@@ -120,3 +131,15 @@ def test_the_judge_and_the_relation_head(check, gpu, tmp_path, monkeypatch):
 
 def test_no_kernel_is_fetched_from_the_hub():
     assert not Encoder(MINILM, [0, 2]).backbone.model().transformer.use_kernels
+
+
+def test_what_the_verifier_and_the_multilingual_judge_learn_from(check, gpu):
+    """Their small networks learn on the CPU. The default checker stands in for the larger one."""
+    aligner = pipeline(preset="fast")[1]
+    verdict = aligner.align("The fee is $5. It rained.", "The fee is $9.", check=True).verdict
+    assert verdict.supported < 0.5
+    texts = (GoldText(text.split()) for text in ("It is open .", "It is shut ."))
+    lessons = [(0, Lesson(tuple(texts), False, "news"))]
+    aligned = list(translation_lessons._aligned(aligner, lessons))
+    (row,) = translation_lessons._rows(aligner, aligned)
+    assert row["passages"][0]["states"].is_cpu and row["passages"][0]["features"].is_cpu
