@@ -13,11 +13,13 @@ from ..networks.encoding.word_states import answers_alone, read_words
 from ..networks.scoring.mistranslation import Committee, load_judge
 from ..text.analysed import same_language
 from .case import Case
+from .matches import Matching
 from .readings import Reading, read_cases
 from .suspects import Suspect
 from .unread import needs_a_translator
 
 _CASES_AT_ONCE = 64
+_MIN_PHRASE_WORDS = 5
 
 
 def knows(encoder: Encoder, checker: Checker) -> bool:
@@ -58,4 +60,14 @@ def _scores(reading: Reading, committee: Committee) -> Iterator[tuple[Suspect, f
             chance = max(chance, UNSURE)
         elif is_translated and "".join(old) == "".join(new):  # at worst a false friend
             chance = min(chance, UNSURE)
+        if chance >= committee.doubt and _is_a_lone_phrase(matching, suspect):
+            chance = max(chance, 1 - UNSURE)
         yield suspect, chance
+
+
+def _is_a_lone_phrase(matching: Matching, suspect: Suspect) -> bool:
+    """A whole phrase with nothing opposite it. If the judge cannot clear that, it was left out."""
+    side = int(not suspect.words[0])
+    words = matching.spelt(suspect.words)[side]
+    content = sum(map(matching.sides[side].text.words.lexicon.is_content, words))
+    return suspect.form == "gap" and len(words) >= _MIN_PHRASE_WORDS and content > 1
