@@ -37,8 +37,9 @@ def changed_relatives(matching: Matching) -> Iterator[Words]:
     old, new = (side.words for side in matching.sides)
     for i, j in sorted(matching.links):
         are_relatives = i and j and {old[i], new[j]} <= _RELATIVES
-        if are_relatives and (old[i - 1] == ",") != (new[j - 1] == ","):
-            yield from [([i - 1, i], [j - 1, j])] * _says(matching, _BINDING)
+        is_set_off_once = are_relatives and (old[i - 1] == ",") != (new[j - 1] == ",")
+        if is_set_off_once and _says(matching, _BINDING):
+            yield [i - 1, i], [j - 1, j]
 
 
 def _says(matching: Matching, pattern: re.Pattern[str]) -> bool:
