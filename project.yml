@@ -16,23 +16,22 @@ vars:
   precision: float32
   # `all` and `smoke`.
   small_encoder: sentence-transformers/all-MiniLM-L6-v2
-  seeds: 1
+  seeds: 3
+  bert_seeds: 1
   # With 0, training goes on until the validation loss settles.
   steps: 0
   # MTRef has 135 batches an epoch: this is the paper's patience of five epochs.
   patience: --override training.eval_frequency=135 --override training.patience=675
-  bert_steps: 45
-  # Higher than the paper's 5e-5, for a small encoder and for BERT's short schedule.
-  short_learn_rate: "2e-4"
+  # The paper's grid, from which the dev pairs choose.
+  learn_rates: "1e-5,3e-5,5e-5"
   vectors: en_core_web_md
   # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
   spade: assets/corpora/spade
   encoder: google-bert/bert-base-uncased
   paper_seeds: 10
   paper_steps: 20000
-  # The paper's full grid is "0.2,0.4,0.6,0.8,1.0" and "1e-5,3e-5,5e-5".
+  # The paper's grid is "0.2,0.4,0.6,0.8,1.0".
   margins: "1.0"
-  learn_rates: "5e-5"
   # Shorthands. No command may start with one: spaCy would run it together with the next.
   step: scripts
   code: --code scripts/callbacks.py
@@ -103,7 +102,15 @@ workflows:
     - fit-joint-classic
     - fit-joint-neural
     - evaluate-joint
-  all: [verify-mtref, convert-mtref, grid-mtref, bert-mtref, baselines-mtref, report-mtref, package-mtref]
+  all:
+    - verify-mtref
+    - convert-mtref
+    - grid-mtref
+    - bert-mtref
+    - ablate-mtref
+    - baselines-mtref
+    - report-mtref
+    - package-mtref
   paper: [convert-spade, grid-spade, baselines-spade, report-spade, package-spade]
   smoke: [verify-sample, convert-sample, fit-sample, package-sample]
 
@@ -438,8 +445,8 @@ commands:
   help: Train, tune and score the paper's three models
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
-    training/mtref --all-models --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
-    ${vars.steps} ${vars.patience} --learn-rates ${vars.short_learn_rate} --cache ${vars.cache}
+    training/mtref --models pooling,cls,simmatrix --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
+    ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix.json]
 - name: report-mtref
@@ -455,13 +462,26 @@ commands:
   deps: [training/mtref/simmatrix.json]
   outputs: [packages/en_simmatrix_mtref-0.1.0]
 - name: bert-mtref
-  help: Train SimMatrix on BERT, once
+  help: Train pooling and SimMatrix on BERT
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
-    training/mtref --name simmatrix-bert --steps ${vars.bert_steps} --learn-rates
-    ${vars.short_learn_rate} --cache ${vars.cache}
+    training/mtref --models pooling,simmatrix --suffix bert --encoder ${vars.encoder} --seeds
+    ${vars.bert_seeds} --steps ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates}
+    --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-bert.json]
+- name: ablate-mtref
+  help: Train SimMatrix with a block that starts as the identity, and with a frozen encoder
+  script:
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+    training/mtref --suffix identity --identity-start --encoder ${vars.small_encoder} --steps
+    ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
+  - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
+    training/mtref --suffix frozen --override components.phrase_aligner.model.fine_tune=false
+    --encoder ${vars.small_encoder} --steps ${vars.steps} ${vars.patience} --learn-rates
+    ${vars.learn_rates} --cache ${vars.cache}
+  deps: [configs/simmatrix.cfg, corpus/mtref]
+  outputs: [training/mtref/simmatrix-frozen.json]
 - name: baselines-mtref
   help: Score the untrained encoders and the default
   script:
@@ -490,7 +510,7 @@ commands:
   help: Train, tune and score the paper's three models
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/spade
-    training/spade --all-models --encoder ${vars.encoder} --seeds ${vars.paper_seeds} --margins
+    training/spade --models pooling,cls,simmatrix --encoder ${vars.encoder} --seeds ${vars.paper_seeds} --margins
     ${vars.margins} --learn-rates ${vars.learn_rates} --override
     training.max_steps=${vars.paper_steps} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/spade]

@@ -23,7 +23,7 @@ from .assets import fetch_assets, listed_assets, verify_assets
 from .distillation import aligner_with, distil, label_rewordings
 from .edits import cross_validate, train_edits
 from .experiment_report import write_report
-from .experiments import MODEL, PAPER_MODELS, Experiment, tuned_pipeline
+from .experiments import MODEL, PAPER_MODELS, RATE, Experiment, tuned_pipeline
 from .install import install
 from .joint_data import convert_joint, train_joint
 from .judge import finish_judge, train_judge
@@ -161,12 +161,13 @@ def experiment_step(
     config: Path,
     corpus: Path,
     output: Path,
-    name: str | None = None,
+    suffix: Annotated[str, typer.Option(help="Added to each model's name.")] = "",
     seeds: int = 1,
     margins: str = "1.0",
-    learn_rates: str = "5e-5",
+    learn_rates: str = "3e-5",
     cache: Path | None = None,
-    all_models: Annotated[bool, typer.Option(help="Each of the paper's three in turn.")] = False,
+    models: Annotated[str, typer.Option(help="Some of pooling,cls,simmatrix.")] = "simmatrix",
+    identity_start: Annotated[bool, typer.Option(help="For the attention block.")] = False,
     encoder: str | None = None,
     steps: Annotated[int | None, typer.Option(help="Train this long, and then validate.")] = None,
     override: Annotated[list[str] | None, typer.Option(help="A config value: key=value.")] = None,
@@ -175,13 +176,15 @@ def experiment_step(
     overrides = parse_config_overrides([f"--{item}" for item in override or ()], env_var=None)
     overrides |= {f"{MODEL}.encoder": encoder} if encoder else {}
     overrides |= {"training.max_steps": steps, "training.eval_frequency": steps} if steps else {}
+    if identity_start:
+        overrides["initialize.after_init"] = {"@callbacks": "scripts.identity_start.v1"}
     grid = {
         f"{MODEL}.margin": [float(value) for value in margins.split(",")],
-        "training.optimizer.learn_rate": [float(value) for value in learn_rates.split(",")],
+        RATE: [float(value) for value in learn_rates.split(",")],
     }
-    for system, model in (PAPER_MODELS if all_models else {name or config.stem: {}}).items():
-        experiment = Experiment(corpus, output, cache, context.obj, overrides | model)
-        experiment.run_trained(system, config, seeds, grid)
+    for name in models.split(","):
+        experiment = Experiment(corpus, output, cache, context.obj, overrides | PAPER_MODELS[name])
+        experiment.run_trained(f"{name}-{suffix}" if suffix else name, config, seeds, grid)
 
 
 @app.command("baseline")

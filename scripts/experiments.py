@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import spacy
@@ -26,20 +26,23 @@ from spacy_phrasealign.pipeline.gold import gold_docs
 from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
 from spacy_phrasealign.text.analysed import canonical_order
 
+from .ablations import PROBES, rival_counts
 from .agreement import violation_counts
 
 logger = logging.getLogger(__name__)
 
+MAIN = "cted+post"  # the paper's whole method
 DECODERS: dict[str, Decoder] = {
     "threshold": ThresholdDecoder(),
     "cted": TreeDecoder(postprocess=False),
-    "cted+post": TreeDecoder(),
+    MAIN: TreeDecoder(),
 }
 COMPLETED = "cted+post+completion"  # the default preset's own decoder
 # With CTED, lambda is (1 + threshold) / 2; for thresholding it is the threshold itself.
 THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(20))
 _PATHS = {"train": "train", "dev": "valid"}
 MODEL = "components.phrase_aligner.model"
+RATE = "training.optimizer.learn_rate.rate"
 _NAMES = {"pooling": "FineTunedPooling", "cls": "ClsContext", "simmatrix": "SimMatrix"}
 PAPER_MODELS = {n: {f"{MODEL}.@architectures": f"spacy-phrasealign.{_NAMES[n]}.v1"} for n in _NAMES}
 
@@ -58,7 +61,7 @@ class Experiment:
         """Choose among the grid's settings with the first seed, then train the other seeds."""
         settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
         results = [self._trained(name, config, 0, setting) for setting in settings]
-        best = max(results, key=lambda result: max(_dev_alif(result, "cted+post")))
+        best = max(results, key=lambda result: max(_dev_alif(result, MAIN)))
         runs = [best, *(self._trained(name, config, s, best["setting"]) for s in range(1, seeds))]
         srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs})
 
@@ -73,11 +76,14 @@ class Experiment:
     def _trained(self, name: str, config: Path, seed: int, setting: dict[str, Any]) -> Any:
         """One run. Its scores are kept, so that an interrupted experiment goes on from there."""
         overrides = {**self.overrides, **setting, "system.seed": seed}
+        inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
+        folder = (
+            self.output
+            / "runs"
+            / f"{name}-seed{seed}-{_digest(*inputs, sorted(overrides.items()))}"
+        )
         overrides |= {f"paths.{k}": str(self.corpus / f"{v}.spacy") for k, v in _PATHS.items()}
         overrides["paths.cache"] = self.cache and str(self.cache)
-        inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
-        key = _digest(*inputs, overrides)
-        folder = self.output / "runs" / f"{name}-seed{seed}-{key}"
         if not (folder / "scores.json").exists():
             train(config, folder, use_gpu=self.gpu_id, overrides=overrides)
             aligner = spacy.load(folder / "model-best").get_pipe("phrase_aligner")
@@ -91,27 +97,32 @@ class Experiment:
 
     def _score(self, aligner: Any) -> dict[str, Any]:
         aligner.initialize(cache=self.cache)
-        dev, test = (
-            Scored(aligner, read_pairs(self.corpus / f"{s}.spacy")) for s in ("dev", "test")
-        )
-        result: dict[str, Any] = {}
+        splits = [read_pairs(self.corpus / f"{name}.spacy") for name in ("dev", "test")]
+        dev, test = (Scored(aligner, pairs) for pairs in splits)
         own = {} if aligner.decoder in DECODERS.values() else {COMPLETED: aligner.decoder}
-        for name, decoder in (DECODERS | own).items():
-            curve = [alif(dev.counts(dev.decode(decoder, t)).sum(0)) for t in THRESHOLDS]
-            threshold = THRESHOLDS[int(np.argmax([point["alif"] for point in curve]))]
-            found = test.decode(decoder, threshold)
-            counts = test.counts(found)
-            result[name] = {
-                "dev_curve": curve,
-                "threshold": threshold,
-                "test": alif(counts.sum(0)),
-                "test_counts": counts.tolist(),
-            }
-            if name == "cted+post":
-                violations = list(map(violation_counts, found, test.pairs))
-                result[name]["violations"] = np.sum(violations, 0).tolist()
-            logger.info("%s at %.2f: %s", name, threshold, result[name]["test"])
+        result = {name: _tuned(dev, test, decoder) for name, decoder in (DECODERS | own).items()}
+        found = test.decode(DECODERS[MAIN], result[MAIN]["threshold"])
+        for name, count in (("violations", violation_counts), ("rivals", rival_counts)):
+            result[MAIN][name] = np.sum(list(map(count, found, test.pairs)), 0).tolist()
+        network = aligner.model.network
+        for name, probe in PROBES.items() if getattr(network, "simmatrix", None) else ():
+            with probe(network):
+                result[name] = _tuned(dev.again(), test.again(), DECODERS[MAIN])
+        for name, scores in result.items():
+            logger.info("%s at %.2f: %s", name, scores["threshold"], scores["test"])
         return result
+
+
+def _tuned(dev: "Scored", test: "Scored", decoder: Decoder) -> dict[str, Any]:
+    curve = [alif(dev.counts(dev.decode(decoder, t)).sum(0)) for t in THRESHOLDS]
+    threshold = THRESHOLDS[int(np.argmax([point["alif"] for point in curve]))]
+    counts = test.counts(test.decode(decoder, threshold))
+    return {
+        "dev_curve": curve,
+        "threshold": threshold,
+        "test": alif(counts.sum(0)),
+        "test_counts": counts.tolist(),
+    }
 
 
 def tuned_pipeline(results: Path, name: str) -> Language:
@@ -120,7 +131,7 @@ def tuned_pipeline(results: Path, name: str) -> Language:
     run = stored["runs"][0]
     nlp = spacy.load(results / "runs" / run["folder"] / "model-best")
     aligner: Any = nlp.get_pipe("phrase_aligner")
-    aligner.model.trained_thresholds = Thresholds(*[run["cted+post"]["threshold"]] * 2)
+    aligner.model.trained_thresholds = Thresholds(*[run[MAIN]["threshold"]] * 2)
     return nlp
 
 
@@ -142,7 +153,13 @@ class Scored:
         self.nodes = [[[node[:2] for node in text.nodes] for text in pair] for pair in texts]
         self.orders = [canonical_order(*pair) for pair in texts]
         self.blocks = [block_of(p[order]) for p, order in zip(texts, self.orders, strict=True)]
-        self.scores = aligner.model.predict(self.blocks)
+        self.model = aligner.model
+        self.again()
+
+    def again(self) -> Self:
+        """With the model as it is now."""
+        self.scores = self.model.predict(self.blocks)
+        return self
 
     def decode(self, decoder: Decoder, threshold: float) -> list[list[Pair]]:
         found = []

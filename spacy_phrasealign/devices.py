@@ -75,6 +75,11 @@ class Linear(torch.nn.Linear):
         return linear(input, self.weight, self.bias)
 
 
+def to_device(values: np.ndarray | torch.Tensor, device: torch.device) -> torch.Tensor:
+    """Without waiting for CUDA to finish its work. On Apple's GPUs that is not safe."""
+    return torch.as_tensor(values).to(device, non_blocking=device.type == "cuda")
+
+
 def to_host(tensors: Sequence[torch.Tensor]) -> list[np.ndarray]:
     """The tensors as arrays, in one transfer: each transfer makes a GPU wait."""
     if not tensors:

@@ -110,6 +110,7 @@ def _triplet_architecture(name: str, context: str) -> Callable[..., Model]:
         if context == "none" and not fine_tune:
             raise ValueError("Frozen pooling has nothing to train: use PooledCosine.v1.")
         settings = {"context": context, "margin": margin, "pooling": _pooling(pooling)}
+        settings["token_types"] = False  # the authors give both texts type 0
         if not joint and not fine_tune:
             return TripletModel(Encoder(encoder, [-1]), settings, None)
         # The preset's vectors still serve the parser, and the grouping of sentences.

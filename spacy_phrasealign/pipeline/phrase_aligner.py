@@ -102,7 +102,8 @@ class PhraseAligner(Aligner):
         examples = list(examples)
         scores = super().score(examples, **kwargs)
         if isinstance(self.model, TripletModel):  # the paper stops early on the validation loss
-            scores["align_fit"] = self.model.fit(*self._training_blocks(examples))
+            loss = self.model.validation_loss(*self._training_blocks(examples))
+            scores |= {"align_loss": loss, "align_fit": self.model.progress.score(loss)}
         return scores
 
     def _training_blocks(self, examples: list[Example]) -> tuple[list[Block], list[Targets]]:

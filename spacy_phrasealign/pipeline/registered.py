@@ -3,7 +3,7 @@
 spaCy imports this with every pipeline, so imports come late.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from spacy.language import Language
@@ -121,3 +121,17 @@ def make_muon(learn_rate: Any, L2: float = 0.0) -> Optimizer:
     from ..networks.scoring.muon import Muon
 
     return Muon(learn_rate, L2=L2, beta2=0.98, grad_clip=0.0, use_averages=False)
+
+
+@registry.optimizers("spacy-phrasealign.AdamW.v1")
+def make_adamw(learn_rate: Any, L2: float = 0.01, grad_clip: float = 1.0) -> Optimizer:
+    from ..networks.scoring.recipe import AdamW
+
+    return AdamW(learn_rate, L2=L2, grad_clip=grad_clip, use_averages=False)
+
+
+@registry.schedules("spacy-phrasealign.squared_warmup.v1")
+def make_squared_warmup(rate: float, epochs: int, steps_per_epoch: int) -> Iterable[float]:
+    from ..networks.scoring.recipe import squared_warmup
+
+    return squared_warmup(rate, epochs * steps_per_epoch)

@@ -6,6 +6,7 @@ import torch
 from helpers import MINILM, ROOT, SOURCE, TARGET, examples_of, pipeline, summary
 from spacy.cli.train import train
 from spacy.training import Example
+from spacy.util import load_config, registry
 from thinc.api import Adam, fix_random_seed
 
 from scripts.paper_data import derive_phrases
@@ -165,3 +166,32 @@ def test_static_vectors():
     }.items():
         nlp.vocab.set_vector(word, torch.tensor(vector).float().numpy())
     assert aligner.align("Cats sleep", "nap kittens").links == [(0, 1), (1, 0)]
+
+
+def test_token_types_are_all_zero_but_older_weights_keep_theirs(phrase_pairs):
+    _, aligner, _ = started(paper_model("ClsContext"), phrase_pairs)
+    model, seen = aligner.model, []
+    types = model.pair_encoder.model().transformer.embeddings.token_type_embeddings
+    types.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0].max().item()))
+    new = model.dump()
+    del model.settings["token_types"]
+    for stored, highest in ((model.dump(), 1), (new, 0)):
+        model.load(stored)
+        model.load(model.dump())
+        aligner.align(SOURCE, TARGET)
+        assert seen.pop() == highest
+
+
+def test_the_papers_optimizer_moves_every_part_at_the_rate_of_its_warm_up(phrase_pairs):
+    nlp, aligner, examples = started(paper_model("SimMatrix", margin=50.0), phrase_pairs)
+    config = load_config(ROOT / "configs/simmatrix.cfg", {"training.eval_frequency": 1}, True)
+    optimizer = registry.resolve({"own": config["training"]["optimizer"]})["own"]
+    for _ in range(4):
+        optimizer.step_schedules()
+    encoder = aligner.model.pair_encoder.model().transformer.encoder
+    watched = aligner.model.network.simmatrix.linear.bias, encoder.layer[0].output.dense.bias
+    before = [weight.detach().clone() for weight in watched]
+    nlp.update(examples, sgd=optimizer)
+    for old, new in zip(before, watched, strict=True):  # Adam's first step is as long as its rate
+        assert (new - old).abs().max().item() == pytest.approx(7.5e-6, rel=0.02)
+        assert new.grad is None

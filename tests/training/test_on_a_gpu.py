@@ -1,15 +1,16 @@
-"""A step of each kind of training that the workflows have, on a simulated GPU."""
+"""A step of each kind of training that the workflows have, on a simulated GPU and a real one."""
 
 import random
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 import spacy
 import torch
 from helpers import MINILM, ROOT, SOURCE, TARGET, examples_of, pipeline
 from simulated_gpu import DEVICE, SimulatedGpu
-from spacy.util import load_config
-from thinc.api import Adam, Config
+from spacy.util import load_config, registry
+from thinc.api import Config
 
 from benchmarks.gold.revisions import Revision
 from benchmarks.gold.versions import of_slots
@@ -39,14 +40,30 @@ from spacy_phrasealign.weights import FOLDER
 PAIRS = read_pairs(ROOT / "assets/sample-train.txt")[:3]
 
 
-@pytest.fixture
-def gpu(monkeypatch):
-    """As after `--gpu-id 0` without CuPy, where Thinc itself stays on the CPU."""
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+
+
+@pytest.fixture(params=["simulated", pytest.param("real", marks=[pytest.mark.gpu, needs_cuda])])
+def gpu(request, monkeypatch):
+    """The simulated one is as after `--gpu-id 0` without CuPy, where Thinc stays on the CPU."""
     monkeypatch.setattr(devices, "_chosen", DEVICE)
-    with SimulatedGpu() as mode:
-        yield mode
+    if request.param == "simulated":
+        with SimulatedGpu() as mode:
+            yield mode
+        return
+    seen, backward = SimpleNamespace(steps=0), torch.Tensor.backward
+
+    def counted(loss):
+        seen.steps += loss.is_cuda
+        backward(loss)
+
+    monkeypatch.setattr(torch.Tensor, "backward", counted)
+    devices.use_gpu(0)
+    yield seen
+    spacy.require_cpu()
 
 
+@pytest.mark.parametrize("gpu", ["simulated"], indirect=True)
 def test_it_refuses_what_a_real_one_does(gpu):
     there, here = torch.ones(2).to(DEVICE), torch.ones(2)
     assert (there[0] * there).device == DEVICE and there.cpu().numpy().sum() == 2
@@ -69,19 +86,21 @@ def test_the_parser(gpu, tmp_path):
 @pytest.mark.parametrize("name", ["fast", "multilingual", "simmatrix"])
 def test_a_scorer(gpu, name):
     """With the small encoder, and without the parsers that are tied to the large ones."""
-    model = load_config(ROOT / f"configs/{name}.cfg")["components"]["phrase_aligner"]["model"]
+    config = load_config(ROOT / f"configs/{name}.cfg", interpolate=True)
+    model = config["components"]["phrase_aligner"]["model"]
+    optimizer = registry.resolve({"own": config["training"]["optimizer"]})["own"]
     small = {"encoder": MINILM} | ({"layers": [0, 2]} if "layers" in model else {})
     nlp, aligner = pipeline(model=dict(model) | small)
     pairs = derive_phrases(pipeline(preset="fast")[1], PAIRS)
     examples = examples_of(nlp, pairs)
     nlp.initialize(lambda: examples)
     start_from(None, disguise=name == "multilingual")(nlp)
-    assert nlp.update(examples, sgd=Adam(), drop=0.5)["phrase_aligner"] > 0 and gpu.steps
+    assert nlp.update(examples, sgd=optimizer, drop=0.5)["phrase_aligner"] > 0 and gpu.steps
 
 
 def test_the_completion_of_translations(gpu):
     alignment = pipeline(preset="fast")[1].align(SOURCE, TARGET)
-    assert alignment.texts[0].vectors[0].device == DEVICE
+    assert alignment.texts[0].vectors[0].device == devices.current_device()
     assert set(translations._completed(alignment)) >= set(alignment.links)
 
 

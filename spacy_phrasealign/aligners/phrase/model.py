@@ -1,12 +1,11 @@
 """The Thinc model around a torch scorer, with its encoder and its thresholds."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
-from thinc.api import Model, PyTorchShim
+from thinc.api import Model, Optimizer, PyTorchShim
 
 from ...alignment import Alignment
 from ...alignment.draft import Draft
@@ -21,6 +20,7 @@ from ...networks.encoding.pairs import PairEncoder, frozen_word_states
 from ...networks.scoring.default import LinkPhraseScorer
 from ...networks.scoring.neutral import NeutralScorer
 from ...networks.scoring.pooled import PooledScorer
+from ...networks.scoring.recipe import AdamW, Progress
 from ...networks.scoring.simmatrix import TripletScorer
 from ...networks.scoring.types import UNTRAINED, Block, Scorer, Scores, Targets, no_backprop
 from ...weights import dump_weights, load_weights, read_weights
@@ -34,7 +34,6 @@ class Thresholds(NamedTuple):
 
 # The paper's best lambda, 0.80, pays off above this cosine.
 _PAPER_THRESHOLDS = Thresholds(0.6, 0.6)
-_MIN_LOSS_CHANGE = 0.005
 
 
 class ScorerModel(Model[list[Block], list[Scores]]):
@@ -156,14 +155,25 @@ class TripletModel(ScorerModel):
         super().__init__(encoder, settings)
         self.pair_encoder = pair_encoder
         self.layers.extend([pair_encoder.layer] if pair_encoder else [])
-        self.new_network = partial(TripletScorer, pair_encoder or frozen_word_states)
+        self.progress = Progress()
 
-    def fit(self, blocks: Sequence[Block], targets: Sequence[Targets]) -> float:
-        """Less the loss, without dropout and with the same random draws every time."""
+    def new_network(self, token_types: bool = True, **settings: Any) -> Scorer:
+        """Weights that do not say so were trained with token types."""
+        if self.pair_encoder:
+            self.pair_encoder.token_types = token_types
+        return TripletScorer(self.pair_encoder or frozen_word_states, **settings)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        if not isinstance(optimizer, AdamW):
+            return super().finish_update(optimizer)
+        modules = [shim._model for node in self.walk() for shim in node.shims]
+        return optimizer.step(self.id, [own for module in modules for own in module.parameters()])
+
+    def validation_loss(self, blocks: Sequence[Block], targets: Sequence[Targets]) -> float:
+        """Without dropout, and with the same random draws every time."""
         with torch.no_grad(), torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(0)
-            loss = float(sum(self.network.losses(blocks, targets, 0.0)))
-        return -round(loss / _MIN_LOSS_CHANGE) * _MIN_LOSS_CHANGE
+            return float(sum(self.network.losses(blocks, targets, 0.0)))
 
 
 def _forward(model: Any, blocks: list[Block], is_train: bool) -> tuple[list[Scores], Callable]:

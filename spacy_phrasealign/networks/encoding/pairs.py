@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from ...devices import current_device
+from ...devices import current_device, to_device
 from ...text.words import Segment
 from ..scoring.types import Block, PairStates
 from . import transformer
@@ -28,6 +28,8 @@ def frozen_word_states(blocks: Sequence[Block], training: bool) -> list[PairStat
 
 class PairEncoder:
     """Encodes `[CLS] source [SEP] target [SEP]` if `joint`, and otherwise each text alone."""
+
+    token_types = False  # whether the target's pieces are of type 1
 
     def __init__(self, name: str, joint: bool, fine_tune: bool):
         self.name, self.joint, self.fine_tune = name, joint, fine_tune
@@ -51,7 +53,7 @@ class PairEncoder:
 
     def __call__(self, blocks: Sequence[Block], training: bool) -> list[PairStates]:
         with LOCK, torch.set_grad_enabled(training and self.fine_tune):
-            tokenizer, module = self.model().tokenizer, self.model().transformer
+            tokenizer, module = self.model().tokenizer, self.layer.transformer
             module.train(training and self.fine_tune)
             segments = [Segment(s.words, (True,) * len(s.words)) for block in blocks for s in block]
             pieces = split_into_pieces(tokenizer, segments)
@@ -94,6 +96,8 @@ class PairEncoder:
             "input_ids": pad_sequence(ids, True, tokenizer.pad_token_id),
             "attention_mask": pad_sequence([torch.ones_like(row) for row in ids], True),
         }
-        if getattr(module.config, "type_vocab_size", 0) > 1:
+        if self.token_types and getattr(module.config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = pad_sequence(types, True)
-        return module(**{k: v.to(module.device) for k, v in inputs.items()}).last_hidden_state
+        return module(
+            **{k: to_device(v, module.device) for k, v in inputs.items()}
+        ).last_hidden_state

@@ -6,17 +6,19 @@ import numpy as np
 import torch
 from torch.nn.functional import normalize
 
-from ...devices import to_host
+from ...devices import to_device, to_host
 from .types import Block, Scorer, Scores, Side
 
 
 def pool_phrases(vectors: torch.Tensor, membership: np.ndarray, pooling: str) -> torch.Tensor:
     """One vector for each node, from those of the tokens that it covers."""
-    nodes, words = torch.from_numpy(membership).nonzero().T.to(vectors.device)
+    if pooling == "mean":
+        shares = membership / membership.sum(1, np.float32, keepdims=True)
+        return to_device(shares, vectors.device) @ vectors
+    nodes, words = to_device(np.stack(membership.nonzero()), vectors.device)
     pooled = vectors.new_zeros(len(membership), vectors.shape[1])
-    how = "amax" if pooling == "max" else "mean"
     rows = nodes[:, None].expand(-1, vectors.shape[1])
-    return pooled.scatter_reduce(0, rows, vectors[words], how, include_self=False)
+    return pooled.scatter_reduce(0, rows, vectors[words], "amax", include_self=False)
 
 
 class PooledScorer(Scorer):

@@ -14,7 +14,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from ...devices import to_host
+from ...devices import batch_scale, current_device, to_device, to_host
 from ...text.tree import Tree
 from .pooled import pool_phrases
 from .types import Block, PairStates, Scorer, Scores, Targets
@@ -46,10 +46,10 @@ class SimMatrixEncoder(nn.Module):
         for pair in pairs:
             cosines = functional.normalize(pair.source) @ functional.normalize(pair.target).T
             n, m = (min(size, MATRIX_SIZE) for size in cosines.shape)
-            # A text past 128 pieces is shrunk to fit, keeping its strongest similarities.
-            fitted = functional.adaptive_max_pool2d(cosines[None], (n, m))
-            matrices.append(functional.pad(fitted, (0, MATRIX_SIZE - m, 0, MATRIX_SIZE - n)))
-        features = functional.max_pool2d(self.conv(torch.stack(matrices)).relu(), 2)
+            if (n, m) != cosines.shape:  # shrunk to fit, keeping the strongest similarities
+                cosines = functional.adaptive_max_pool2d(cosines[None], (n, m))[0]
+            matrices.append(functional.pad(cosines, (0, MATRIX_SIZE - m, 0, MATRIX_SIZE - n)))
+        features = functional.max_pool2d(self.conv(torch.stack(matrices)[:, None]).relu(), 2)
         return self.linear(features.flatten(1))
 
 
@@ -164,24 +164,31 @@ class TripletScorer(Scorer):
         total = sum(weights.sum() for _, weights in triplets)
         usable = [i for i, (rows, _) in enumerate(triplets) if len(rows)]
         usable.sort(key=lambda i: sum(len(side.words) for side in blocks[i]))
-        for start in range(0, len(usable), _PAIRS_AT_ONCE // 2):  # halves, for less padding
-            batch = usable[start : start + _PAIRS_AT_ONCE // 2]
+        size = _PAIRS_AT_ONCE // 2 * batch_scale(current_device())  # halves have less padding
+        for start in range(0, len(usable), size):
+            batch = usable[start : start + size]
             encoded = self.phrases([blocks[i] for i in batch], dropout)
-            chosen = list(zip(encoded, (triplets[i][0] for i in batch), strict=True))
-            anchor = torch.cat([phrases.source[rows[:, 0]] for phrases, rows in chosen])
-            sides = [torch.cat([p.target[rows[:, k]] for p, rows in chosen]) for k in (1, 2)]
-            if self.transform is not None:
-                contexts = [
-                    p.context.expand(len(r), -1) for p, r in chosen if p.context is not None
-                ]
-                sides = [
-                    self.transform(anchor, side, torch.cat(contexts), dropout) for side in sides
-                ]
-            each = functional.triplet_margin_loss(
-                anchor, sides[0], sides[1], self.margin, reduction="none"
-            )
-            weights = torch.from_numpy(np.concatenate([triplets[i][1] for i in batch])).to(each)
-            yield each @ weights / float(total)
+            each = self._triplet_losses(encoded, [triplets[i][0] for i in batch], dropout)
+            weights = np.concatenate([triplets[i][1] for i in batch]) / total
+            yield each @ to_device(weights.astype(np.float32), each.device)
+
+    def _triplet_losses(
+        self, encoded: Sequence[Phrases], triplets: Sequence[np.ndarray], dropout: float
+    ) -> torch.Tensor:
+        nodes = torch.cat([side for own in encoded for side in (own.source, own.target)])
+        sizes = np.array([(len(own.source), len(own.target)) for own in encoded])
+        starts = sizes.cumsum().reshape(-1, 2) - sizes
+        owners = np.repeat(np.arange(len(encoded)), list(map(len, triplets)))
+        rows = np.concatenate(triplets) + starts[owners][:, [0, 1, 1]]
+        *columns, pairs = to_device(np.vstack([rows.T, owners]), nodes.device)
+        anchor, *sides = (nodes.index_select(0, column) for column in columns)
+        if self.transform is not None:
+            contexts = torch.stack([own.context for own in encoded if own.context is not None])
+            context = contexts.index_select(0, pairs)
+            sides = [self.transform(anchor, side, context, dropout) for side in sides]
+        return functional.triplet_margin_loss(
+            anchor, sides[0], sides[1], self.margin, reduction="none"
+        )
 
 
 def sample_triplets(gold: np.ndarray, target: Tree) -> tuple[np.ndarray, np.ndarray]:
