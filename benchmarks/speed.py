@@ -5,6 +5,7 @@ Usage: python benchmarks/speed.py CORPORA/multimwa/mtref-test.tsv [--gpu-id 0]
 
 import multiprocessing
 import platform
+import re
 import resource
 import subprocess
 import sys
@@ -37,6 +38,12 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         2**20 if platform.system() == "Darwin" else 2**10
     )
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return found[1] if found else platform.processor()
 
 
 def run_simalign(pairs: Pairs, gpu_id: int) -> dict:
