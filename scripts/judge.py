@@ -54,7 +54,7 @@ class Tuned(nn.Module):
 
     def __init__(self, checker: Checker, precision: Precision):
         super().__init__()
-        self.tokenizer, module = checker.model()
+        self.tokenizer, module = checker.checkpoint().tokenizer, checker.model()[1]
         self.precision, self.parts = precision, (module.base_model.requires_grad_(False),)
         self.layers = {
             name: layer.to(getattr(torch, precision))
@@ -73,11 +73,20 @@ class Tuned(nn.Module):
     def forward(self, rows: Sequence[Row]) -> list[dict[int, torch.Tensor]]:
         """For each row, the logits of its items."""
         with computing_in(self.precision):
-            logits = self.judge(self.parts[0], {}, [row.pieces for row in rows]).float()
+            logits = self.judge(self._last_states([row.pieces for row in rows])).float()
         return [
             {n: own[pieces, int(row.sheet.is_swap[n])].logsumexp(0) for n, pieces in row.places}
             for row, own in zip(rows, logits, strict=True)
         ]
+
+    def _last_states(self, rows: Sequence[Pieces]) -> torch.Tensor:
+        base, length = self.parts[0], max(len(row.ids) for row in rows)
+        ids, marks, mask = (
+            torch.tensor([own + [0] * (length - len(own)) for own in column], device=base.device)
+            for column in zip(*((r.ids, r.marks, [1] * len(r.ids)) for r in rows), strict=True)
+        )
+        states = base.embeddings(ids, mask=mask)
+        return base.encoder(states + self.judge.embed(marks).to(states), mask, False)[0].float()
 
     def _add_change(self, number: int, _: nn.Module, inputs: Any, output: Any) -> torch.Tensor:
         return output + linear(linear(inputs[0], self.down[number]), self.up[number])

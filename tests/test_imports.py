@@ -20,7 +20,7 @@ LAYERS = [
     "networks",
     "text weights",
     "lang",
-    "devices files memo forms",
+    "devices threads files memo forms",
     "errors",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

@@ -9,7 +9,7 @@ import torch
 from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.rows import UNSURE
-from ..devices import current_device
+from ..devices import current_device, to_device
 from ..networks.encoding.encoder import Encoder
 from ..networks.scoring.relation import COUPLES, RelationHead, bag_loss
 from ..weights import FOLDER, dump_weights, load_weights, read_weights
@@ -17,7 +17,7 @@ from ..weights.presets import PRESETS, Preset
 from .bags import Lesson
 from .case import Case, Item, with_differences
 from .evidence import N_FEATURES
-from .matches import Words
+from .matches import Matching, Words
 from .suspects import Suspect
 from .unread import needs_reading
 
@@ -127,22 +127,29 @@ def plain_inputs(items: Sequence[Item]) -> tuple[torch.Tensor, torch.Tensor]:
 
 def pooled_vectors(items: Sequence[Item]) -> torch.Tensor:
     """(items, COUPLES, 2, layers, width)."""
-    rows: list[torch.Tensor] = []
-    sizes, tables = [], {}
+    starts: dict[Matching, tuple[int, int]] = {}
+    tables: list[torch.Tensor] = []
+    rows: list[int] = []
+    sizes, total = [], 0
     for matching, suspect, _ in items:
-        if matching not in tables:
-            tables[matching] = [side.vectors for side in matching.sides]
+        if matching not in starts:
+            tables += [side.vectors for side in matching.sides]
+            starts[matching] = total, total + len(tables[-2])
+            total += len(tables[-2]) + len(tables[-1])
         for couple in _couples(suspect):
-            for table, words in zip(tables[matching], couple, strict=True):
+            for start, words in zip(starts[matching], couple, strict=True):
                 sizes.append(len(words))
-                rows += [table[words]] if words else []
-    chosen = torch.cat(rows)[:, LAYERS]
-    counts = torch.tensor(sizes)
-    owners = torch.arange(len(sizes)).repeat_interleave(counts).to(chosen.device)
-    values = chosen.flatten(1).float()
-    sums = values.new_zeros(len(sizes), values.shape[1]).index_add_(0, owners, values)
-    means = sums / counts.clamp(min=1).to(sums)[:, None]
-    return means.view(len(items), COUPLES, 2, *chosen.shape[1:])
+                rows += [start + word for word in words]
+    table = torch.cat(tables)
+    layers = np.arange(table.shape[1])[LAYERS]
+    cells = np.add.outer(np.multiply(rows, table.shape[1]), layers).ravel()
+    values = table.flatten(0, 1).index_select(0, to_device(cells, table.device))
+    values = values.view(len(rows), -1).float()
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    values /= to_device(np.array(sizes, np.float32)[owners, None], table.device)
+    means = values.new_zeros(len(sizes), values.shape[1])
+    means.index_add_(0, to_device(owners, table.device), values)
+    return means.view(len(items), COUPLES, 2, len(LAYERS), -1)
 
 
 def _couples(suspect: Suspect) -> list[Words]:

@@ -149,14 +149,15 @@ def test_the_reader_refuses_what_is_too_long_or_damaged(aligner, check):
         reader(Question("It is.", "It is.", []))
 
 
-def test_our_deberta_answers_as_transformers_does(aligner, check, monkeypatch):
-    monkeypatch.setattr(deberta, "quickest_dtype", lambda _: torch.float32)
+def test_our_deberta_answers_as_transformers_does(aligner, check):
     tokenizer, stock = aligner.checker.model()
     ours = deberta.Deberta(stock.config.to_dict(), stock.state_dict(), stock.device)
-    ids = tokenizer(SOURCE * 5, SUMMARY)["input_ids"]  # past the distances that it tells apart
+    # The longer one is past the distances that it tells apart.
+    rows = [tokenizer(SOURCE * repeats, SUMMARY)["input_ids"] for repeats in (1, 5)]
     with torch.no_grad():
-        *_, last = ours.states(ids)
-        assert torch.allclose(ours.logits(last), stock(torch.tensor([ids])).logits[0], atol=1e-3)
+        *_, last = ours.states(rows)
+        for ids, own in zip(rows, last.split(list(map(len, rows))), strict=True):
+            assert torch.allclose(ours.logits(own), stock(torch.tensor([ids])).logits[0], atol=1e-3)
 
 
 BAGGAGE = "You may bring:\n- Books\n- Food\n\nYou may not bring:\n- Knives\n- Fireworks"

@@ -49,7 +49,7 @@ class Bert:
         self, tokenizer: Any, config: Mapping[str, Any], weights: Mapping[str, torch.Tensor]
     ):
         self.tokenizer, self.weights = tokenizer, weights
-        self.max_pieces = len(weights["embeddings.position_embeddings.weight"])
+        self.max_pieces, self.width = weights["embeddings.position_embeddings.weight"].shape
         self.heads, self.epsilon = (
             config["num_attention_heads"],
             config.get("layer_norm_eps", 1e-12),

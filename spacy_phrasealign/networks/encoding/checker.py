@@ -2,7 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,9 +18,10 @@ from ...devices import Linear, batch_scale, batches_by_size, current_device
 from ...errors import FormatError, ModelError, NotEnglishWarning
 from ...weights import checksum
 from .cache import once_each
+from .deberta import FILES, Checkpoint, Deberta
 from .judge import Marked, Tuning, pieces_of
 from .reader import Reader
-from .transformer import LOCK, quiet_transformers
+from .transformer import LOCK, cached_folder, quiet_transformers
 
 DEFAULT_CHECKER = "cross-encoder/nli-deberta-v3-xsmall"
 MULTILINGUAL_CHECKER = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
@@ -44,7 +47,8 @@ class Checker:
         self.reader = Reader()
         self._stored = b""
         self._loaded: tuple[Any, Any] | None = None
-        self._tuned: dict[str, torch.Tensor] = {}
+        self._checkpoint: Checkpoint | None = None
+        self._tuned: Deberta | None = None
 
     def __call__(self, pairs: Sequence[Inference]) -> np.ndarray:
         """(pairs, 3): the chances of ENTAILED, NEUTRAL and CONTRADICTED."""
@@ -60,23 +64,30 @@ class Checker:
     def fingerprint(self) -> str:
         """It knows a copy of the default checker under any name."""
         with LOCK:
-            return checksum(list(self.model()[1].parameters())[-2].numpy(force=True).tobytes())
+            if self._folder():
+                last = self.checkpoint().weights["classifier.weight"]
+            else:
+                last = list(self.model()[1].parameters())[-2]
+            return checksum(last.numpy(force=True).tobytes())
 
     @torch.no_grad()
     def judge(self, texts: Sequence[Marked], tuning: Tuning) -> list[torch.Tensor]:
         """For each, (words, 2): the odds of the `Judge`. They are NaN for what it cannot read."""
         with LOCK:
-            tokenizer, module = self.model()
-            base, judge = module.base_model, tuning.judge.to(module.device)
-            if not self._tuned or next(iter(self._tuned.values())).device != module.device:
-                self._tuned = tuning.change.applied_to(base.encoder.state_dict())
+            (config, tokenizer, weights), device = self.checkpoint(), current_device()
+            if self._tuned is None or self._tuned.device != device:
+                changed = tuning.change.applied_to(weights, "deberta.encoder.")
+                self._tuned = Deberta(config, changed, device)
+            judge, unknown = tuning.judge.to(device), tokenizer.token_to_id("[UNK]")
             rows = [pieces_of(tokenizer, marked) for marked in texts]
             found: dict[int, torch.Tensor] = {}
-            for batch in _batches([len(row.ids) for row in rows], module):
-                odds = judge(base, self._tuned, [rows[n] for n in batch]).exp().cpu()
-                for n, own in zip(batch, odds, strict=True):
-                    own = own[: len(rows[n].ids)]
-                    own[torch.tensor(rows[n].ids) == tokenizer.unk_token_id] = math.nan
+            for batch in _batches([len(row.ids) for row in rows], device):
+                ids = [rows[n].ids for n in batch]
+                marks = torch.tensor([own for n in batch for own in rows[n].marks], device=device)
+                (last,) = deque(self._tuned.states(ids, judge.embed(marks)), 1)
+                for n, states in zip(batch, last.split(list(map(len, ids))), strict=True):
+                    own = judge(states).exp().cpu()
+                    own[torch.tensor(rows[n].ids) == unknown] = math.nan
                     words = own.new_full((sum(map(len, texts[n].words)) + 1, 2), math.nan)
                     owners = (torch.tensor(rows[n].owners) + 1)[:, None].expand_as(own)
                     found[n] = words.scatter_reduce(0, owners, own, "sum", include_self=False)[1:]
@@ -96,18 +107,41 @@ class Checker:
 
     def to_bytes(self) -> bytes:
         """The model with its tokenizer, or nothing if it was never used."""
-        if self._loaded is None:
+        if self._loaded is None and self._checkpoint is None:
             return self._stored
         with LOCK, TemporaryDirectory() as folder, quiet_transformers():
-            for part in self._loaded:
+            for part in self.model():
                 part.save_pretrained(folder)
             return srsly.msgpack_dumps({f.name: f.read_bytes() for f in Path(folder).iterdir()})
 
     def from_bytes(self, data: bytes) -> None:
-        self._stored, self._loaded, self._tuned = data, None, {}
+        self._stored, self._loaded, self._checkpoint, self._tuned = data, None, None, None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_stored": self.to_bytes(), "_loaded": None, "_tuned": {}}
+        unloaded = dict.fromkeys(["_loaded", "_checkpoint", "_tuned"])
+        return vars(self) | unloaded | {"_stored": self.to_bytes()}
+
+    def checkpoint(self) -> Checkpoint:
+        """Of the default checker, or of a copy of it."""
+        if self._checkpoint is None and (folder := self._folder()):
+            with _loading(self.name):
+                self._checkpoint = Checkpoint.read(folder)
+        elif self._checkpoint is None:
+            tokenizer, module = self.model()
+            config, vocabulary = (
+                module.config.to_json_string(),
+                tokenizer.backend_tokenizer.to_str(),
+            )
+            self._checkpoint = Checkpoint.of(
+                config.encode(), vocabulary.encode(), module.state_dict()
+            )
+        return self._checkpoint
+
+    def _folder(self) -> Path | None:
+        """The default checker's files, unless a model is loaded or was stored with the pipeline."""
+        if self.name != DEFAULT_CHECKER or self._loaded or self._stored:
+            return None
+        return cached_folder(self.name, _REVISIONS[self.name], FILES)
 
     def model(self) -> tuple[Any, Any]:
         if self._loaded is None:
@@ -121,7 +155,7 @@ class Checker:
         tokenizer, module = self.model()
         limit = min(tokenizer.model_max_length, module.config.max_position_embeddings, _MAX_PIECES)
         rows = [(n, row) for n, pair in enumerate(pairs) for row in _rows(tokenizer, pair, limit)]
-        batches = _batches([len(row["input_ids"]) for _, row in rows], module)
+        batches = _batches([len(row["input_ids"]) for _, row in rows], module.device)
         logits = []
         for batch in batches:
             inputs = tokenizer.pad([rows[i][1] for i in batch], return_tensors="pt", verbose=False)
@@ -133,8 +167,8 @@ class Checker:
         return [found[number].clone() for number in range(len(pairs))]
 
 
-def _batches(sizes: Sequence[int], module: Any) -> list[list[int]]:
-    return list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(module.device)))
+def _batches(sizes: Sequence[int], device: torch.device) -> list[list[int]]:
+    return list(batches_by_size(sizes, _BATCH_PIECES * batch_scale(device)))
 
 
 def _rows(tokenizer: Any, pair: Inference, limit: int) -> list[Any]:
@@ -190,12 +224,18 @@ def _keep_near_distances(reach: int, attention: Any, args: Any, kwargs: dict[str
 
 def _pretrained(name: str) -> tuple[Any, Any]:
     revision = _REVISIONS.get(name)
-    try:
+    with _loading(name):
         try:
             with quiet_transformers():  # a copy on this machine asks no server
                 return _from_pretrained(name, revision=revision, local_files_only=True)
         except (OSError, ValueError):
             return _from_pretrained(name, revision=revision)
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # each of the loaders below raises its own kind
         raise ModelError(
             f"The checker {name!r} could not be loaded or downloaded. With a network connection, "

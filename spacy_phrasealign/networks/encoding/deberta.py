@@ -1,17 +1,45 @@
-"""A DeBERTa-v3 classifier's forward pass, straight from its weights, on one row at a time.
+"""A DeBERTa-v3 classifier's forward pass, straight from its weights, without padding.
 
 transformers projects the table of distances anew in every pass, and gathers each score from it.
 Without that, and in bfloat16 where the CPU has it, a row takes well under half the time.
 """
 
+import json
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import torch
+from safetensors.torch import load_file
 from torch.nn import functional
 
 from ...devices import linear
+
+FILES = "config.json", "tokenizer.json", "model.safetensors"
+
+
+class Checkpoint(NamedTuple):
+    """A model without transformers' classes, which take seconds to import."""
+
+    config: Mapping[str, Any]
+    tokenizer: Any
+    weights: Mapping[str, torch.Tensor]
+
+    @classmethod
+    def of(cls, config: bytes, vocabulary: bytes, weights: Mapping[str, torch.Tensor]) -> Self:
+        from tokenizers import Tokenizer
+
+        tokenizer = Tokenizer.from_buffer(vocabulary)
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
+        return cls(json.loads(config), tokenizer, weights)
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        config, vocabulary, weights = (folder / name for name in FILES)
+        return cls.of(config.read_bytes(), vocabulary.read_bytes(), load_file(weights))
 
 
 def quickest_dtype(device: torch.device) -> torch.dtype:
@@ -23,9 +51,13 @@ class Deberta:
     """Only the products are in `dtype`. The states between the layers have full precision."""
 
     def __init__(
-        self, config: Mapping[str, Any], weights: Mapping[str, torch.Tensor], device: torch.device
+        self,
+        config: Mapping[str, Any],
+        weights: Mapping[str, torch.Tensor],
+        device: torch.device,
+        dtype: torch.dtype = torch.float32,
     ):
-        self.device, self.dtype = device, quickest_dtype(device)
+        self.device, self.dtype = device, dtype
         self.heads, self.epsilon = config["num_attention_heads"], config["layer_norm_eps"]
         self.buckets, self.reach = config["position_buckets"], config["max_position_embeddings"]
         named = {name.removeprefix("deberta."): tensor for name, tensor in weights.items()}
@@ -44,13 +76,18 @@ class Deberta:
                 for part in ("query", "key")
             }
 
-    def states(self, ids: list[int]) -> Iterator[torch.Tensor]:
-        """(pieces, width), from the embeddings up."""
-        x = self._normed("embeddings", self.embeddings[ids].to(self.device, torch.float32))
-        buckets = self._buckets(len(ids))
+    def states(
+        self, rows: Sequence[list[int]], added: torch.Tensor | float = 0.0
+    ) -> Iterator[torch.Tensor]:
+        """(the pieces of all rows, width), from the embeddings up, to which `added` is added."""
+        ids = [piece for row in rows for piece in row]
+        x = self._normed("embeddings", self.embeddings[ids].to(self.device, torch.float32)) + added
+        lengths = list(map(len, rows))
+        buckets = self._buckets(max(lengths))
         yield x
         for layer in self.layers:
-            x = self._output(f"{layer}.attention.output", self._attended(layer, x, buckets), x)
+            attended = self._attended(layer, x, lengths, buckets)
+            x = self._output(f"{layer}.attention.output", attended, x)
             inner = functional.gelu(self._linear(f"{layer}.intermediate.dense", x))
             x = self._output(f"{layer}.output", inner, x)
             yield x
@@ -67,14 +104,22 @@ class Deberta:
         signed = torch.where(distance.abs() <= near, distance, far)
         return (signed + self.buckets).clamp(0, 2 * self.buckets - 1)
 
-    def _attended(self, layer: str, x: torch.Tensor, buckets: torch.Tensor) -> torch.Tensor:
+    def _attended(
+        self, layer: str, x: torch.Tensor, lengths: list[int], buckets: torch.Tensor
+    ) -> torch.Tensor:
         x = x.to(self.dtype)
-        query, key, value = (self._projected(layer, own, x) for own in ("query", "key", "value"))
-        by_query = query @ self.distances[layer, "key"].index_select(1, buckets.flip(0)).mT
-        by_key = key @ self.distances[layer, "query"].index_select(1, buckets).mT
-        scores = _by_place(by_key).mT.contiguous().add_(_by_place(by_query)).add_(query @ key.mT)
-        weights = scores.mul_((3 * query.shape[-1]) ** -0.5).softmax(-1)
-        return (weights @ value).transpose(0, 1).flatten(1)
+        parts = (self._projected(layer, own, x) for own in ("query", "key", "value"))
+        far_keys = self.distances[layer, "key"].index_select(1, buckets.flip(0))
+        far_queries = self.distances[layer, "query"].index_select(1, buckets)
+        mixed, middle = [], len(buckets) // 2
+        for query, key, value in zip(*(own.split(lengths, 1) for own in parts), strict=True):
+            near = slice(middle - query.shape[1] + 1, middle + query.shape[1])
+            by_query, by_key = query @ far_keys[:, near].mT, key @ far_queries[:, near].mT
+            scores = _by_place(by_key).mT.contiguous().add_(_by_place(by_query))
+            scores += query @ key.mT
+            weights = scores.mul_((3 * query.shape[-1]) ** -0.5).softmax(-1)
+            mixed.append((weights @ value).transpose(0, 1))
+        return torch.cat(mixed).flatten(1)
 
     def _projected(self, layer: str, part: str, x: torch.Tensor) -> torch.Tensor:
         """(heads, pieces, width of a head)."""

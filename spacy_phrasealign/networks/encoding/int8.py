@@ -29,7 +29,7 @@ class Int8Bert:
                 "pip install '.[int8]'."
             ) from error
         self.bert, self.tokenizer = bert, bert.tokenizer
-        self.device, self.max_pieces = bert.device, bert.max_pieces
+        self.device, self.max_pieces, self.width = bert.device, bert.max_pieces, bert.width
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = torch.get_num_threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch is next

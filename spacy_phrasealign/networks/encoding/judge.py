@@ -1,13 +1,11 @@
 """The default checker, tuned to say of each word of two marked texts whether it is a change."""
 
-from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
 from torch import nn
-from torch.func import functional_call
 
 from ...weights import FOLDER, load_weights, read_weights
 from .low_rank import LowRankChange
@@ -33,11 +31,11 @@ class Pieces(NamedTuple):
 
 def pieces_of(tokenizer: Any, marked: Marked) -> Pieces:
     old, new = ([word.encode("utf-8", "replace").decode() for word in own] for own in marked.words)
-    row = tokenizer(old, new, is_split_into_words=True, split_special_tokens=True, verbose=False)
-    places = zip(row.word_ids(), row.sequence_ids(), strict=True)
+    row = tokenizer.encode(old, new, is_pretokenized=True)
+    places = zip(row.word_ids, row.sequence_ids, strict=True)
     owners = [-1 if word is None else word + side * len(old) for word, side in places]
     marks = [*marked.marks[0], *marked.marks[1], 0]
-    return Pieces(row["input_ids"], [marks[owner] for owner in owners], owners)
+    return Pieces(row.ids, [marks[owner] for owner in owners], owners)
 
 
 class Judge(nn.Module):
@@ -50,23 +48,15 @@ class Judge(nn.Module):
         self.piece, self.whole = nn.Linear(width, _HIDDEN), nn.Linear(width, _HIDDEN)
         self.output = nn.Linear(_HIDDEN, 2)
 
-    def forward(
-        self, base: Any, weights: Mapping[str, torch.Tensor], rows: Sequence[Pieces]
-    ) -> torch.Tensor:
-        """(rows, pieces, 2): logits for a change by the wording, and by the order.
+    def embed(self, marks: torch.Tensor) -> torch.Tensor:
+        """What is added to the embeddings of pieces with these marks."""
+        bits = marks[..., None] >> torch.arange(len(self.marks), device=marks.device) & 1
+        return bits.float() @ self.marks
 
-        `weights` take the place of those of `base.encoder`.
-        """
-        length = max(len(row.ids) for row in rows)
-        ids, marks, mask = (
-            torch.tensor([own + [0] * (length - len(own)) for own in column], device=base.device)
-            for column in zip(*((r.ids, r.marks, [1] * len(r.ids)) for r in rows), strict=True)
-        )
-        bits = marks[..., None] >> torch.arange(len(self.marks), device=base.device) & 1
-        states = base.embeddings(ids, mask=mask)
-        states = states + (bits.float() @ self.marks).to(states)
-        states = functional_call(base.encoder, dict(weights), (states, mask, False))[0].float()
-        return self.output(nn.functional.gelu(self.piece(states) + self.whole(states[:, :1])))
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        """From the last states (..., pieces, width): logits for a change by wording, by order."""
+        whole = self.whole(states[..., :1, :])
+        return self.output(nn.functional.gelu(self.piece(states) + whole))
 
 
 class Tuning(NamedTuple):

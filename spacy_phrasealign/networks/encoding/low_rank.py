@@ -16,11 +16,13 @@ class LowRankChange:
         self.checksum = checksum(save(self.tensors))
 
     @torch.no_grad()
-    def applied_to(self, weights: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    def applied_to(
+        self, weights: Mapping[str, torch.Tensor], prefix: str = ""
+    ) -> dict[str, torch.Tensor]:
         """New tensors for those that change: the given ones may be another pipe's."""
         changed = dict(weights)
         for name in {key.rpartition(".")[0] for key in self.tensors}:
-            old = weights[f"{name}.weight"]
+            old = weights[f"{prefix}{name}.weight"]
             up, down = (self.tensors[f"{name}.{part}"].to(old) for part in ("up", "down"))
-            changed[f"{name}.weight"] = old.addmm(up, down)
+            changed[f"{prefix}{name}.weight"] = old.addmm(up, down)
         return changed

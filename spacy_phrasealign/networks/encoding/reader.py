@@ -1,25 +1,23 @@
 """The NLI model that reads a claim after its evidence. It is larger than the default checker."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import srsly
 import torch
-from safetensors.torch import load, load_file
+from safetensors.torch import load
 
 from ...devices import current_device
 from ...errors import FormatError, ModelError
 from ...text.ranges import Range
-from .deberta import Deberta
-from .transformer import LOCK
+from .deberta import FILES, Checkpoint, Deberta, quickest_dtype
+from .transformer import LOCK, cached_folder
 
 READER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LAYERS = 4, 6, 8, 9, 10, 12
 
 _REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
-_FILES = "config.json", "tokenizer.json", "model.safetensors"
 # Prose never comes near this, and the memory grows with its square.
 _MAX_PIECES = 1536
 
@@ -61,7 +59,7 @@ class Reader:
             row = tokenizer.encode(*(t.encode("utf-8", "replace").decode() for t in question[:2]))
             if len(row.ids) > _MAX_PIECES:
                 return None
-            states = list(network.states(row.ids))
+            states = list(network.states([row.ids]))
             logits = network.logits(states[-1])
         (starts, ends), words = np.array(row.offsets).T, np.array([(0, 0), *question.words])
         owned = (starts < words[:, 1:]) & (words[:, :1] < ends) & np.equal(row.sequence_ids, 1)
@@ -81,7 +79,7 @@ class Reader:
         """The model's files, or nothing if it was never used."""
         if self._stored or self._folder is None:
             return self._stored
-        return srsly.msgpack_dumps({name: (self._folder / name).read_bytes() for name in _FILES})
+        return srsly.msgpack_dumps({name: (self._folder / name).read_bytes() for name in FILES})
 
     def from_bytes(self, data: bytes) -> None:
         self._stored, self._folder, self._loaded = data, None, None
@@ -90,31 +88,27 @@ class Reader:
         return {"_stored": self.to_bytes(), "_folder": None, "_loaded": None}
 
     def _downloaded(self) -> tuple[Any, Deberta]:
-        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+        from huggingface_hub import hf_hub_download
 
         try:
-            config, tokenizer, weights = (
-                # A copy on this machine asks no server.
-                Path(found)
-                if isinstance(found := try_to_load_from_cache(READER, name, None, _REVISION), str)
-                else Path(hf_hub_download(READER, name, revision=_REVISION))
-                for name in _FILES
-            )
-            loaded = _built(config.read_bytes(), tokenizer.read_bytes(), load_file(weights))
+            if not (folder := cached_folder(READER, _REVISION, FILES)):
+                files = [hf_hub_download(READER, name, revision=_REVISION) for name in FILES]
+                folder = Path(files[0]).parent
+            loaded = _built(Checkpoint.read(folder))
         except Exception as error:  # each of the loaders raises its own kind
             raise ModelError(
                 f"The model that reads claims, {READER!r}, could not be loaded or downloaded. "
                 "With a network connection, run `phrasealign verify` once; or copy a pipeline "
                 f"that was saved after that. The cause: {error}"
             ) from error
-        self._folder = weights.parent
+        self._folder = folder
         return loaded
 
     def _unpacked(self) -> tuple[Any, Deberta]:
         try:
             files: Any = srsly.msgpack_loads(self._stored)
-            config, tokenizer, weights = (files[name] for name in _FILES)
-            return _built(config, tokenizer, load(weights))
+            config, tokenizer, weights = (files[name] for name in FILES)
+            return _built(Checkpoint.of(config, tokenizer, load(weights)))
         except Exception as error:
             raise FormatError(
                 f"The saved reader.bin cannot be loaded ({error}). Delete it from the saved "
@@ -122,13 +116,6 @@ class Reader:
             ) from error
 
 
-def _built(
-    config: bytes, vocabulary: bytes, weights: dict[str, torch.Tensor]
-) -> tuple[Any, Deberta]:
-    from tokenizers import Tokenizer
-
-    tokenizer = Tokenizer.from_buffer(vocabulary)
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-    tokenizer.encode_special_tokens = True  # a literal "[SEP]" is text
-    return tokenizer, Deberta(json.loads(config), weights, current_device())
+def _built(checkpoint: Checkpoint) -> tuple[Any, Deberta]:
+    config, tokenizer, weights = checkpoint
+    return tokenizer, Deberta(config, weights, current_device(), quickest_dtype(current_device()))

@@ -3,6 +3,7 @@
 import json
 import logging
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -15,6 +16,7 @@ import torch
 from ...devices import batch_scale, batches_by_size
 from ...errors import ModelError
 from ...text.words import Segment
+from ...threads import each_batch
 from .bert import Bert, is_plain_bert, mapped_weights
 from .fingerprint import fingerprint_of_file
 from .int8 import Int8Bert
@@ -104,15 +106,17 @@ def _to_full_precision(module: Any) -> None:
     module.float().config.dtype = torch.float32
 
 
-def _cached_folder(name: str) -> str | None:
-    """A complete cached copy, so that starting up asks no server."""
+def cached_folder(name: str, revision: str | None, files: Sequence[str]) -> Path | None:
+    """A complete copy in the Hugging Face cache, so that starting up asks no server."""
     from huggingface_hub import try_to_load_from_cache
 
-    for revision in (REVISIONS.get(name), None):
-        files = [try_to_load_from_cache(name, file, revision=revision) for file in _NEEDED_FILES]
-        if all(isinstance(file, str) for file in files):
-            return str(Path(str(files[0])).parent)
-    return None
+    found = [try_to_load_from_cache(name, file, revision=revision) for file in files]
+    return Path(str(found[0])).parent if all(isinstance(own, str) for own in found) else None
+
+
+def _cached_folder(name: str) -> str | None:
+    folders = (cached_folder(name, own, _NEEDED_FILES) for own in (REVISIONS.get(name), None))
+    return next(map(str, filter(None, folders)), None)
 
 
 def _download(name: str) -> str:
@@ -150,10 +154,8 @@ class AnyTransformer:
     def __init__(self, model: Any):
         self.tokenizer, self.module = model.tokenizer, model.transformer
         self.weights: Mapping[str, torch.Tensor] = dict(self.module.named_parameters())
-        self.device, self.max_pieces = (
-            self.module.device,
-            self.module.config.max_position_embeddings,
-        )
+        self.device, config = self.module.device, self.module.config
+        self.max_pieces, self.width = config.max_position_embeddings, config.hidden_size
 
     def __call__(self, rows: Sequence[list[int]], layers: Sequence[int]) -> Sequence[torch.Tensor]:
         module = self.module.eval()  # Thinc leaves it in training mode
@@ -198,15 +200,24 @@ def encode_segments(
         for index, item in enumerate(pieces)
         for window, kept in piece_windows(len(item.ids), size)
     ]
-    parts: list[dict[int, torch.Tensor]] = [{} for _ in segments]
-    vectors: dict[int, torch.Tensor] = {}
-    budget = _BATCH_PIECES * batch_scale(runner.device)
-    for batch in batches_by_size([len(ids) for _, ids, _ in windows], budget):
+    counts = Counter(index for index, _, _ in windows)
+    # Made before the work: between its large temporaries, they would fragment the memory.
+    new = partial(torch.empty, dtype=torch.half, device=runner.device)
+    vectors = [new(len(own.words), len(layers), runner.width) for own in segments]
+    parts: dict[int, dict[int, torch.Tensor]] = {n: {} for n in counts if counts[n] > 1}
+
+    def encode(batch: list[int]) -> None:
         for w, row in zip(batch, runner([windows[w][1] for w in batch], layers), strict=True):
             index, _, kept = windows[w]
-            parts[index][w] = row[1:][kept]
-            if sum(map(len, parts[index].values())) == len(pieces[index].ids):
-                whole = torch.cat([part for _, part in sorted(parts[index].items())])
-                vectors[index] = pieces[index].pool(whole).half()
-                parts[index].clear()
-    return [vectors[index] for index in range(len(segments))]
+            if index in parts:
+                parts[index][w] = row[1:][kept].clone()
+            else:
+                vectors[index].copy_(pieces[index].pool(row[1:][kept]))
+
+    budget = _BATCH_PIECES * batch_scale(runner.device)
+    batches = list(batches_by_size([len(ids) for _, ids, _ in windows], budget))
+    # The other runners have threads of their own, or swap their weights in place.
+    each_batch(encode, batches, side_by_side=isinstance(runner, Bert))
+    for index, own in parts.items():
+        vectors[index].copy_(pieces[index].pool(torch.cat([own[w] for w in sorted(own)])))
+    return vectors

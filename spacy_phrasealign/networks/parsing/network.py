@@ -11,6 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ...devices import Linear, batch_scale, batches_by_size, to_host
 from ...text.tree import Bracket
+from ...threads import each_batch
 from .cky import best_brackets
 
 _BATCH_WORDS = 512
@@ -87,9 +88,11 @@ class ParserNetwork(nn.Module):
     def parse(self, sentences: Sequence[torch.Tensor]) -> list[list[Bracket]]:
         """The brackets of each sentence, from its word vectors (words, layers, width)."""
         result: list[list[Bracket]] = [[] for _ in sentences]
-        budget = _BATCH_WORDS * batch_scale(sentences[0].device) if sentences else 0
-        batches = list(batches_by_size([len(sentence) for sentence in sentences], budget))
-        best = to_host([self.best_labels([sentences[i] for i in batch]) for batch in batches])
+        device = self.chart_parser.project_pretrained.weight.device
+        sizes = [len(sentence) for sentence in sentences]
+        batches = list(batches_by_size(sizes, _BATCH_WORDS * batch_scale(device)))
+        grouped = [[sentences[i] for i in batch] for batch in batches]
+        best = to_host(each_batch(self.best_labels, grouped, side_by_side=device.type == "cpu"))
         for batch, spans in zip(batches, best, strict=True):
             n = len(sentences[batch[-1]])
             charts = np.zeros((2, len(batch), n, n), dtype=np.float32)

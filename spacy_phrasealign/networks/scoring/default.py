@@ -8,6 +8,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...devices import batch_scale, to_host
+from ...threads import each_batch
 from .batch import BlockBatch, pad
 from .links import LinkNetwork
 from .phrases import PhraseNetwork
@@ -60,9 +61,12 @@ class LinkPhraseScorer(Scorer):
     def score(self, blocks: Sequence[Block]) -> list[Scores]:
         device = self.calibration.device
         batches = list(_similar_shapes(blocks, _BATCH_CELLS * batch_scale(device)))
-        padded = (BlockBatch.of([blocks[i] for i in own], device) for own in batches)
-        outputs = [part for batch in padded for part in self(batch)]
-        arrays = to_host(outputs)
+        outputs = each_batch(
+            lambda own: self(BlockBatch.of([blocks[i] for i in own], device)),
+            batches,
+            side_by_side=device.type == "cpu",
+        )
+        arrays = to_host([part for own in outputs for part in own])
         result: dict[int, Scores] = {}
         for indices, nodes, cells in zip(batches, arrays[::2], arrays[1::2], strict=True):
             for index, node_rows, cell_rows in zip(indices, nodes, cells, strict=True):

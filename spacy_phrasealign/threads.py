@@ -1,0 +1,50 @@
+"""Run a network's batches side by side, each on one core.
+
+Small operations gain little when torch spreads each over the cores, and between them all
+cores but one wait for Python.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import lru_cache
+from threading import Barrier
+from typing import TypeVar
+
+import torch
+
+# With more, they would mostly wait for the interpreter's lock, so each gets several cores.
+_MAX_WORKERS = 4
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
+
+
+def each_batch(
+    run: Callable[[Batch], Result], batches: Sequence[Batch], *, side_by_side: bool
+) -> list[Result]:
+    """Give the smallest first. They run last, in the memory that the larger ones have freed."""
+    cores, todo = torch.get_num_threads(), batches[::-1]
+    workers = min(cores, _MAX_WORKERS)
+    # These modes hold for one thread only.
+    is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+    if not (side_by_side and is_plain and 1 < workers <= len(todo)):
+        return list(map(run, todo))[::-1]
+    even = len(todo) - len(todo) % workers  # the rest get all cores, or some would stand idle
+    pool = _pool(workers, cores, os.getpid())
+    return [*pool.map(torch.no_grad()(run), todo[:even]), *map(run, todo[even:])][::-1]
+
+
+@lru_cache(maxsize=1)
+def _pool(workers: int, cores: int, _process: int) -> ThreadPoolExecutor:
+    """It is kept, since each thread has its own compiled kernels."""
+    pool, all_there = ThreadPoolExecutor(workers, "phrasealign"), Barrier(workers)
+
+    def start() -> None:
+        torch.get_num_threads()  # or the thread's first operation would set it anew
+        torch.set_num_threads(cores // workers)
+        all_there.wait()
+
+    wait([pool.submit(start) for _ in range(workers)])
+    torch.set_num_threads(cores)  # the last value is also what later threads start with
+    return pool
