@@ -1,8 +1,6 @@
 """What is worked out once, and kept."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -20,20 +18,3 @@ def compiled(function: Callable[..., Any]) -> Any:
         return njit(cache=True, nogil=True)(function)
     except RuntimeError:  # a read-only install, and no home folder
         return njit(nogil=True)(function)
-
-
-@contextmanager
-def collecting_once() -> Iterator[None]:
-    """Keep Python's collector from walking all that the imports left, time and again.
-
-    It would free nothing: a batch's objects live until it is done. The last one's go here.
-    """
-    if not gc.isenabled():
-        yield
-        return
-    gc.collect(1)
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()

@@ -12,9 +12,13 @@ from threading import Barrier
 from typing import TypeVar
 
 import torch
+from spacy.util import minibatch
+
+from .memory import give_back_memory
 
 # With more, they would mostly wait for the interpreter's lock, so each gets several cores.
 _MAX_WORKERS = 4
+_BATCHES_BEFORE_TRIMMING = 24
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -24,15 +28,24 @@ def each_batch(
     run: Callable[[Batch], Result], batches: Sequence[Batch], *, side_by_side: bool
 ) -> list[Result]:
     """Give the smallest first. They run last, in the memory that the larger ones have freed."""
-    cores, todo = torch.get_num_threads(), batches[::-1]
+    results: list[Result] = []
+    for some in minibatch(reversed(batches), _BATCHES_BEFORE_TRIMMING):
+        results += _on_all_cores(run, some) if side_by_side else map(run, some)
+        if len(batches) > _BATCHES_BEFORE_TRIMMING:
+            give_back_memory()
+    return results[::-1]
+
+
+def _on_all_cores(run: Callable[[Batch], Result], batches: list[Batch]) -> list[Result]:
+    cores = torch.get_num_threads()
     workers = min(cores, _MAX_WORKERS)
     # These modes hold for one thread only.
     is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if not (side_by_side and is_plain and 1 < workers <= len(todo)):
-        return list(map(run, todo))[::-1]
-    even = len(todo) - len(todo) % workers  # the rest get all cores, or some would stand idle
+    if not (is_plain and 1 < workers <= len(batches)):
+        return list(map(run, batches))
+    even = len(batches) - len(batches) % workers  # the rest get all cores, or some would idle
     pool = _pool(workers, cores, os.getpid())
-    return [*pool.map(torch.no_grad()(run), todo[:even]), *map(run, todo[even:])][::-1]
+    return [*pool.map(torch.no_grad()(run), batches[:even]), *map(run, batches[even:])]
 
 
 @lru_cache(maxsize=1)

@@ -20,7 +20,8 @@ LAYERS = [
     "networks",
     "text weights",
     "lang",
-    "devices threads files memo forms",
+    "threads",
+    "devices files memo memory forms",
     "errors",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
-from scipy.ndimage import convolve1d
 from torch.nn.functional import cosine_similarity, normalize
 
 from ..alignment.draft import Draft
@@ -138,4 +137,4 @@ def _of_whole(words: Columns) -> Columns:
 def _around(values: np.ndarray, reach: int) -> np.ndarray:
     """The mean of each one's neighbours. Past the ends there is nothing."""
     weights = np.r_[np.ones(reach), 0, np.ones(reach)] / (2 * reach)
-    return convolve1d(values.astype(np.float32), weights, mode="constant")
+    return np.convolve(np.pad(values, reach), weights, "valid").astype(np.float32)

@@ -25,7 +25,8 @@ from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
 from ..errors import FormatError
 from ..meaning.verdict import check_meaning, reads_vectors
-from ..memo import DocMemo, collecting_once
+from ..memo import DocMemo
+from ..memory import collecting_once
 from ..networks.encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..text.analysed import AnalysedText
 from . import storage
