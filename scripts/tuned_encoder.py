@@ -12,12 +12,12 @@ from torch.nn import functional
 from spacy_phrasealign.aligners.blocks import Part
 from spacy_phrasealign.devices import current_device
 from spacy_phrasealign.errors import ModelError
-from spacy_phrasealign.meaning.model import LAYERS
 from spacy_phrasealign.networks.encoding.bert import Bert
 from spacy_phrasealign.networks.encoding.low_rank import LowRankChange
 from spacy_phrasealign.networks.encoding.pieces import split_into_pieces
 from spacy_phrasealign.networks.encoding.transformer import AnyTransformer
 from spacy_phrasealign.networks.scoring.types import Block
+from spacy_phrasealign.text.analysed import outer_layers
 
 _SCALE = 0.25  # of the change, so that the scorer's learning rate suits it too
 
@@ -51,7 +51,7 @@ class TunedEncoder(nn.Module):
         sides = [side for block in blocks for side in block]
         new, old = self._encode(sides), torch.cat([side.vectors for side in sides]).float()
         drift = _drift(self.parser_reads, old, new)
-        drift = drift + _drift(self.head_reads, old[:, LAYERS], new[:, LAYERS])
+        drift = drift + _drift(self.head_reads, outer_layers(old), outer_layers(new))
         vectors = new.split([len(side.words) for side in sides])
         changed = [replace(side, vectors=own) for side, own in zip(sides, vectors, strict=True)]
         return list(map(Block, changed[::2], changed[1::2])), drift

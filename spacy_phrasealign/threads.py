@@ -5,7 +5,7 @@ cores but one wait for Python.
 """
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import lru_cache
 from threading import Barrier
@@ -18,7 +18,7 @@ from .memory import give_back_memory
 
 # With more, they would mostly wait for the interpreter's lock, so each gets several cores.
 _MAX_WORKERS = 4
-_BATCHES_BEFORE_TRIMMING = 24
+_MANY_BATCHES, _BATCHES_BEFORE_TRIMMING = 40, 8
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -28,11 +28,13 @@ def each_batch(
     run: Callable[[Batch], Result], batches: Sequence[Batch], *, side_by_side: bool
 ) -> list[Result]:
     """Give the smallest first. They run last, in the memory that the larger ones have freed."""
+    run_all: Callable[..., Iterable[Result]] = _on_all_cores if side_by_side else map
+    if len(batches) < _MANY_BATCHES:
+        return list(run_all(run, list(reversed(batches))))[::-1]
     results: list[Result] = []
     for some in minibatch(reversed(batches), _BATCHES_BEFORE_TRIMMING):
-        results += _on_all_cores(run, some) if side_by_side else map(run, some)
-        if len(batches) > _BATCHES_BEFORE_TRIMMING:
-            give_back_memory()
+        results += run_all(run, some)
+        give_back_memory()
     return results[::-1]
 
 

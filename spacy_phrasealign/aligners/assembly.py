@@ -67,6 +67,7 @@ class Assembly:
 
     def finish(self, arcs: bool, with_evidence: bool) -> None:
         """Once all blocks are in."""
+        self._nodes.clear()
         draft, (found, copied) = self.draft, self.links()
         groups, joined = correspond(self.texts, found, [*copied, *self._between_rows()])
         draft.groups = [draft.reorder(*group) for group in groups]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Part(Side):
         tree = text.tree.select(ranges) if len(words) < len(text.words) else text.tree
         return cls(words, text.vectors_of(ranges), tree, lexicon, text=text, positions=positions)
 
-    @property
+    @cached_property
     def nodes(self) -> list[tuple[int, int]]:
         """Names that hold in any block: a node's last word, and how many below it end there."""
         ends = self.tree.ends

@@ -11,12 +11,13 @@ import torch
 from spacy.tokens import Doc, Span
 
 from ..memo import DocMemo
+from ..memory import give_back_memory
 from ..networks.encoding.encoder import Encoder, Request
 from ..networks.parsing.benepar_models import BeneparParser
 from ..networks.parsing.bundled import BundledParser
 from ..networks.parsing.chunks import ChunkParser
 from ..networks.parsing.dependencies import phrases_of
-from ..text.analysed import AnalysedText, extent_of, token_offsets, tree_from_spans
+from ..text.analysed import AnalysedText, extent_of, outer_layers, token_offsets, tree_from_spans
 from ..text.limits import check_length, warn_if_not_english
 from ..text.ranges import Range
 from ..text.stamps import is_outdated, is_stamped, stamped_group
@@ -99,6 +100,15 @@ class Analyzer:
             replace(text, vectors={**text.vectors, **own})
             for text, own in zip(texts, vectors, strict=True)
         ]
+
+    def release(self, text: AnalysedText, still_needed: Sequence[Range]) -> None:
+        """Of other words, keep only what a judge reads. Aligning the Doc again encodes them."""
+        done = set(text.vectors).difference(text.words.segments_in(still_needed))
+        for encoder in self.encoders:
+            encoder.forget(text.doc, done)
+        for number in done:
+            text.vectors[number] = outer_layers(text.vectors[number]).contiguous()
+        give_back_memory()
 
     def _is_current(self, doc: Doc) -> bool:
         # Tokens first: once they have changed, the spans may no longer be readable.

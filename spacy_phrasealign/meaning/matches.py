@@ -36,9 +36,9 @@ class Matching:
         self.values: list[dict[int, Value]] = [{}, {}]
         self.matches: list[Match] = []
         self._settled = [set(own) for own in passage.settled]
-        self.links_at: list[dict[int, set[Link]]] = [{}, {}]
+        self.links_at: list[dict[int, list[Link]]] = [{}, {}]
         for link, side in product(self.links, (0, 1)):
-            self.links_at[side].setdefault(link[side], set()).add(link)
+            self.links_at[side].setdefault(link[side], []).append(link)
         self._linked_words = [sorted(own) for own in self.links_at]
         self._match_broken()
         self._match_values()
@@ -53,8 +53,8 @@ class Matching:
         """The links of the nearest linked word before these words, and of the one after them."""
         at, linked, edge = self.links_at[side], self._linked_words[side], {(-1, -1)}
         start, end = bisect_left(linked, words[0]), bisect_right(linked, words[-1])
-        before = at[linked[start - 1]] if start else edge
-        return before, at[linked[end]] if end < len(linked) else edge
+        before = set(at[linked[start - 1]]) if start else edge
+        return before, set(at[linked[end]]) if end < len(linked) else edge
 
     def _match_broken(self) -> None:
         for side, wording in enumerate(self.sides):

@@ -8,7 +8,7 @@ import torch
 
 from ..alignment import Alignment
 from ..alignment.draft import Draft
-from ..alignment.rows import UNSURE
+from ..alignment.rows import UNSURE, Difference
 from ..devices import current_device, to_device
 from ..networks.encoding.encoder import Encoder
 from ..networks.scoring.relation import COUPLES, RelationHead, bag_loss
@@ -22,7 +22,6 @@ from .suspects import Suspect
 from .unread import needs_reading
 
 KIND = "relation"
-LAYERS = [0, -1]  # of the encoder's: the words alone, and in their sentence
 
 _ITEMS_AT_ONCE = 64
 _DOUBT = 0.1  # for a head that was stored without such a threshold
@@ -54,7 +53,10 @@ class RelationModel:
         return self._network.to(current_device())
 
     def relate(self, drafts: Sequence[Draft]) -> list[Alignment]:
-        cases = list(map(Case.of, drafts))
+        # In two steps, so that a long text's cases are freed before its alignment is built.
+        return list(map(with_differences, drafts, self._differences(list(map(Case.of, drafts)))))
+
+    def _differences(self, cases: Sequence[Case]) -> list[list[Difference]]:
         is_able = self.is_stored or self.fitting
         items = [item for case in cases if is_able and case.is_english for item in case.items]
         with torch.no_grad():
@@ -64,7 +66,7 @@ class RelationModel:
             for item, chance in zip(items, chances, strict=True)
         } | self.as_taught(items)
         doubt = self._info.get("doubt", _DOUBT)
-        return [with_differences(case.draft, case.differences(scores, doubt)) for case in cases]
+        return [case.differences(scores, doubt) for case in cases]
 
     @torch.no_grad()
     def as_taught(self, items: Sequence[Item]) -> dict[Suspect, float]:
@@ -141,15 +143,12 @@ def pooled_vectors(items: Sequence[Item]) -> torch.Tensor:
                 sizes.append(len(words))
                 rows += [start + word for word in words]
     table = torch.cat(tables)
-    layers = np.arange(table.shape[1])[LAYERS]
-    cells = np.add.outer(np.multiply(rows, table.shape[1]), layers).ravel()
-    values = table.flatten(0, 1).index_select(0, to_device(cells, table.device))
-    values = values.view(len(rows), -1).float()
+    values = table.index_select(0, to_device(np.array(rows), table.device)).flatten(1).float()
     owners = np.repeat(np.arange(len(sizes)), sizes)
     values /= to_device(np.array(sizes, np.float32)[owners, None], table.device)
     means = values.new_zeros(len(sizes), values.shape[1])
     means.index_add_(0, to_device(owners, table.device), values)
-    return means.view(len(items), COUPLES, 2, len(LAYERS), -1)
+    return means.view(len(items), COUPLES, 2, *table.shape[1:])
 
 
 def _couples(suspect: Suspect) -> list[Words]:

@@ -71,8 +71,8 @@ class Wording:
 
     @property
     def vectors(self) -> torch.Tensor:
-        """(words, layers, width)."""
-        return self.text.vectors_of(self._word_ranges)
+        """(words, the first and the last layer, width)."""
+        return self.text.vectors_of(self._word_ranges, outer=True)
 
     def broken_terms(self) -> Iterator[list[int]]:
         """The parts of each word that is hyphenated at a line's end."""

@@ -125,10 +125,8 @@ class JointAligner(Aligner):
         def outline(texts: Sequence[Doc | Span]) -> Sequence[AnalysedText]:
             return self._parsed(self.analyzer.outline(texts))
 
-        relate = self.linker.relate
-        return Stages(
-            outline, self._read, self._link_scores, decode, relate, True, arcs=self.needs_parse
-        )
+        steps = outline, self._read, self.analyzer.release, self._link_scores, decode
+        return Stages(*steps, self.linker.relate, True, arcs=self.needs_parse)
 
     @property
     def _scorer(self) -> ScorerModel:

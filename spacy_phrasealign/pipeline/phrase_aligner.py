@@ -123,7 +123,12 @@ class PhraseAligner(Aligner):
             return decode_trees(block, scores, taken, self.decoder, limits, threshold is None)
 
         return Stages(
-            self.analyzer.outline, self._read, self.model.predict, decode, self.model.relate
+            self.analyzer.outline,
+            self._read,
+            self.analyzer.release,
+            self.model.predict,
+            decode,
+            self.model.relate,
         )
 
     def _model_parts(self) -> Parts:

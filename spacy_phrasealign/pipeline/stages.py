@@ -1,11 +1,10 @@
 """A pair's whole way: outline, set aside, read, propose, score, decode, match, judge."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
 
 from ..aligners.assembly import Assembly
 from ..aligners.blocks import Found, Taken, block_of
@@ -19,9 +18,11 @@ from ..sentences.evidence import narrowed
 from ..sentences.proposals import propose
 from ..sentences.unchanged import divide
 from ..text.analysed import AnalysedText, Texts, canonical_order
-from ..text.ranges import Ranges
+from ..text.ranges import Range, Ranges
 
 _BLOCKS_AT_ONCE = 128
+# Past this, a pair gives up vectors as it is scored. With the default, they are 6 KB a word.
+_MAX_WORDS_KEPT = 40_000
 
 Read = Callable[[Sequence[Need]], list[AnalysedText]]
 
@@ -35,6 +36,7 @@ class Stages(NamedTuple):
 
     outline: Callable[[Sequence[Doc | Span]], Sequence[AnalysedText]]
     read: Read
+    release: Callable[[AnalysedText, Sequence[Range]], None]
     score: Callable[[list[Block]], Sequence[Any]]
     decode: Callable[[Block, Any, Taken], Found]
     judge: Callable[[Sequence[Draft]], list[Alignment]]
@@ -71,30 +73,39 @@ def assemble(docs: Sequence[Doc | Span], stages: Stages) -> list[Assembly]:
     changed = (division.changed(side) for division in divisions for side in (0, 1))
     texts = _in_twos(stages.read(list(zip(ordered, changed, strict=True))))
     pairs = [Assembly(*own, stages.solves) for own in zip(texts, orders, divisions, strict=True)]
-    blocks = (
-        (pair, block_of(pair.texts, own))
-        for pair in pairs
-        for own in propose(pair.texts, pair.division)
-    )
-    for batch in minibatch(blocks, _BLOCKS_AT_ONCE):
-        scored = stages.score([block for _, block in batch])
-        for (pair, block), scores in zip(batch, scored, strict=True):
+    todo = [(pair, own) for pair in pairs for own in propose(pair.texts, pair.division)]
+    long = [p for p in pairs if sum(map(len, _all_vectors(p))) > _MAX_WORDS_KEPT]
+    while todo:
+        batch, todo = todo[:_BLOCKS_AT_ONCE], todo[_BLOCKS_AT_ONCE:]
+        blocks = [block_of(pair.texts, own) for pair, own in batch]
+        for (pair, _), block, scores in zip(batch, blocks, stages.score(blocks), strict=True):
             pair.add(block, stages.decode(block, scores, pair.taken(block)))
+        for pair in long:
+            for side, text in enumerate(pair.texts):
+                stages.release(text, [r for p, own in todo if p is pair for r in own[side]])
     return pairs
+
+
+def _all_vectors(pair: Assembly) -> Iterator[Sized]:
+    return (own for text in pair.texts for own in text.vectors.values())
 
 
 def _to_judge(draft: Draft) -> Iterator[Need]:
     groups = list(map(draft.sentences_of, filter(draft.is_reworded, draft.groups)))
     for side, text in enumerate(draft.texts):
-        yield text, [text.words.word_range(*own) for group in groups for own in group[side]]
+        ranges = [text.words.word_range(*own) for group in groups for own in group[side]]
+        yield _need(text, set(text.words.segments_in(ranges)).difference(text.vectors))
+
+
+def _need(text: AnalysedText, segments: Iterable[int]) -> Need:
+    bounds = text.words.segment_bounds
+    return text, [(bounds[n], bounds[n + 1]) for n in sorted(segments)]
 
 
 def _parse_rest(
     read: Read, copies: Sequence[Ranges], alignment: Alignment
 ) -> tuple[Texts, list[PairRow]]:
-    source, target = read(
-        [(text, [(0, len(text.words))] if text.unparsed else []) for text in alignment.texts]
-    )
+    source, target = read([_need(text, text.unparsed) for text in alignment.texts])
     return (source, target), list(pairs_of_copies(alignment, (source, target), copies))
 
 

@@ -1,7 +1,7 @@
 """The analysed text: what every stage, and the result, knows of a Doc."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise
@@ -60,7 +60,8 @@ class AnalysedText:
     """`extent` is the part of the Doc that is aligned, in tokens.
 
     `unparsed`: the segments that `tree` has flat, since nothing needed their phrases so far.
-    `vectors`: (words, layers, width) for each segment that was encoded. They are never stored.
+    `vectors`: (words, layers, width) for each segment that was encoded. They are never stored,
+        and once a long text is scored, it has only their `outer_layers`.
     """
 
     doc: Doc
@@ -69,7 +70,7 @@ class AnalysedText:
     offsets: np.ndarray
     extent: Range
     unparsed: frozenset[int] = frozenset()
-    vectors: Mapping[int, "torch.Tensor"] = field(default_factory=dict)
+    vectors: dict[int, "torch.Tensor"] = field(default_factory=dict)
 
     @classmethod
     def of(cls, text: Doc | Span, spans_key: str = "phrases") -> "AnalysedText":
@@ -96,8 +97,8 @@ class AnalysedText:
     def characters(self, tokens: Range) -> Range:
         return int(self.offsets[tokens[0]][0]), int(self.offsets[tokens[1] - 1][1])
 
-    def vectors_of(self, ranges: Sequence[Range]) -> "torch.Tensor":
-        """The vectors of these ranges of words, one after another."""
+    def vectors_of(self, ranges: Sequence[Range], outer: bool = False) -> "torch.Tensor":
+        """The vectors of these ranges of words, one after another. `outer`: two layers only."""
         import torch
 
         bounds = self.words.segment_bounds
@@ -106,6 +107,7 @@ class AnalysedText:
             for start, end in ranges
             for n in self.words.segments_in([(start, end)])
         ]
+        parts = list(map(outer_layers, parts)) if outer else parts
         return parts[0] if len(parts) == 1 else torch.cat(parts)
 
     @cached_property
@@ -205,6 +207,11 @@ class AnalysedText:
 
 
 Texts = tuple[AnalysedText, ...]  # a pair
+
+
+def outer_layers(vectors: "torch.Tensor") -> "torch.Tensor":
+    """The first and the last: the words alone, and in their sentence."""
+    return vectors[:, :: max(vectors.shape[1] - 1, 1)]
 
 
 def extent_of(text: Doc | Span) -> Range:

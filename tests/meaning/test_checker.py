@@ -6,13 +6,15 @@ import shutil
 import numpy as np
 import pytest
 import spacy
+import srsly
 import torch
-from helpers import pipeline
+from helpers import ROOT, pipeline
 from spacy.tokens import DocBin
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.errors import FormatError, ModelError
 from spacy_phrasealign.networks.encoding.checker import Checker
+from spacy_phrasealign.networks.encoding.judge import Marked, load_tuning
 
 LABELS = "entailment", "neutral", "contradiction"
 CLAIMS = [("a cat sat", "a dog ran"), ("it is 5", "it is [SEP] \ud800")]
@@ -107,3 +109,20 @@ def test_deberta_answers_the_same_without_its_far_distances(aligner, check):
         inputs = tokenizer(TEXTS[0] * repeats, TEXTS[1], return_tensors="pt")
         with torch.no_grad():
             assert torch.allclose(ours(**inputs).logits, stock(**inputs).logits, atol=1e-4)
+
+
+def test_the_default_checker_judges_from_its_files_and_is_saved_all_the_same(aligner, check):
+    lines = (ROOT / "tests/pipeline/hard-text.jsonl").read_text("utf-8").splitlines()
+    words = [own for line in lines for own in str(srsly.json_loads(line)).split(" ")[:12] if own]
+    texts = [Marked((words[:150], ["[SEP]", "\u00b4", "\ufb01n"]), ([0] * 150, [1] * 3))]
+    direct, saved = Checker(), Checker()
+    assert direct.fingerprint == load_tuning().checker
+    odds = direct.judge(texts, load_tuning())
+    assert direct._loaded is None
+    saved.from_bytes(direct.to_bytes())
+    torch.testing.assert_close(saved.judge(texts, load_tuning()), odds, equal_nan=True)
+    first, second = (own.checkpoint().tokenizer for own in (direct, saved))
+    assert (
+        saved._loaded
+        and first.encode(words, None, True).ids == second.encode(words, None, True).ids
+    )

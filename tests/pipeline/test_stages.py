@@ -9,6 +9,7 @@ from spacy.language import Language
 
 from spacy_phrasealign import Alignment
 from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.pipeline import stages
 from spacy_phrasealign.render.html import page
 
 OLD = " ".join(f"The clerk files report {n} in the green cabinet." for n in range(12))
@@ -73,3 +74,17 @@ def test_a_later_pipe_sees_the_whole_tree_of_a_string():
     aligner = nlp.add_pipe("phrase_aligner", config={"preset": "fast"})
     nlp.add_pipe("count_noun_phrases")
     assert aligner.align(OLD, NEW).source.user_data["count"] > 24
+
+
+def test_a_long_pair_gives_up_vectors_and_its_result_is_the_same(either, encoded, monkeypatch):
+    old = f"{OLD} The tenant pays the rent monthly. Pets are allowed in the garden, and cars too."
+    new = f"{NEW} Rent is paid by the tenant each week. Pets may be in the yard. So may cars."
+    expected = either.align(old, new)
+    expected.to_json()
+    once = len(encoded)
+    monkeypatch.setattr(stages, "_MAX_WORDS_KEPT", 10)
+    monkeypatch.setattr(stages, "_BLOCKS_AT_ONCE", 1)
+    found = either.align(old, new)
+    assert {own.shape[1] for text in found.texts for own in text.vectors.values()} == {2}
+    assert summary(found) == summary(expected) and len(encoded) == 2 * once
+    assert summary(either.align(found.source, found.target)) == summary(expected)

@@ -1,7 +1,7 @@
 """The frozen encoder that parser and aligner share: one pass for each Doc."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -89,6 +89,12 @@ class Encoder:
                 {name[0]: own[name] for name in names}
                 for own, names in zip(known, wanted, strict=True)
             ]
+
+    def forget(self, doc: Doc, numbers: Container[int]) -> None:
+        with LOCK:
+            known = _ENCODED.get(doc, {}).get(self._key, {})
+            for name in [name for name in known if name[0] in numbers]:
+                del known[name]
 
     def encode_segments(self, segments: Sequence[Segment]) -> list[torch.Tensor]:
         def encode(missing: Sequence[Segment]) -> list[torch.Tensor]:

@@ -67,20 +67,25 @@ class GridBlock(nn.Module):
         # Zeros outside the mask act like the convolution's own padding, and cannot win a
         # maximum, so a pair's result does not depend on the rest of its batch.
         x = (grid * (_unit_scale(grid) * mask)).relu_()
+        hidden = self._convolved(x)
+        rows = self.rivals(_maximum(x, 2))
+        columns = self.rivals(_maximum(x, 1).roll(channels // 2, -1)).roll(channels // 2, -1)
+        hidden = hidden.add_(rows).add_(columns).relu_()
+        weight = _centred(_with_mirror(self.out.weight, self.out.weight), 0)
+        return functional.linear(hidden, weight).add_(grid)
+
+    def _convolved(self, x: torch.Tensor) -> torch.Tensor:
         assert self.conv.bias is not None
         kernel = _with_mirror(self.conv.weight, self.conv.weight.transpose(2, 3))
-        hidden = functional.conv2d(
+        if not self.padding:  # oneDNN would compile, and keep, a convolution for every shape
+            return functional.linear(x, kernel.flatten(1), self.conv.bias.repeat(2))
+        return functional.conv2d(
             x.permute(0, 3, 1, 2),
             kernel.contiguous(memory_format=torch.channels_last),
             self.conv.bias.repeat(2),
             padding=self.padding,
             dilation=self.conv.dilation,
         ).permute(0, 2, 3, 1)
-        rows = self.rivals(_maximum(x, 2))
-        columns = self.rivals(_maximum(x, 1).roll(channels // 2, -1)).roll(channels // 2, -1)
-        hidden = hidden.add_(rows).add_(columns).relu_()
-        weight = _centred(_with_mirror(self.out.weight, self.out.weight), 0)
-        return functional.linear(hidden, weight).add_(grid)
 
 
 class GridOutput(nn.Module):
