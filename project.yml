@@ -421,7 +421,7 @@ commands:
   - python -m ${vars.step} train-joint configs/joint.cfg corpus/joint training/joint --links
     training/without.safetensors --cache ${vars.cache}
   deps: [configs/joint.cfg, corpus/joint, training/without.safetensors]
-  outputs: [training/joint/neural-arcs]
+  outputs: [training/joint/neural-arcs, training/joint/neural-phrases]
 - name: evaluate-joint
   help: Write the poster's table
   script:

@@ -12,8 +12,9 @@ import srsly
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.phrases import alif
 
+from .ablations import PROBES
 from .agreement import agreed_pairs, human_agreement, violation_counts
-from .experiments import COMPLETED, DECODERS, THRESHOLDS
+from .experiments import COMPLETED, DECODERS, MAIN, THRESHOLDS
 from .significance import paired_randomised_test, randomised_test, seed_interval
 
 _METRICS = ("alir", "alip", "alif")
@@ -25,7 +26,8 @@ def write_report(results: Path, corpus: Path, curve_of: str) -> str:
     """Write report.md and lambda.png beside the results, and return the report."""
     stored: list[Any] = [srsly.read_json(path) for path in sorted(results.glob("*.json"))]
     systems = {item["name"]: item["runs"] for item in stored}
-    parts = [_scores(systems), _tests(systems), _corpus_figures(systems, corpus)]
+    parts = [_scores(systems), _grid(stored), _tests(systems), _rivals(systems)]
+    parts.append(_corpus_figures(systems, corpus))
     report = "\n\n".join("\n".join(part) for part in parts) + "\n"
     (results / "report.md").write_text(report, encoding="utf-8")
     _draw_curve(systems[curve_of], curve_of, results / "lambda.png")
@@ -43,7 +45,7 @@ def _row(*cells: str) -> str:
 def _scores(systems: Systems) -> Iterator[str]:
     yield _table("Model", "Decoder", "λ", "ALIR", "ALIP", "ALIF")
     for name, runs in systems.items():
-        for decoder in filter(runs[0].__contains__, (*DECODERS, COMPLETED)):
+        for decoder in filter(runs[0].__contains__, (*DECODERS, COMPLETED, *PROBES)):
             threshold = median_low(run[decoder]["threshold"] for run in runs)
             cells = [f"{threshold if decoder == 'threshold' else (1 + threshold) / 2:.3g}"]
             for metric in _METRICS:
@@ -53,12 +55,27 @@ def _scores(systems: Systems) -> Iterator[str]:
             yield _row(name, decoder, *cells)
 
 
+def _grid(stored: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    yield _table("Model", "Setting", "ALIF on dev")
+    for system in stored:
+        for setting, score in system.get("grid", ()):
+            values = (f"{key.rpartition('.')[2]} {value:g}" for key, value in setting.items())
+            yield _row(system["name"], ", ".join(values), f"{100 * score:.1f}")
+
+
+def _rivals(systems: Systems) -> Iterator[str]:
+    yield _table("Gold pairs found by", "With a rival", "Without")
+    for name, runs in systems.items():
+        counts = np.mean([run[MAIN]["rivals"] for run in runs], 0).reshape(2, 2)
+        yield _row(name, *(f"{100 * hits / max(n, 1):.1f}% of {n:.0f}" for hits, n in counts))
+
+
 def _tests(systems: Systems) -> Iterator[str]:
     yield _table(
         "With cted+post", "Against", "ALIF difference", "p over seeds", "p over test pairs"
     )
     for names in combinations(systems, 2):
-        runs = [[run["cted+post"] for run in systems[name]] for name in names]
+        runs = [[run[MAIN] for run in systems[name]] for name in names]
         first, second = ([run["test"]["alif"] for run in own] for own in runs)
         a, b = (np.mean([run["test_counts"] for run in own], 0) for own in runs)
         p_values = (
@@ -81,7 +98,7 @@ def _corpus_figures(systems: Systems, corpus: Path) -> Iterator[str]:
         agreement = " / ".join(f"{100 * human[m]:.1f}" for m in _METRICS) if human else ""
         yield _row(f"gold, {split}", *rates(counts), agreement)
     for name, runs in systems.items():
-        counts = np.sum([run["cted+post"]["violations"] for run in runs], 0)
+        counts = np.sum([run[MAIN]["violations"] for run in runs], 0)
         yield _row(f"{name}, test", *rates(counts), "")
 
 

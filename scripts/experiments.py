@@ -63,7 +63,8 @@ class Experiment:
         results = [self._trained(name, config, 0, setting) for setting in settings]
         best = max(results, key=lambda result: max(_dev_alif(result, MAIN)))
         runs = [best, *(self._trained(name, config, s, best["setting"]) for s in range(1, seeds))]
-        srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs})
+        tried = [(own["setting"], max(_dev_alif(own, MAIN))) for own in results]
+        srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs, "grid": tried})
 
     def run_untrained(self, name: str, config: Mapping[str, Any], base: str | None = None) -> None:
         nlp = spacy.blank("en") if base is None else spacy.blank("en", vocab=spacy.load(base).vocab)

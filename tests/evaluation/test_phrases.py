@@ -3,9 +3,10 @@ import pytest
 from helpers import CORPORA, needs_corpora
 
 from scripts import agreement, significance
+from scripts.ablations import rival_counts
 from spacy_phrasealign.corpora import phrases
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
-from spacy_phrasealign.corpora.gold import NULL, GoldPair, GoldText
+from spacy_phrasealign.corpora.gold import NULL, GoldPair, GoldPhrases, GoldText
 from spacy_phrasealign.errors import FormatError
 
 A, B, BOTH = (0, 1), (1, 2), (0, 2)
@@ -77,3 +78,11 @@ def test_significance():
     ones, mixed = np.ones((30, 1)), np.tile([[0.0], [2.0]], (15, 1))
     assert significance.paired_randomised_test(ones, ones * 2, sum) < 0.001
     assert significance.paired_randomised_test(ones, mixed, sum) == 1
+
+
+def test_a_rival_is_a_like_phrase_away_from_the_partner():
+    texts = (GoldText(text.split()) for text in ("the dog bit the man", "the hound bit a man"))
+    pairs = [((n, n + 1), (n, n + 1)) for n in range(5)]
+    gold = GoldPair(*texts, phrases=[GoldPhrases(*pair, "", 0) for pair in pairs], kind="phrases")
+    # Only the two "the"s have one: each other.
+    assert rival_counts(pairs[:2], gold).tolist() == [1, 2, 1, 3]

@@ -9,6 +9,8 @@ from spacy.training import Example
 from spacy.util import load_config, registry
 from thinc.api import Adam, fix_random_seed
 
+from scripts.ablations import PROBES, identity_start
+from scripts.experiments import Scored
 from scripts.paper_data import derive_phrases
 from scripts.variants import LAYOUTS, Variants, joined
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
@@ -195,3 +197,20 @@ def test_the_papers_optimizer_moves_every_part_at_the_rate_of_its_warm_up(phrase
     for old, new in zip(before, watched, strict=True):  # Adam's first step is as long as its rate
         assert (new - old).abs().max().item() == pytest.approx(7.5e-6, rel=0.02)
         assert new.grad is None
+
+
+def test_the_ablations_change_the_scores_as_they_say_and_leave_no_trace(phrase_pairs):
+    nlp, aligner, _ = started(paper_model("SimMatrix"), phrase_pairs)
+    scored, network = Scored(aligner, phrase_pairs), aligner.model.network
+
+    def scores():
+        return torch.from_numpy(scored.again().scores[0].pairs)
+
+    plain, found = scores(), []
+    for probe in PROBES.values():
+        with probe(network):
+            found.append(scores())
+    assert torch.equal(plain, scores()) and not any(torch.equal(plain, own) for own in found)
+    assert (plain - found[0]).abs().max() > 0.05
+    identity_start()(nlp)
+    torch.testing.assert_close(scores(), found[0], atol=0.01, rtol=0)

@@ -4,6 +4,7 @@ from itertools import islice
 import pytest
 import torch
 from helpers import CORPORA, needs_corpora
+from safetensors.numpy import load_file
 
 from benchmarks.gold.changes import placed
 from benchmarks.gold.judged import read_etpc, read_qags
@@ -12,8 +13,9 @@ from scripts import answers, meaning
 from scripts.judge import Tuned
 from scripts.outcomes import chances_of
 from scripts.rewrites import Rewriter, framed
-from scripts.wordnet import WordNet
+from scripts.wordnet import WordNet, write_table
 from spacy_phrasealign.lang import ENGLISH
+from spacy_phrasealign.lang.wordnet import TABLE
 from spacy_phrasealign.networks.encoding.checker import Checker
 from spacy_phrasealign.networks.encoding.judge import load_tuning
 from spacy_phrasealign.weights import dump_weights
@@ -32,6 +34,9 @@ def test_rewrites_follow_wordnet(tmp_path):
         pairs = rewriter.take(3, lambda own=relation: rewriter.by_wordnet(own))
         assert len(pairs) == 3
         assert all(p.target == p.source.replace("big", word) and p.same == same for p in pairs)
+    write_table(tmp_path, tmp_path / "table")
+    table = load_file(tmp_path / "table")
+    assert table.keys() == load_file(TABLE).keys() and table["opposites"].tolist() == [1, 0]
 
 
 def test_a_circumstance_is_replaced_as_a_whole():

@@ -35,6 +35,7 @@ from spacy_phrasealign import devices
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.corpora.gold import GoldText
 from spacy_phrasealign.networks.encoding.encoder import Encoder
+from spacy_phrasealign.networks.encoding.judge import load_tuning
 from spacy_phrasealign.weights import FOLDER
 
 PAIRS = read_pairs(ROOT / "assets/sample-train.txt")[:3]
@@ -145,7 +146,9 @@ def test_the_judge_and_the_relation_head(check, gpu, tmp_path, monkeypatch):
     answers.prepare_meaning(tmp_path, tmp_path, tmp_path, preset="fast")
     judge.train_judge(tmp_path, tmp_path / "judge", epochs=1)
     meaning.train_relation(tmp_path, tmp_path / "judge", tmp_path / "head", preset="fast")
+    judge.finish_judge(tmp_path, tmp_path / "judge", tmp_path / "finished")
     assert gpu.steps and (tmp_path / "head").exists()
+    assert load_tuning(tmp_path / "finished").checker == load_tuning().checker
 
 
 def test_no_kernel_is_fetched_from_the_hub():
