@@ -20,8 +20,9 @@ vars:
   bert_seeds: 1
   # With 0, training goes on until the validation loss settles.
   steps: 0
-  # MTRef has 135 batches an epoch: this is the paper's patience of five epochs.
-  patience: --override training.eval_frequency=135 --override training.patience=675
+  # MTRef has 135 batches an epoch: the paper's patience is five epochs, and its warm-up ten.
+  schedule: --override training.eval_frequency=135 --override training.patience=675
+    --override training.optimizer.learn_rate.steps=1350
   # The paper's grid, from which the dev pairs choose.
   learn_rates: "1e-5,3e-5,5e-5"
   vectors: en_core_web_md
@@ -446,7 +447,7 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --models pooling,cls,simmatrix --encoder ${vars.small_encoder} --seeds ${vars.seeds} --steps
-    ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
+    ${vars.steps} ${vars.schedule} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix.json]
 - name: report-mtref
@@ -466,7 +467,7 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --models pooling,simmatrix --suffix bert --encoder ${vars.encoder} --seeds
-    ${vars.bert_seeds} --steps ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates}
+    ${vars.bert_seeds} --steps ${vars.steps} ${vars.schedule} --learn-rates ${vars.learn_rates}
     --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-bert.json]
@@ -475,10 +476,10 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix identity --identity-start --encoder ${vars.small_encoder} --steps
-    ${vars.steps} ${vars.patience} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
+    ${vars.steps} ${vars.schedule} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix frozen --override components.phrase_aligner.model.fine_tune=false
-    --encoder ${vars.small_encoder} --steps ${vars.steps} ${vars.patience} --learn-rates
+    --encoder ${vars.small_encoder} --steps ${vars.steps} ${vars.schedule} --learn-rates
     ${vars.learn_rates} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-frozen.json]

@@ -23,7 +23,7 @@ from .assets import fetch_assets, listed_assets, verify_assets
 from .distillation import aligner_with, distil, label_rewordings
 from .edits import cross_validate, train_edits
 from .experiment_report import write_report
-from .experiments import MODEL, PAPER_MODELS, RATE, Experiment, tuned_pipeline
+from .experiments import MODEL, PAPER_MODELS, RATE, WARM_UP, Experiment, tuned_pipeline
 from .install import install
 from .joint_data import convert_joint, train_joint
 from .judge import finish_judge, train_judge
@@ -169,13 +169,15 @@ def experiment_step(
     models: Annotated[str, typer.Option(help="Some of pooling,cls,simmatrix.")] = "simmatrix",
     identity_start: Annotated[bool, typer.Option(help="For the attention block.")] = False,
     encoder: str | None = None,
-    steps: Annotated[int | None, typer.Option(help="Train this long, and then validate.")] = None,
+    steps: Annotated[int | None, typer.Option(help="Train this long, a tenth to warm up.")] = None,
     override: Annotated[list[str] | None, typer.Option(help="A config value: key=value.")] = None,
 ) -> None:
     """Train a model with several seeds and score it. Commas in a setting make a grid."""
     overrides = parse_config_overrides([f"--{item}" for item in override or ()], env_var=None)
     overrides |= {f"{MODEL}.encoder": encoder} if encoder else {}
-    overrides |= {"training.max_steps": steps, "training.eval_frequency": steps} if steps else {}
+    if steps:
+        overrides |= {"training.max_steps": steps, "training.eval_frequency": steps}
+        overrides[WARM_UP] = max(steps // 10, 1)
     if identity_start:
         overrides["initialize.after_init"] = {"@callbacks": "scripts.identity_start.v1"}
     grid = {

@@ -42,7 +42,7 @@ COMPLETED = "cted+post+completion"  # the default preset's own decoder
 THRESHOLDS = tuple(round(0.05 * step, 2) for step in range(20))
 _PATHS = {"train": "train", "dev": "valid"}
 MODEL = "components.phrase_aligner.model"
-RATE = "training.optimizer.learn_rate.rate"
+RATE, WARM_UP = (f"training.optimizer.learn_rate.{name}" for name in ("rate", "steps"))
 _NAMES = {"pooling": "FineTunedPooling", "cls": "ClsContext", "simmatrix": "SimMatrix"}
 PAPER_MODELS = {n: {f"{MODEL}.@architectures": f"spacy-phrasealign.{_NAMES[n]}.v1"} for n in _NAMES}
 

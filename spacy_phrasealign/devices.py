@@ -1,6 +1,8 @@
 """Which device computes, and what differs between the CPU and a GPU, such as a batch's size."""
 
+import ctypes
 import logging
+import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -39,12 +41,21 @@ def batch_scale(device: torch.device) -> int:
     return 1 if device.type == "cpu" else 16
 
 
+def is_plain_inference() -> bool:
+    return not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
+
+
+def give_back_memory() -> None:
+    """glibc seldom reuses the holes that torch's aligned blocks leave, and keeps them resident."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def linear(
     inputs: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
     """`functional.linear`, which on x86 calls MKL. That leaves AMD's AVX-512 unused."""
-    is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if is_plain and inputs.is_cpu and inputs.numel() and _prefers_onednn():
+    if is_plain_inference() and inputs.is_cpu and inputs.numel() and _prefers_onednn():
         return _onednn_linear(inputs, weight, bias)
     return torch.nn.functional.linear(inputs, weight, bias)
 

@@ -14,7 +14,7 @@ from typing import TypeVar
 import torch
 from spacy.util import minibatch
 
-from .memory import give_back_memory
+from .devices import give_back_memory, is_plain_inference
 
 # With more, they would mostly wait for the interpreter's lock, so each gets several cores.
 _MAX_WORKERS = 4
@@ -40,14 +40,17 @@ def each_batch(
 
 def _on_all_cores(run: Callable[[Batch], Result], batches: list[Batch]) -> list[Result]:
     cores = torch.get_num_threads()
-    workers = min(cores, _MAX_WORKERS)
-    # These modes hold for one thread only.
-    is_plain = not (torch.is_grad_enabled() or torch.is_autocast_enabled("cpu"))
-    if not (is_plain and 1 < workers <= len(batches)):
-        return list(map(run, batches))
+    workers = max(n for n in range(1, _MAX_WORKERS + 1) if cores % n == 0)
+    # torch's modes hold for one thread only.
+    mode = torch.inference_mode() if torch.is_inference_mode_enabled() else torch.no_grad()
     even = len(batches) - len(batches) % workers  # the rest get all cores, or some would idle
-    pool = _pool(workers, cores, os.getpid())
-    return [*pool.map(torch.no_grad()(run), batches[:even]), *map(run, batches[even:])]
+    if workers > 1 and even and is_plain_inference():
+        try:
+            started = _pool(workers, cores, os.getpid()).map(mode(run), batches[:even])
+        except RuntimeError:  # no pool takes work once the main thread has ended
+            return list(map(run, batches))
+        return [*started, *map(run, batches[even:])]
+    return list(map(run, batches))
 
 
 @lru_cache(maxsize=1)
@@ -60,6 +63,9 @@ def _pool(workers: int, cores: int, _process: int) -> ThreadPoolExecutor:
         torch.set_num_threads(cores // workers)
         all_there.wait()
 
-    wait([pool.submit(start) for _ in range(workers)])
-    torch.set_num_threads(cores)  # the last value is also what later threads start with
+    try:
+        wait([pool.submit(start) for _ in range(workers)])
+    finally:
+        all_there.abort()  # after an interrupt, those that did start would wait for ever
+        torch.set_num_threads(cores)  # the last value is also what later threads start with
     return pool

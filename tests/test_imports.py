@@ -21,7 +21,7 @@ LAYERS = [
     "text weights",
     "lang",
     "threads",
-    "devices files memo memory forms",
+    "devices files memo forms",
     "errors",
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}

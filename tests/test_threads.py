@@ -1,4 +1,5 @@
-import gc
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,6 @@ import torch
 from helpers import ROOT, summary
 
 from spacy_phrasealign.corpora.formats import read_pairs
-from spacy_phrasealign.errors import LimitError
 from spacy_phrasealign.networks.encoding import transformer
 from spacy_phrasealign.networks.parsing import network
 from spacy_phrasealign.networks.scoring import default
@@ -48,25 +48,30 @@ def test_an_error_in_a_batch_reaches_the_caller(two_cores):
         each_batch(lambda n: 1 / n, range(4), side_by_side=True)
 
 
-def test_side_by_side_gives_what_one_pair_at_a_time_does(aligner, two_cores, monkeypatch):
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.inference_mode])
+def test_side_by_side_gives_what_one_pair_at_a_time_does(aligner, two_cores, monkeypatch, mode):
     gold = read_pairs(ROOT / "assets/sample-train.txt")[:8]
     pairs = [(" ".join(own.source.words), " ".join(own.target.words)) for own in gold]
     expected = [aligner.align(*pair) for pair in pairs]
     monkeypatch.setattr(transformer, "_BATCH_PIECES", 30)
     monkeypatch.setattr(network, "_BATCH_WORDS", 30)
     monkeypatch.setattr(default, "_BATCH_CELLS", 200)
-    for found, own in zip(aligner.align_pairs(pairs), expected, strict=True):
+    with mode():  # `align_pairs` would try a failed batch again, pair by pair
+        together = aligner._align_batch(pairs, None)
+    for found, own in zip(together, expected, strict=True):
         assert summary(found) == summary(own)
         assert found.link_scores == pytest.approx(own.link_scores, abs=1e-3)
 
 
-def test_the_collector_is_left_as_it_was(aligner):
-    with pytest.raises(LimitError):
-        aligner.align("a" * 3_000_000, "a")
-    assert gc.isenabled()
-    gc.disable()
-    try:
-        aligner.align("It is.", "It was.")
-        assert not gc.isenabled()
-    finally:
-        gc.enable()
+def test_a_thread_may_outlive_the_main_one():
+    program = """
+import threading, torch
+from spacy_phrasealign.threads import each_batch
+@torch.no_grad()
+def work():
+    threading.main_thread().join()
+    torch.set_num_threads(2)
+    print(each_batch(abs, [-1, -2], side_by_side=True))
+threading.Thread(target=work).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[1, 2]\n"

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from spacy.tokens import Doc, Span
 
+from ..devices import give_back_memory
 from ..memo import DocMemo
-from ..memory import give_back_memory
 from ..networks.encoding.encoder import Encoder, Request
 from ..networks.parsing.benepar_models import BeneparParser
 from ..networks.parsing.bundled import BundledParser

@@ -56,7 +56,7 @@ def coverage(matching: Matching, faint: tuple[Mapping[int, float], ...]) -> list
 
 def _cosines(matching: Matching) -> np.ndarray:
     """(2, words, words), by the encoder's lowest layer and by its highest."""
-    old, new = (normalize(side.vectors[:, [0, -1]].float(), dim=-1) for side in matching.sides)
+    old, new = (normalize(side.vectors.float(), dim=-1) for side in matching.sides)
     return (old.permute(1, 0, 2) @ new.permute(1, 2, 0)).numpy(force=True)
 
 

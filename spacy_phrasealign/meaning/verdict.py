@@ -10,7 +10,7 @@ from ..alignment import Alignment
 from ..alignment.draft import Draft
 from ..alignment.rows import UNSURE, Chances
 from ..devices import current_device
-from ..networks.encoding.checker import DEFAULT_CHECKER, Checker
+from ..networks.encoding.checker import Checker
 from ..networks.encoding.encoder import Encoder
 from ..networks.encoding.judge import Tuning, load_tuning
 from .case import Case, with_differences
@@ -24,11 +24,6 @@ from .unread import needs_a_person
 from .untuned import DOUBT, untuned_scores
 
 _CERTAIN = 0.92  # another number may be only a reference to another text
-
-
-def reads_vectors(checker: Checker, relation: RelationModel | None) -> bool:
-    """Whether a check of English may need word vectors. The tuned judge reads the words alone."""
-    return checker.name != DEFAULT_CHECKER or bool(relation and relation.taught)
 
 
 def check_meaning(

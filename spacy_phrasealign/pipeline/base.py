@@ -24,9 +24,8 @@ from ..analysis.analyzer import Analyzer, Need
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
 from ..errors import FormatError
-from ..meaning.verdict import check_meaning, reads_vectors
+from ..meaning.verdict import check_meaning
 from ..memo import DocMemo
-from ..memory import collecting_once
 from ..networks.encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..text.analysed import AnalysedText
 from . import storage
@@ -238,16 +237,12 @@ class Aligner(TrainablePipe):
         """Whether it is set up for given trees, parses or languages: only `score` sees those."""
         return self.needs_parse or self.analyzer.keep_unary or self.analyzer.multilingual
 
-    @collecting_once()
     def _align_batch(
         self, pairs: Sequence[Any], threshold: float | None, check: bool = False
     ) -> list[Alignment]:
         stages = self.stages(self.threshold if threshold is None else threshold)
         if check:
-            vectors = self.analyzer.multilingual or reads_vectors(
-                self.checker, self._scorer.relation
-            )
-            stages = stages._replace(judge=self._check, checks=True, judges_vectors=vectors)
+            stages = stages._replace(judge=self._check, checks=True)
         elsewhere = self._hosts_vocab is not None and self._hosts_vocab is not self.nlp.vocab
         docs = pairs_as_docs(pairs, self.nlp, self.preprocess)
         if elsewhere and any(isinstance(t, str) for pair in pairs for t in pair):

@@ -126,7 +126,7 @@ class JointAligner(Aligner):
             return self._parsed(self.analyzer.outline(texts))
 
         steps = outline, self._read, self.analyzer.release, self._link_scores, decode
-        return Stages(*steps, self.linker.relate, True, arcs=self.needs_parse)
+        return Stages(*steps, self.linker.relate, solves=True, arcs=self.needs_parse)
 
     @property
     def _scorer(self) -> ScorerModel:

@@ -131,7 +131,7 @@ def make_adamw(learn_rate: Any, L2: float = 0.01, grad_clip: float = 1.0) -> Opt
 
 
 @registry.schedules("spacy-phrasealign.squared_warmup.v1")
-def make_squared_warmup(rate: float, epochs: int, steps_per_epoch: int) -> Iterable[float]:
+def make_squared_warmup(rate: float, steps: int) -> Iterable[float]:
     from ..networks.scoring.recipe import squared_warmup
 
-    return squared_warmup(rate, epochs * steps_per_epoch)
+    return squared_warmup(rate, steps)

@@ -31,7 +31,6 @@ class Stages(NamedTuple):
     """What an aligner brings.
 
     solves: its answers are `optimal` or not. arcs: it pairs arcs. checks: it gives a verdict.
-    judges_vectors: its judge reads word vectors.
     """
 
     outline: Callable[[Sequence[Doc | Span]], Sequence[AnalysedText]]
@@ -43,7 +42,6 @@ class Stages(NamedTuple):
     solves: bool = False
     arcs: bool = False
     checks: bool = False
-    judges_vectors: bool = True
 
 
 def run_stages(docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
@@ -52,11 +50,10 @@ def run_stages(docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
     for pair in pairs:
         pair.finish(stages.arcs, stages.checks)
     drafts = [pair.draft for pair in pairs]
-    if stages.judges_vectors:
-        # A long sentence is judged whole, though some of its windows may have been set aside.
-        needs = [need for draft in drafts for need in _to_judge(draft)]
-        for draft, texts in zip(drafts, _in_twos(stages.read(needs)), strict=True):
-            draft.texts = texts
+    # A long sentence is judged and shown whole, though some of its windows were set aside.
+    needs = [need for draft in drafts for need in _to_judge(draft)]
+    for draft, texts in zip(drafts, _in_twos(stages.read(needs)), strict=True):
+        draft.texts = texts
     alignments = stages.judge(drafts)
     for pair, alignment in zip(pairs, alignments, strict=True):
         if pair.copies or any(text.unparsed for text in pair.texts):

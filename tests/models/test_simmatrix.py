@@ -92,3 +92,8 @@ def test_spacy_keeps_the_strict_minimum_and_waits_five_epochs_for_a_real_gain(se
     saved = [is_best for *_, is_best in steps]
     assert len(saved) == last + 1
     assert np.flatnonzero(saved)[-1] == losses[: last + 1].argmin()
+
+
+def test_a_model_that_diverged_is_never_the_best():
+    best, *later = map(Progress().score, [0.4, float("nan"), 9.0])
+    assert all(score < best for score in later)

@@ -11,6 +11,7 @@ from spacy_phrasealign import Alignment
 from spacy_phrasealign.networks.encoding.encoder import Encoder
 from spacy_phrasealign.pipeline import stages
 from spacy_phrasealign.render.html import page
+from spacy_phrasealign.render.view_data import view_data
 
 OLD = " ".join(f"The clerk files report {n} in the green cabinet." for n in range(12))
 OLD += " Notice must be written."
@@ -88,3 +89,9 @@ def test_a_long_pair_gives_up_vectors_and_its_result_is_the_same(either, encoded
     assert {own.shape[1] for text in found.texts for own in text.vectors.values()} == {2}
     assert summary(found) == summary(expected) and len(encoded) == 2 * once
     assert summary(either.align(found.source, found.target)) == summary(expected)
+
+
+def test_a_checked_page_has_the_whole_tree_of_a_long_edited_sentence(check):
+    old = ", and ".join(f"the clerk files report {n} in the green cabinet" for n in range(20))
+    (group,) = view_data(check(old, old.replace("report 1 in", "report 1 under")))["groups"]
+    assert group["parsed"]

@@ -186,7 +186,9 @@ def test_token_types_are_all_zero_but_older_weights_keep_theirs(phrase_pairs):
 
 def test_the_papers_optimizer_moves_every_part_at_the_rate_of_its_warm_up(phrase_pairs):
     nlp, aligner, examples = started(paper_model("SimMatrix", margin=50.0), phrase_pairs)
-    config = load_config(ROOT / "configs/simmatrix.cfg", {"training.eval_frequency": 1}, True)
+    config = load_config(
+        ROOT / "configs/simmatrix.cfg", {"training.optimizer.learn_rate.steps": 10}, True
+    )
     optimizer = registry.resolve({"own": config["training"]["optimizer"]})["own"]
     for _ in range(4):
         optimizer.step_schedules()
@@ -197,6 +199,9 @@ def test_the_papers_optimizer_moves_every_part_at_the_rate_of_its_warm_up(phrase
     for old, new in zip(before, watched, strict=True):  # Adam's first step is as long as its rate
         assert (new - old).abs().max().item() == pytest.approx(7.5e-6, rel=0.02)
         assert new.grad is None
+    aligner.model.load(aligner.model.dump())
+    nlp.update(examples, sgd=optimizer)
+    assert not torch.equal(aligner.model.network.simmatrix.linear.bias, watched[0])
 
 
 def test_the_ablations_change_the_scores_as_they_say_and_leave_no_trace(phrase_pairs):

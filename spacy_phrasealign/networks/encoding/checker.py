@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,6 +17,7 @@ import torch
 
 from ...devices import Linear, batch_scale, batches_by_size, current_device
 from ...errors import FormatError, ModelError, NotEnglishWarning
+from ...threads import each_batch
 from ...weights import checksum
 from .cache import once_each
 from .deberta import FILES, Checkpoint, Deberta
@@ -64,7 +66,7 @@ class Checker:
     def fingerprint(self) -> str:
         """It knows a copy of the default checker under any name."""
         with LOCK:
-            if self._folder():
+            if self._checkpoint or self._folder():
                 last = self.checkpoint().weights["classifier.weight"]
             else:
                 last = list(self.model()[1].parameters())[-2]
@@ -78,19 +80,23 @@ class Checker:
             if self._tuned is None or self._tuned.device != device:
                 changed = tuning.change.applied_to(weights, "deberta.encoder.")
                 self._tuned = Deberta(config, changed, device)
-            judge, unknown = tuning.judge.to(device), tokenizer.token_to_id("[UNK]")
+            network, judge = self._tuned, tuning.judge.to(device)
             rows = [pieces_of(tokenizer, marked) for marked in texts]
-            found: dict[int, torch.Tensor] = {}
-            for batch in _batches([len(row.ids) for row in rows], device):
+
+            def run(batch: list[int]) -> list[torch.Tensor]:
                 ids = [rows[n].ids for n in batch]
                 marks = torch.tensor([own for n in batch for own in rows[n].marks], device=device)
-                (last,) = deque(self._tuned.states(ids, judge.embed(marks)), 1)
-                for n, states in zip(batch, last.split(list(map(len, ids))), strict=True):
-                    own = judge(states).exp().cpu()
-                    own[torch.tensor(rows[n].ids) == unknown] = math.nan
-                    words = own.new_full((sum(map(len, texts[n].words)) + 1, 2), math.nan)
-                    owners = (torch.tensor(rows[n].owners) + 1)[:, None].expand_as(own)
-                    found[n] = words.scatter_reduce(0, owners, own, "sum", include_self=False)[1:]
+                (last,) = deque(network.states(ids, judge.embed(marks)), 1)
+                return [judge(own).exp().cpu() for own in last.split(list(map(len, ids)))]
+
+            batches = _batches([len(row.ids) for row in rows], device)
+            odds = each_batch(run, batches, side_by_side=device.type == "cpu")
+        found, unknown = {}, tokenizer.token_to_id("[UNK]")
+        for n, own in zip(chain(*batches), chain(*odds), strict=True):
+            own[torch.tensor(rows[n].ids) == unknown] = math.nan
+            words = own.new_full((sum(map(len, texts[n].words)) + 1, 2), math.nan)
+            owners = (torch.tensor(rows[n].owners) + 1)[:, None].expand_as(own)
+            found[n] = words.scatter_reduce(0, owners, own, "sum", include_self=False)[1:]
         return [found[n] for n in range(len(texts))]
 
     def warn_unless_multilingual(self) -> None:

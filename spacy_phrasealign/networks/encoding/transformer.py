@@ -51,7 +51,7 @@ def new_transformer(name: str, depth: int | None) -> Any:
 def _loading(name: str) -> Iterator[str]:
     """The model's folder, or in the Hugging Face cache, or else its name on the Hub."""
     try:
-        source = name if Path(name).exists() else _cached_folder(name) or _download(name)
+        source = name if Path(name).exists() else _cached_encoder(name) or _download(name)
         with quiet_transformers(progress=source == name and not Path(name).exists()):
             yield source
     except Exception as error:  # the Hub's HTTP client and each loader raise their own kinds
@@ -114,7 +114,7 @@ def cached_folder(name: str, revision: str | None, files: Sequence[str]) -> Path
     return Path(str(found[0])).parent if all(isinstance(own, str) for own in found) else None
 
 
-def _cached_folder(name: str) -> str | None:
+def _cached_encoder(name: str) -> str | None:
     folders = (cached_folder(name, own, _NEEDED_FILES) for own in (REVISIONS.get(name), None))
     return next(map(str, filter(None, folders)), None)
 

@@ -23,7 +23,8 @@ class AdamW(Optimizer):
 
     def step(self, model_id: int, weights: Sequence[torch.nn.Parameter]) -> None:
         optimizers = vars(self).setdefault("of_models", {})
-        if model_id not in optimizers:
+        known = optimizers[model_id].param_groups[0]["params"] if model_id in optimizers else []
+        if list(map(id, known)) != list(map(id, weights)):  # loading weights makes new tensors
             optimizers[model_id] = torch.optim.AdamW(
                 weights, betas=(self.b1, self.b2), eps=self.eps, weight_decay=self.L2, fused=True
             )
@@ -44,6 +45,8 @@ class Progress:
     lowest = level = math.inf
 
     def score(self, loss: float) -> float:
+        if math.isnan(loss):
+            return -math.inf
         if loss > self.lowest:
             return -loss - _MIN_LOSS_CHANGE
         self.lowest = loss
