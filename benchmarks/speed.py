@@ -41,9 +41,11 @@ def peak_megabytes() -> float:
 
 
 def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    found = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return found[1] if found else platform.processor()
+    file = Path("/proc/cpuinfo")
+    info = file.read_text() if file.exists() else ""
+    if not (found := re.search(r"model name\s*: (.*)", info)):
+        return platform.processor()
+    return ", ".join([found[1], *(own for own in ("avx2", "avx512f") if f" {own} " in info)])
 
 
 def run_simalign(pairs: Pairs, gpu_id: int) -> dict:
@@ -176,13 +178,20 @@ def main(
         "Pairs of processed Docs a second": lambda r: (
             speed(r["processed"]) if "stages" in r else ""
         ),
+        "Time, against the encoder's alone": lambda r: (
+            f"{r['total'] / r['stages']['encoder']:.2f}x" if "stages" in r else ""
+        ),
         "Word F1, from raw text": lambda run: f"{word_f1(run['links'], gold):.1f}",
         "One pair, median ms": lambda run: f"{1000 * run['latency']:.0f}",
         "Cold start, s": lambda run: f"{run['cold']:.1f}",
         "Peak memory, MB": lambda run: f"{run['peak']:.0f}",
         f"% in {' / '.join(STAGES)} / other": lambda run: shares(run) if "stages" in run else "",
     }
-    print(f"| {len(pairs)} pairs |", " | ".join(runs), "|\n" + "|---" * (len(runs) + 1) + "|")
+    print(
+        f"| {len(pairs)} pairs, {processor()} |",
+        " | ".join(runs),
+        "|\n" + "|---" * (len(runs) + 1) + "|",
+    )
     for name, cell in rows.items():
         print(f"| {name} |", " | ".join(map(cell, runs.values())), "|")
     print(f"\n{first_answer()}")
