@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import srsly
 
+from spacy_phrasealign.corpora import metrics
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.phrases import alif
 
@@ -43,7 +44,7 @@ def _row(*cells: str) -> str:
 
 
 def _scores(systems: Systems) -> Iterator[str]:
-    yield _table("Model", "Decoder", "λ", "ALIR", "ALIP", "ALIF")
+    yield _table("Model", "Decoder", "λ", "ALIR", "ALIP", "ALIF", "ALIF over test pairs")
     for name, runs in systems.items():
         for decoder in filter(runs[0].__contains__, (*DECODERS, COMPLETED, *PROBES)):
             threshold = median_low(run[decoder]["threshold"] for run in runs)
@@ -52,7 +53,11 @@ def _scores(systems: Systems) -> Iterator[str]:
                 scores = [100 * run[decoder]["test"][metric] for run in runs]
                 half = seed_interval(scores)
                 cells.append(f"{fmean(scores):.1f}" + ("" if half is None else f" ± {half:.1f}"))
-            yield _row(name, decoder, *cells)
+            counts = np.mean([run[decoder]["test_counts"] for run in runs], 0)
+            spread = metrics.report([{"alif": row} for row in counts])["alif"]
+            yield _row(
+                name, decoder, *cells, f"{100 * spread['low']:.1f}–{100 * spread['high']:.1f}"
+            )
 
 
 def _grid(stored: Sequence[Mapping[str, Any]]) -> Iterator[str]:
