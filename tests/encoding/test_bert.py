@@ -29,7 +29,7 @@ def test_it_equals_the_model_of_transformers():
 
 
 def test_a_file_that_changed_loses_its_noted_fingerprint(tmp_path):
-    folder = shutil.copytree(transformer._cached_folder(MINILM), tmp_path / "model")
+    folder = shutil.copytree(transformer._cached_encoder(MINILM), tmp_path / "model")
     before = Encoder(str(folder), [-1]).description["fingerprint"]
     with (folder / "model.safetensors").open("r+b") as file:
         file.seek(1 << 20)

@@ -180,7 +180,7 @@ def test_a_half_precision_checkpoint_computes_and_is_saved_in_full(tmp_path, dty
     )
     BertModel(config).to(dtype).save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(MINILM).save_pretrained(tmp_path)
-    shutil.copy(Path(transformer._cached_folder(MINILM), "vocab.txt"), tmp_path)
+    shutil.copy(Path(transformer._cached_encoder(MINILM), "vocab.txt"), tmp_path)
     first, second = (PairEncoder(str(tmp_path), joint=True, fine_tune=True) for _ in range(2))
     weight = first.model().transformer.embeddings.word_embeddings.weight
     weight.data += 1e-6  # a step of training that half precision would lose
@@ -190,13 +190,13 @@ def test_a_half_precision_checkpoint_computes_and_is_saved_in_full(tmp_path, dty
 
 
 def test_the_first_download_is_told_and_pinned(monkeypatch, caplog):
-    folder, asked = transformer._cached_folder(MINILM), []
+    folder, asked = transformer._cached_encoder(MINILM), []
 
     def download(name, revision, allow_patterns):
         asked.append((revision, are_progress_bars_disabled()))
         return folder
 
-    monkeypatch.setattr(transformer, "_cached_folder", lambda name: None)
+    monkeypatch.setattr(transformer, "_cached_encoder", lambda name: None)
     monkeypatch.setattr("huggingface_hub.snapshot_download", download)
     transformer.load_pretrained(transformer.new_transformer(MINILM, 1))
     assert asked == [(transformer.REVISIONS[MINILM], False)] and "Downloading" in caplog.text
