@@ -69,6 +69,8 @@ def _encoding_of(head: bytes, name: str) -> str:
     for magic, what in _NOT_TEXT.items():
         if head.startswith(magic):
             raise FormatError(f"{name} is {what}.")
+    if head.isascii() and b"\0" not in head:  # with a form feed, chardet says otherwise
+        return "utf-8"
     found = chardet.detect(
         head, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )["encoding"]
@@ -76,8 +78,7 @@ def _encoding_of(head: bytes, name: str) -> str:
         raise FormatError(
             f"{name} is not text in a known encoding. Name it, as in --encoding utf-8."
         )
-    is_ascii = head.isascii() and b"\0" not in head  # with a form feed, chardet says otherwise
-    encoding = "utf-8" if found is None or is_ascii else codecs.lookup(found).name
+    encoding = "utf-8" if found is None else codecs.lookup(found).name
     if encoding == "cp1252":
         _refuse_damaged_utf_8(head, name)
     if encoding in ("cp1252", "utf-16-le", "utf-16-be"):

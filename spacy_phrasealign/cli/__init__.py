@@ -48,7 +48,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # The imports leave half a million objects that live on, for the collector to walk in vain.
     # The zeros keep full passes coming, since only those free the vectors of finished pairs.
-    gc.set_threshold(100_000, 0, 0)
+    gc.set_threshold(700_000, 0, 0)
+    gc.callbacks.append(lambda *_: gc.set_threshold(100_000, 0, 0))
     atexit.register(gc.freeze)
     # Texts seldom repeat a shape, so the 1,024 kernels that torch and oneDNN keep would lie idle.
     for capacity in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 import torch
 
@@ -117,17 +117,20 @@ class Passage:
 def changed_passages(draft: Draft, settled: Sequence[set[int]]) -> Iterator[Passage]:
     """All passages but those that stayed word for word. `settled` has tokens of each text."""
     texts, settled = draft.reorder(*draft.texts), draft.reorder(*settled)
-    links = {
-        draft.reorder(*link): (s, draft.link_doubts.get(link)) for link, s in draft.links.items()
-    }
-    partners = {i: [j for _, j in own] for i, own in groupby(sorted(links), lambda link: link[0])}
+    partners: dict[int, list[Link]] = {}
+    for link in draft.links:
+        partners.setdefault(link[draft.reversed], []).append(link)
     for sentences in [*_reworded(draft), *_alone(draft)]:
         sides = old, new = tuple(map(Wording, texts, draft.reorder(*sentences)))
         if all(side.block.kind == "rule" for side in sides if side.tokens):
             continue
         numbers = {token: number for number, token in enumerate(new.tokens)}
-        linked = ((n, i, j) for n, i in enumerate(old.tokens) for j in partners.get(i, ()))
-        inside = {(n, numbers[j]): links[i, j] for n, i, j in linked if j in numbers}
+        inside = {
+            (n, numbers[j]): (draft.links[link], draft.link_doubts.get(link))
+            for n, i in enumerate(old.tokens)
+            for link in sorted(partners.get(i, ()))
+            if (j := link[not draft.reversed]) in numbers
+        }
         done = [
             [n for n, token in enumerate(side.tokens) if token in own]
             for side, own in zip(sides, settled, strict=True)

@@ -24,7 +24,6 @@ from ..analysis.analyzer import Analyzer, Need
 from ..corpora.gold import split_texts
 from ..devices import current_device, is_present, on_device
 from ..errors import FormatError
-from ..meaning.verdict import check_meaning
 from ..memo import DocMemo
 from ..networks.encoding.checker import MULTILINGUAL_CHECKER, Checker
 from ..text.analysed import AnalysedText
@@ -254,6 +253,8 @@ class Aligner(TrainablePipe):
         return self._run(docs, stages)
 
     def _check(self, drafts: Sequence[Draft]) -> list[Alignment]:
+        from ..meaning.verdict import check_meaning  # a first answer need not wait for it
+
         return check_meaning(drafts, self.checker, self._scorer.relation, self.analyzer.encoder)
 
     def _run(self, docs: Sequence[Doc | Span], stages: Stages) -> list[Alignment]:
