@@ -61,9 +61,10 @@ class Experiment:
         """Choose among the grid's settings with the first seed, then train the other seeds."""
         settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
         results = [self._trained(name, config, 0, setting) for setting in settings]
-        best = max(results, key=lambda result: max(_dev_alif(result, MAIN)))
-        runs = [best, *(self._trained(name, config, s, best["setting"]) for s in range(1, seeds))]
-        tried = [(own["setting"], max(_dev_alif(own, MAIN))) for own in results]
+        tried = [(own, max(_dev_alif(r, MAIN))) for own, r in zip(settings, results, strict=True)]
+        # Not the setting in a run's scores: srsly reads 3e-5 back as another number.
+        best, _ = max(tried, key=lambda own: own[1])
+        runs = [self._trained(name, config, seed, best) for seed in range(seeds)]
         srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs, "grid": tried})
 
     def run_untrained(self, name: str, config: Mapping[str, Any], base: str | None = None) -> None:
