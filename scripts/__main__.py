@@ -23,7 +23,7 @@ from .assets import fetch_assets, listed_assets, verify_assets
 from .distillation import aligner_with, distil, label_rewordings
 from .edits import cross_validate, train_edits
 from .experiment_report import write_report
-from .experiments import MODEL, PAPER_MODELS, RATE, WARM_UP, Experiment, tuned_pipeline
+from .experiments import MODEL, PAPER_MODELS, RATE, WARM_UP, Experiment, grid_values, tuned_pipeline
 from .install import install
 from .joint_data import convert_joint, train_joint
 from .judge import finish_judge, train_judge
@@ -180,10 +180,7 @@ def experiment_step(
         overrides[WARM_UP] = max(steps // 10, 1)
     if identity_start:
         overrides["initialize.after_init"] = {"@callbacks": "scripts.identity_start.v1"}
-    grid = {
-        f"{MODEL}.margin": [float(value) for value in margins.split(",")],
-        RATE: [float(value) for value in learn_rates.split(",")],
-    }
+    grid = {f"{MODEL}.margin": grid_values(margins), RATE: grid_values(learn_rates)}
     for name in models.split(","):
         experiment = Experiment(corpus, output, cache, context.obj, overrides | PAPER_MODELS[name])
         experiment.run_trained(f"{name}-{suffix}" if suffix else name, config, seeds, grid)

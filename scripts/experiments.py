@@ -47,6 +47,11 @@ _NAMES = {"pooling": "FineTunedPooling", "cls": "ClsContext", "simmatrix": "SimM
 PAPER_MODELS = {n: {f"{MODEL}.@architectures": f"spacy-phrasealign.{_NAMES[n]}.v1"} for n in _NAMES}
 
 
+def grid_values(text: str) -> list[float]:
+    """Rounded, or a run gets another name: `spacy project` hands 3e-5 on with a stray digit."""
+    return [float(f"{float(value):.12g}") for value in text.split(",")]
+
+
 @dataclass
 class Experiment:
     corpus: Path

@@ -7,7 +7,7 @@ import srsly
 from helpers import ROOT
 
 from scripts import experiments
-from scripts.experiments import MAIN, RATE, Experiment
+from scripts.experiments import MAIN, RATE, Experiment, grid_values
 
 CONFIG = ROOT / "configs/simmatrix.cfg"
 DEV_ALIF = {1e-5: 0.7, 3e-5: 0.9, 5e-5: 0.8}
@@ -50,3 +50,8 @@ def test_a_wider_experiment_repeats_no_run(trained, tmp_path):
     trained.clear()
     run(tmp_path, 3, list(DEV_ALIF))
     assert trained == [(0, 1e-5), (0, 5e-5), (2, 3e-5)]
+
+
+def test_a_rate_is_the_same_alone_and_in_a_grid():
+    as_a_project_variable = str(srsly.json_loads("3e-5"))
+    assert grid_values(as_a_project_variable) == grid_values("1e-5,3e-5")[1:] == [3e-5]
