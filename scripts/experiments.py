@@ -65,9 +65,7 @@ class Experiment:
     ) -> None:
         """Choose among the grid's settings with the first seed, then train the other seeds."""
         settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-        results = [self._trained(name, config, 0, setting) for setting in settings]
-        tried = [(own, max(_dev_alif(r, MAIN))) for own, r in zip(settings, results, strict=True)]
-        # Not the setting in a run's scores: srsly reads 3e-5 back as another number.
+        tried = [(own, _best_dev_alif(self._trained(name, config, 0, own))) for own in settings]
         best, _ = max(tried, key=lambda own: own[1])
         runs = [self._trained(name, config, seed, best) for seed in range(seeds)]
         srsly.write_json(self.output / f"{name}.json", {"name": name, "runs": runs, "grid": tried})
@@ -146,8 +144,8 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:8]
 
 
-def _dev_alif(result: Mapping[str, Any], decoder: str) -> list[float]:
-    return [point["alif"] for point in result[decoder]["dev_curve"]]
+def _best_dev_alif(result: Mapping[str, Any]) -> float:
+    return max(point["alif"] for point in result[MAIN]["dev_curve"])
 
 
 class Scored:
