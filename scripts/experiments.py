@@ -12,7 +12,6 @@ from typing import Any, Self
 import numpy as np
 import spacy
 import srsly
-from spacy.cli.train import train
 from spacy.language import Language
 
 from spacy_phrasealign.aligners.blocks import block_of
@@ -28,6 +27,7 @@ from spacy_phrasealign.text.analysed import canonical_order
 
 from .ablations import PROBES, rival_counts
 from .agreement import violation_counts
+from .resumable import CHECKPOINT, train
 
 logger = logging.getLogger(__name__)
 
@@ -79,7 +79,7 @@ class Experiment:
         )
 
     def _trained(self, name: str, config: Path, seed: int, setting: dict[str, Any]) -> Any:
-        """One run. Its scores are kept, so that an interrupted experiment goes on from there."""
+        """One run. Its folder is named for all that it depends on, so it can be taken up again."""
         overrides = {**self.overrides, **setting, "system.seed": seed}
         inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
         folder = (
@@ -96,8 +96,9 @@ class Experiment:
                 folder / "scores.json",
                 self._score(aligner) | {"setting": setting, "folder": folder.name},
             )
-            for model in ("model-last", "model-best") if seed else ("model-last",):
-                shutil.rmtree(folder / model)  # only the first seed is packaged
+            (folder / CHECKPOINT).unlink()
+            if seed:  # only the first seed is packaged
+                shutil.rmtree(folder / "model-best")
         return srsly.read_json(folder / "scores.json")
 
     def _score(self, aligner: Any) -> dict[str, Any]:

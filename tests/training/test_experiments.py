@@ -20,8 +20,8 @@ def trained(monkeypatch):
 
     def train(config, folder, use_gpu, overrides):
         runs.append((overrides["system.seed"], overrides[RATE]))
-        for name in ("model-best", "model-last"):
-            (folder / name).mkdir(parents=True)
+        (folder / "model-best").mkdir(parents=True)
+        (folder / experiments.CHECKPOINT).touch()
 
     def score(self, aligner):
         seed, rate = runs[-1]

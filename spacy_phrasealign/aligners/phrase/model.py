@@ -157,6 +157,14 @@ class TripletModel(ScorerModel):
         self.layers.extend([pair_encoder.layer] if pair_encoder else [])
         self.progress = Progress()
 
+    @property
+    def modules(self) -> list[torch.nn.Module]:
+        return [shim._model for node in self.walk() for shim in node.shims]
+
+    @property
+    def parameters(self) -> list[torch.nn.Parameter]:
+        return [own for module in self.modules for own in module.parameters()]
+
     def new_network(self, token_types: bool = True, **settings: Any) -> Scorer:
         """Weights that do not say so were trained with token types."""
         if self.pair_encoder:
@@ -166,8 +174,7 @@ class TripletModel(ScorerModel):
     def finish_update(self, optimizer: Optimizer) -> None:
         if not isinstance(optimizer, AdamW):
             return super().finish_update(optimizer)
-        modules = [shim._model for node in self.walk() for shim in node.shims]
-        return optimizer.step(self.id, [own for module in modules for own in module.parameters()])
+        return optimizer.step(self.id, self.parameters)
 
     def validation_loss(self, blocks: Sequence[Block], targets: Sequence[Targets]) -> float:
         """Without dropout, and with the same random draws every time."""

@@ -21,14 +21,17 @@ class AdamW(Optimizer):
     Thinc takes one tensor at a time, so it clips each alone, and a GPU waits for every norm.
     """
 
-    def step(self, model_id: int, weights: Sequence[torch.nn.Parameter]) -> None:
+    def for_model(self, model_id: int, weights: Sequence[torch.nn.Parameter]) -> torch.optim.AdamW:
         optimizers = vars(self).setdefault("of_models", {})
         known = optimizers[model_id].param_groups[0]["params"] if model_id in optimizers else []
         if list(map(id, known)) != list(map(id, weights)):  # loading weights makes new tensors
             optimizers[model_id] = torch.optim.AdamW(
                 weights, betas=(self.b1, self.b2), eps=self.eps, weight_decay=self.L2, fused=True
             )
-        optimizer = optimizers[model_id]
+        return optimizers[model_id]
+
+    def step(self, model_id: int, weights: Sequence[torch.nn.Parameter]) -> None:
+        optimizer = self.for_model(model_id, weights)
         optimizer.param_groups[0]["lr"] = self.learn_rate
         torch.nn.utils.clip_grad_norm_(weights, self.grad_clip or math.inf)
         optimizer.step()
