@@ -1,9 +1,10 @@
 """An experiment's training is `spacy train`'s, however often it is interrupted."""
 
+import hashlib
+
 import pytest
 import spacy
 import srsly
-import torch
 from helpers import MINILM, ROOT
 from spacy.cli.train import train as spacy_train
 
@@ -27,7 +28,6 @@ def overrides(aligner, tmp_path):
         "paths.train": str(path), "paths.dev": str(path), f"{MODEL}.encoder": MINILM,
         f"{MODEL}.margin": 50.0, RATE: 1e-3, WARM_UP: 5, "training.batcher.size": 1,
         "training.eval_frequency": 2, "training.patience": 4,
-        "components.phrase_aligner.preset": "fast",
     }  # fmt: skip
 
 
@@ -53,13 +53,19 @@ class Script:
         self.step = info["step"]
 
 
-def best_weights(folder):
-    return spacy.load(folder / "model-best").get_pipe("phrase_aligner").model.parameters
+def store_a_digest(nlp, folder):
+    """In place of the whole pipeline, which has two transformers and takes seconds to write."""
+    digest = hashlib.sha256()
+    for weight in nlp.get_pipe("phrase_aligner").model.parameters:
+        digest.update(weight.detach().numpy())
+    folder.mkdir(exist_ok=True)
+    srsly.write_json(folder / "own", [digest.hexdigest(), nlp.meta["performance"]["align_loss"]])
 
 
 def test_an_interrupted_run_ends_with_the_weights_of_spacy_train(overrides, tmp_path, monkeypatch):
     script, plain, own = Script(monkeypatch), tmp_path / "plain", tmp_path / "own"
     overrides["training.before_update"] = {"@callbacks": "tests.follow.v1"}
+    monkeypatch.setattr(spacy.Language, "to_disk", store_a_digest)
     spacy_train(CONFIG, plain, overrides=overrides)
     assert script.taken == [0, 1, 2, 3, 4, 5, 6]
 
@@ -73,9 +79,8 @@ def test_an_interrupted_run_ends_with_the_weights_of_spacy_train(overrides, tmp_
     resumable.train(CONFIG, own, -1, overrides)
 
     assert script.taken == [0, 1, 2, 3, 3, 4, 5, 6]
-    assert srsly.read_json(own / "model-best/meta.json")["performance"]["align_loss"] == LOSSES[4]
-    weights = zip(best_weights(plain), best_weights(own), strict=True)
-    assert all(torch.equal(*both) for both in weights)
+    wanted, found = (srsly.read_json(folder / "model-best/own") for folder in (plain, own))
+    assert found == wanted and found[1] == LOSSES[4]
 
 
 def test_what_a_checkpoint_cannot_hold_is_refused(tmp_path):
