@@ -177,7 +177,7 @@ def experiment_step(
     overrides |= {f"{MODEL}.encoder": encoder} if encoder else {}
     if steps:
         overrides |= {"training.max_steps": steps, "training.eval_frequency": steps}
-        overrides[WARM_UP] = max(steps // 10, 1)
+        overrides |= {"training.patience": 0, WARM_UP: max(steps // 10, 1)}
     if identity_start:
         overrides["initialize.after_init"] = {"@callbacks": "scripts.identity_start.v1"}
     grid = {f"{MODEL}.margin": grid_values(margins), RATE: grid_values(learn_rates)}

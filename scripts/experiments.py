@@ -21,6 +21,7 @@ from spacy_phrasealign.aligners.phrase.model import Thresholds
 from spacy_phrasealign.corpora.formats import read_pairs
 from spacy_phrasealign.corpora.gold import GoldPair
 from spacy_phrasealign.corpora.phrases import Pair, alif, alif_counts, annotations, with_nulls
+from spacy_phrasealign.files import replacing
 from spacy_phrasealign.pipeline.gold import gold_docs
 from spacy_phrasealign.pipeline.phrase_aligner import PhraseAligner
 from spacy_phrasealign.text.analysed import canonical_order
@@ -79,7 +80,7 @@ class Experiment:
         )
 
     def _trained(self, name: str, config: Path, seed: int, setting: dict[str, Any]) -> Any:
-        """One run. Its folder is named for all that it depends on, so it can be taken up again."""
+        """One run. Its folder is named for its config and data, so it can be taken up again."""
         overrides = {**self.overrides, **setting, "system.seed": seed}
         inputs = [path.read_bytes() for path in (config, *sorted(self.corpus.glob("*.spacy")))]
         folder = (
@@ -92,13 +93,12 @@ class Experiment:
         if not (folder / "scores.json").exists():
             train(config, folder, use_gpu=self.gpu_id, overrides=overrides)
             aligner = spacy.load(folder / "model-best").get_pipe("phrase_aligner")
-            srsly.write_json(
-                folder / "scores.json",
-                self._score(aligner) | {"setting": setting, "folder": folder.name},
-            )
-            (folder / CHECKPOINT).unlink()
+            scores = self._score(aligner) | {"setting": setting, "folder": folder.name}
+            with replacing(folder / "scores.json") as path:
+                srsly.write_json(path, scores)
             if seed:  # only the first seed is packaged
                 shutil.rmtree(folder / "model-best")
+        (folder / CHECKPOINT).unlink(missing_ok=True)
         return srsly.read_json(folder / "scores.json")
 
     def _score(self, aligner: Any) -> dict[str, Any]:

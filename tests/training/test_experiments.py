@@ -5,8 +5,11 @@ from types import SimpleNamespace
 import pytest
 import srsly
 from helpers import ROOT
+from spacy.util import load_config
+from typer.testing import CliRunner
 
 from scripts import experiments
+from scripts.__main__ import app
 from scripts.experiments import MAIN, RATE, Experiment, grid_values
 
 CONFIG = ROOT / "configs/simmatrix.cfg"
@@ -55,3 +58,12 @@ def test_a_wider_experiment_repeats_no_run(trained, tmp_path):
 def test_a_rate_is_the_same_alone_and_in_a_grid():
     as_a_project_variable = str(srsly.json_loads("3e-5"))
     assert grid_values(as_a_project_variable) == grid_values("1e-5,3e-5")[1:] == [3e-5]
+
+
+def test_a_given_number_of_steps_is_not_cut_short_by_the_patience(monkeypatch, tmp_path):
+    given = {}
+    monkeypatch.setattr(Experiment, "run_trained", lambda self, *_: given.update(self.overrides))
+    arguments = ["experiment", CONFIG, tmp_path, tmp_path, "--steps", 2000]
+    CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    training = load_config(CONFIG, given)["training"]
+    assert (training["max_steps"], training["patience"]) == (2000, 0)

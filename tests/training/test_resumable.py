@@ -14,6 +14,7 @@ from scripts.paper_data import derive_phrases
 from spacy_phrasealign.aligners.phrase.model import TripletModel
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
 from spacy_phrasealign.errors import ModelError
+from spacy_phrasealign.pipeline.registered import make_adamw
 
 CONFIG = ROOT / "configs/simmatrix.cfg"
 # A minimum at step 2, and a lower one at step 4 that gains too little to renew the patience.
@@ -62,6 +63,12 @@ def store_a_digest(nlp, folder):
     srsly.write_json(folder / "own", [digest.hexdigest(), nlp.meta["performance"]["align_loss"]])
 
 
+def cut_short_at_step_4(nlp, folder):
+    (folder / "own").write_text("[")
+    if nlp.meta["performance"]["align_loss"] == LOSSES[4]:
+        raise KeyboardInterrupt
+
+
 def test_an_interrupted_run_ends_with_the_weights_of_spacy_train(overrides, tmp_path, monkeypatch):
     script, plain, own = Script(monkeypatch), tmp_path / "plain", tmp_path / "own"
     overrides["training.before_update"] = {"@callbacks": "tests.follow.v1"}
@@ -71,6 +78,9 @@ def test_an_interrupted_run_ends_with_the_weights_of_spacy_train(overrides, tmp_
 
     script.taken, script.interrupted = [], {4}
     with pytest.raises(KeyboardInterrupt):
+        resumable.train(CONFIG, own, -1, overrides)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(spacy.Language, "to_disk", cut_short_at_step_4)
         resumable.train(CONFIG, own, -1, overrides)
     script.interrupted = {6}
     monkeypatch.setattr(resumable, "_SECONDS_BETWEEN_CHECKPOINTS", -1)
@@ -83,6 +93,6 @@ def test_an_interrupted_run_ends_with_the_weights_of_spacy_train(overrides, tmp_
     assert found == wanted and found[1] == LOSSES[4]
 
 
-def test_what_a_checkpoint_cannot_hold_is_refused(tmp_path):
+def test_what_a_checkpoint_cannot_hold_is_refused(nlp, tmp_path):
     with pytest.raises(ModelError, match="spacy train"):
-        resumable.Run(tmp_path / resumable.CHECKPOINT, object(), object())
+        resumable.Run(tmp_path / resumable.CHECKPOINT, nlp, make_adamw(0.1))
