@@ -25,6 +25,9 @@ vars:
     --override training.optimizer.learn_rate.steps=1350
   # The paper's grid, from which the dev pairs choose.
   learn_rates: "1e-5,3e-5,5e-5"
+  # One rate each: the middle of the grid, and the one that dev chooses for SimMatrix.
+  bert_rates: "3e-5"
+  ablation_rates: "1e-5"
   vectors: en_core_web_md
   # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
   spade: assets/corpora/spade
@@ -467,7 +470,7 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --models pooling,simmatrix --suffix bert --encoder ${vars.encoder} --seeds
-    ${vars.bert_seeds} --steps ${vars.steps} ${vars.schedule} --learn-rates ${vars.learn_rates}
+    ${vars.bert_seeds} --steps ${vars.steps} ${vars.schedule} --learn-rates ${vars.bert_rates}
     --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-bert.json]
@@ -476,11 +479,11 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix identity --identity-start --encoder ${vars.small_encoder} --steps
-    ${vars.steps} ${vars.schedule} --learn-rates ${vars.learn_rates} --cache ${vars.cache}
+    ${vars.steps} ${vars.schedule} --learn-rates ${vars.ablation_rates} --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix frozen --override components.phrase_aligner.model.fine_tune=false
     --encoder ${vars.small_encoder} --steps ${vars.steps} ${vars.schedule} --learn-rates
-    ${vars.learn_rates} --cache ${vars.cache}
+    ${vars.ablation_rates} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-frozen.json]
 - name: baselines-mtref
