@@ -27,7 +27,7 @@ vars:
   learn_rates: "1e-5,3e-5,5e-5"
   # One rate each: the middle of the grid, and the one that dev chooses for SimMatrix.
   bert_rates: "3e-5"
-  ablation_rates: "1e-5"
+  identity_rates: "1e-5"
   vectors: en_core_web_md
   # `paper`: the folder with the licensed ESPADA/, SPADE/dev/ and SPADE/test/.
   spade: assets/corpora/spade
@@ -479,11 +479,11 @@ commands:
   script:
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix identity --identity-start --encoder ${vars.small_encoder} --steps
-    ${vars.steps} ${vars.schedule} --learn-rates ${vars.ablation_rates} --cache ${vars.cache}
+    ${vars.steps} ${vars.schedule} --learn-rates ${vars.identity_rates} --cache ${vars.cache}
   - python -m ${vars.step} --gpu-id ${vars.gpu_id} experiment configs/simmatrix.cfg corpus/mtref
     training/mtref --suffix frozen --override components.phrase_aligner.model.fine_tune=false
     --encoder ${vars.small_encoder} --steps ${vars.steps} ${vars.schedule} --learn-rates
-    ${vars.ablation_rates} --cache ${vars.cache}
+    ${vars.learn_rates} --cache ${vars.cache}
   deps: [configs/simmatrix.cfg, corpus/mtref]
   outputs: [training/mtref/simmatrix-frozen.json]
 - name: baselines-mtref
