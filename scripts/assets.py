@@ -4,6 +4,7 @@ import csv
 import hashlib
 import urllib.request
 from collections.abc import Iterable
+from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def fetch_assets(assets: Iterable[Asset], folder: Path) -> None:
             try:
                 with urllib.request.urlopen(asset.url, timeout=60) as response:
                     data = response.read()
-            except OSError as error:
+            except (OSError, HTTPException) as error:
                 raise FormatError(
                     f"Cannot download {asset.url} ({error}). Get the file another way, and "
                     f"save it as {folder / asset.file}."
