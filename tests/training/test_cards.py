@@ -5,22 +5,25 @@ test_on_a_gpu.py has a step of the parsers, the scorers, the distillation and th
 
 import re
 import shlex
+from collections import Counter
+from importlib import import_module
 
 import pytest
 import spacy
 import torch
 import typer
-from helpers import ROOT
-from spacy.util import load_config
+from helpers import ROOT, pipeline
+from spacy.util import load_config, registry
 from weasel.util import load_project_config
 
 from benchmarks.gold.summaries import JudgedText
-from scripts import translation_judge, verifier
+from scripts import translation_judge, translations, verifier
 from scripts.__main__ import app
 from scripts.install import FINISHED
 from scripts.joint_data import train_joint
 from scripts.translation_lessons import RIGHT, WRONG
 from spacy_phrasealign.corpora.formats import read_pairs, write_docbin
+from spacy_phrasealign.corpora.gold import GoldText
 from spacy_phrasealign.errors import ModelError
 from spacy_phrasealign.weights import FOLDER, load_weights
 
@@ -108,6 +111,55 @@ def test_the_multilingual_judge(monkeypatch, tmp_path):
     monkeypatch.setattr(translation_judge.Checker, "fingerprint", "not downloaded")
     run("train-translations", tmp_path, tmp_path / "weights")
     assert is_like_the_bundled(tmp_path / "weights", "multilingual-judge")
+
+
+@pytest.mark.parametrize("options", [[], ["--complete"]], ids=["first round", "last round"])
+def test_what_the_multilingual_scorer_learns_from(options, monkeypatch, tmp_path):
+    """The fast preset stands in for the teacher, and English paraphrases for translations."""
+    pairs = [pair for pair in read_pairs(ROOT / "assets/sample-train.txt") if pair.links]
+    split = dict.fromkeys(translations._CORPORA, pairs)
+
+    def lines(_, language, __):
+        sides = (pair.source if language == "en" else pair.target for pair in pairs)
+        return [GoldText(side.words, lang=language) for side in sides]
+
+    monkeypatch.setattr(translations, "read_splits", lambda _: (split, split, split))
+    monkeypatch.setattr(translations, "read_xl_wa", lambda *_: pairs[:1])
+    monkeypatch.setattr(translations, "read_ntrex", lines)
+    monkeypatch.setattr(spacy, "load", lambda _: pipeline(preset="fast")[0])
+    for count in ("_VARIANTS", "_JOINED", "_UNRELATED", "_ON_ONE_TOPIC", "_LINES_APART"):
+        monkeypatch.setattr(translations, count, 2)
+    english, mixed = tmp_path / "english.spacy", tmp_path / "mixed.spacy"
+    run("convert-multilingual", tmp_path, tmp_path)
+    run("label-translations", "teacher", tmp_path, english, mixed, *options)
+    assert all(read_pairs(tmp_path / f"{name}.spacy") for name in ("dev", "thresholds"))
+    translated = [pair for pair in read_pairs(mixed) if pair.target.lang not in ("", "en")]
+    assert len(read_pairs(mixed)) == len(read_pairs(english)) + len(translated)
+    # Each line in two languages and two joined pairs have links. Four unrelated pairs have none.
+    assert Counter(bool(pair.links) for pair in translated) == {True: 2 * len(pairs) + 2, False: 4}
+
+
+def test_the_last_round_of_the_multilingual_scorer(multilingual, tmp_path):
+    write_docbin(read_pairs(ROOT / "assets/sample-train.txt")[:2], corpus := tmp_path / "a.spacy")
+    paths = {
+        "paths.train": corpus,
+        "paths.dev": corpus,
+        "paths.parser": FOLDER / "multilingual-parser.safetensors",
+        "paths.scorer": FOLDER / "multilingual.safetensors",
+    }
+    overrides = {name: str(path) for name, path in paths.items()}
+    config = load_config(ROOT / "configs/multilingual-again.cfg", overrides)
+    import_module("scripts.callbacks")  # as `spacy train --code` does
+    nlp = spacy.training.initialize.init_nlp(config)
+    model = nlp.get_pipe("phrase_aligner").model
+    optimizer = registry.resolve({"own": config.interpolate()["training"]["optimizer"]})["own"]
+    start = load_weights(model.dump())[0]
+    for _ in range(2):  # the warm-up starts at 0
+        nlp.update(list(spacy.training.Corpus(corpus)(nlp)), sgd=optimizer, drop=0.4)
+        optimizer.step_schedules()
+    (tmp_path / "weights").write_bytes(model.dump())
+    assert is_like_the_bundled(tmp_path / "weights", "multilingual")
+    assert any(not own.equal(start[name]) for name, own in load_weights(model.dump())[0].items())
 
 
 def test_the_joint_weights(monkeypatch, tmp_path):

@@ -76,15 +76,16 @@ def test_it_refuses_what_a_real_one_does(gpu):
         there[:1].numpy()
 
 
-def test_the_parser(gpu, tmp_path):
+@pytest.mark.parametrize("name", ["parser", "fast-parser", "multilingual-parser"])
+def test_a_parser(gpu, name, tmp_path):
     (tmp_path / "trees").write_text("(S (NP (NNS Prices)) (VP (VBD rose)))")
     trees = list(read_treebank(tmp_path / "trees"))
-    settings = Config().from_disk(ROOT / "configs/fast-parser.cfg")["fit"] | {"epochs": 1}
+    settings = Config().from_disk(ROOT / f"configs/{name}.cfg")["fit"] | {"epochs": 1}
     train_parser(trees, trees, Encoder(MINILM, [0, 2]), tmp_path / "weights", **settings)
     assert gpu.steps and (tmp_path / "weights").exists()
 
 
-@pytest.mark.parametrize("name", ["fast", "multilingual", "simmatrix"])
+@pytest.mark.parametrize("name", ["default", "fast", "multilingual", "simmatrix"])
 def test_a_scorer(gpu, name):
     """With the small encoder, and without the parsers that are tied to the large ones."""
     config = load_config(ROOT / f"configs/{name}.cfg", interpolate=True)
